@@ -1,0 +1,47 @@
+export const TYPES = ['string', 'integer', 'number', 'decimal', 'boolean', 'date'] as const;
+export type ColumnType = (typeof TYPES)[number];
+
+export const ROUNDINGS = [
+  'half_even',
+  'half_up',
+  'half_down',
+  'up',
+  'down',
+  'ceiling',
+  'floor',
+  'unnecessary',
+] as const;
+export type Rounding = (typeof ROUNDINGS)[number];
+
+export const TRIMS = ['none', 'left', 'right', 'both'] as const;
+export type Trim = (typeof TRIMS)[number];
+
+/** How a column's values are read from text and written as text. These travel with the column. */
+export interface FormatOptions {
+  readonly type?: ColumnType;
+  /** Masks: the first that fits reads, the first in the list writes. */
+  readonly format?: readonly string[];
+  readonly length?: number;
+  readonly precision?: number;
+  readonly decimal?: string;
+  readonly group?: string;
+  readonly currency?: string;
+  readonly impliedDecimals?: number;
+  readonly rounding?: Rounding;
+  readonly locale?: string;
+  readonly timeZone?: string;
+  readonly lenient?: boolean;
+  readonly trim?: Trim;
+  readonly maxLength?: number;
+}
+
+export interface Column extends FormatOptions {
+  readonly name: string;
+  readonly type: ColumnType;
+  /** `format` was given for writing, so it may round or drop a part. A reading mask may not. */
+  readonly mayRound?: boolean;
+}
+
+export const isNumeric = (type: ColumnType): boolean => type === 'integer' || type === 'number' || type === 'decimal';
+
+export const stringColumn = (name: string): Column => ({ name, type: 'string' });

@@ -1,0 +1,79 @@
+/** Keys and list positions, from the top of a job file down to one option. */
+export type OptionPath = readonly (string | number)[];
+
+export interface Problem {
+  readonly path: OptionPath;
+  /** The cause, and the likely mend. */
+  readonly message: string;
+  /** In the job file, once known. */
+  readonly line?: number;
+}
+
+/** The job is wrong, whatever its rows hold. */
+export class JobError extends Error {
+  constructor(readonly problems: readonly Problem[]) {
+    super(problems.map(describeProblem).join('\n'));
+  }
+
+  static at(path: OptionPath, message: string): JobError {
+    return new JobError([{ path, message }]);
+  }
+}
+
+function describeProblem({ path, message, line }: Problem): string {
+  const option = path.map((key, i) => (typeof key === 'number' ? `[${key}]` : i > 0 ? `.${key}` : key)).join('');
+  return [line === undefined ? '' : `line ${line}`, option, message].filter(Boolean).join(': ');
+}
+
+/** Runs `plan`, and places the problems that it finds below `path`. */
+export function within<T>(path: OptionPath, plan: () => T): T {
+  try {
+    return plan();
+  } catch (error) {
+    if (!(error instanceof JobError)) throw error;
+    throw new JobError(error.problems.map((problem) => ({ ...problem, path: [...path, ...problem.path] })));
+  }
+}
+
+/** Plans every entry of the list at `path`, and reports the problems of all of them together. */
+export function planEach<T, R>(path: OptionPath, entries: readonly T[], plan: (entry: T, index: number) => R): R[] {
+  const problems: Problem[] = [];
+  const planned = entries.flatMap((entry, index) => {
+    try {
+      return [within([...path, index], () => plan(entry, index))];
+    } catch (error) {
+      if (!(error instanceof JobError)) throw error;
+      problems.push(...error.problems);
+      return [];
+    }
+  });
+  if (problems.length > 0) throw new JobError(problems);
+  return planned;
+}
+
+export interface DataLocation {
+  readonly path?: string;
+  readonly line?: number;
+  readonly column?: string;
+}
+
+/** The data fails the run, and would fail it again. */
+export class DataError extends Error {
+  constructor(
+    /** The cause, and the likely mend. It may quote cell values, so it belongs in no log. */
+    readonly reason: string,
+    readonly location: DataLocation = {},
+  ) {
+    const { path, line, column } = location;
+    const where = [path, line && `line ${line}`, column && `column ${quote(column)}`].filter(Boolean).join(', ');
+    super(where ? `${where}: ${reason}` : reason);
+  }
+}
+
+const QUOTED_LENGTH = 120;
+
+/** A name or value for a message: cut short, and with control characters escaped. */
+export function quote(text: string): string {
+  const shown = text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text;
+  return JSON.stringify(shown).replace(/\p{Cc}/gu, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+}

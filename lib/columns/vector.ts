@@ -1,0 +1,135 @@
+import type { Address, Heap } from '../kernels/heap';
+
+/**
+ * One value in its canonical form. A date is milliseconds since 1970; every other type is text:
+ * `-42`, `12.50` (a decimal keeps its scale, and has no exponent), `1e+21` (a double, as `String` gives it, but
+ * `-0` for negative zero), `true`.
+ */
+export type Value = string | number;
+
+export const CELL_BYTES = 8;
+const LENGTH_BITS = 0x7fffffff;
+
+export interface VectorTraits {
+  /** Writes the cells when they are first needed, so a column that nothing reads costs nothing. It must not allocate. */
+  readonly fill?: () => void;
+  /** A separator byte. No cell holds it, a double quote or a line break, unless the cell is marked suspect. */
+  readonly plainFor?: number;
+  /** At least the total length of the cells. */
+  readonly byteBound?: number;
+}
+
+/**
+ * One column of one batch: a cell (address, length) per row, pointing at the value's canonical bytes.
+ * Text is UTF-8, a date is an 8-byte double, and length 0 is null. One shape for every type lets the same
+ * kernels gather, group, sort and spill them all.
+ */
+export class Vector {
+  readonly plainFor: number | undefined;
+  private fill: (() => void) | undefined;
+  private bound: number | undefined;
+
+  constructor(
+    readonly heap: Heap,
+    readonly rows: number,
+    private readonly address: Address,
+    traits: VectorTraits = {},
+  ) {
+    this.fill = traits.fill;
+    this.plainFor = traits.plainFor;
+    this.bound = traits.byteBound;
+  }
+
+  /** Cells in scratch memory, each still to be set. */
+  static allocate(heap: Heap, rows: number, traits?: VectorTraits): Vector {
+    return new Vector(heap, rows, heap.scratch(rows * CELL_BYTES), traits);
+  }
+
+  /** The same value, or null, in every row. */
+  static repeat(heap: Heap, rows: number, value: Value | null): Vector {
+    const [start, length] = store(heap, value);
+    const vector = Vector.allocate(heap, rows, { byteBound: rows * length });
+    heap.kernels.repeatCell(vector.cells, rows, start, length);
+    return vector;
+  }
+
+  /** The general path: a JavaScript value per row. */
+  static build(heap: Heap, rows: number, valueAt: (row: number) => Value | null): Vector {
+    const vector = Vector.allocate(heap, rows);
+    for (let row = 0; row < rows; row++) vector.set(row, valueAt(row));
+    return vector;
+  }
+
+  get cells(): Address {
+    if (this.fill) {
+      const fill = this.fill;
+      this.fill = undefined;
+      fill();
+    }
+    return this.address;
+  }
+
+  /** At least the total length of the cells, for sizing a kernel's output. */
+  get byteBound(): number {
+    this.bound ??= this.heap.kernels.totalLength(this.cells, this.rows);
+    return this.bound;
+  }
+
+  start(row: number): Address {
+    return this.heap.word(this.cells, row * 2);
+  }
+
+  length(row: number): number {
+    return this.heap.word(this.cells, row * 2 + 1) & LENGTH_BITS;
+  }
+
+  isNull(row: number): boolean {
+    return this.length(row) === 0;
+  }
+
+  /** Any type but a date; null is the empty text. */
+  text(row: number): string {
+    const start = this.start(row);
+    return this.heap.bytes.toString('utf8', start, start + this.length(row));
+  }
+
+  /** A date that is not null. */
+  instant(row: number): number {
+    return this.heap.bytes.readDoubleLE(this.start(row));
+  }
+
+  /** Only for whoever allocated the vector, before handing it on. */
+  set(row: number, value: Value | null): void {
+    const [start, length] = store(this.heap, value);
+    this.point(row, start, length);
+  }
+
+  point(row: number, start: Address, length: number): void {
+    this.heap.setWord(this.address, row * 2, start);
+    this.heap.setWord(this.address, row * 2 + 1, length);
+    this.bound = undefined;
+  }
+
+  slice(from: number, to: number): Vector {
+    const traits = { plainFor: this.plainFor, fill: () => void this.cells };
+    return new Vector(this.heap, to - from, this.address + from * CELL_BYTES, traits);
+  }
+
+  /** The rows whose numbers stand in the table at `rowNumbers`. No value is copied. */
+  take(rowNumbers: Address, count: number): Vector {
+    const address = this.heap.scratch(count * CELL_BYTES);
+    const fill = () => this.heap.kernels.takeRows(this.cells, rowNumbers, count, address);
+    return new Vector(this.heap, count, address, { plainFor: this.plainFor, fill });
+  }
+}
+
+function store(heap: Heap, value: Value | null): [start: Address, length: number] {
+  if (value === null || value === '') return [0, 0];
+  if (typeof value === 'number') {
+    const start = heap.packedScratch(8);
+    heap.doubles[start >> 3] = value;
+    return [start, 8];
+  }
+  const start = heap.packedScratch(Buffer.byteLength(value));
+  return [start, heap.bytes.write(value, start)];
+}

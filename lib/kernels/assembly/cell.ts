@@ -1,0 +1,50 @@
+// A cell is two words: the address of a value's bytes, and their length. Length 0 is null.
+// Kernels may read and write up to 64 bytes past the end of any allocation, which the heap leaves spare.
+
+export const CELL: usize = 8;
+
+/** The length's top bit: the CSV reader saw a character here that may need quoting. */
+export const SUSPECT: u32 = 0x80000000;
+
+export function cellAt(cells: usize, row: i32): usize {
+  return cells + <usize>row * CELL;
+}
+
+export function startOf(cell: usize): usize {
+  return load<u32>(cell);
+}
+
+export function lengthOf(cell: usize): u32 {
+  return load<u32>(cell, 4) & ~SUSPECT;
+}
+
+export function setCell(cell: usize, start: usize, length: u32): void {
+  store<u32>(cell, <u32>start);
+  store<u32>(cell, length, 4);
+}
+
+export function wordAt(words: usize, index: i32): u32 {
+  return load<u32>(words + ((<usize>index) << 2));
+}
+
+export function setWord(words: usize, index: i32, value: u32): void {
+  store<u32>(words + ((<usize>index) << 2), value);
+}
+
+/** Copies in whole vectors, which beats memory.copy on short values. Returns the end of the copy. */
+export function append(to: usize, from: usize, length: u32): usize {
+  let done: u32 = 0;
+  do {
+    v128.store(to + done, v128.load(from + done));
+    v128.store(to + done, v128.load(from + done, 16), 16);
+    done += 32;
+  } while (done < length);
+  return to + length;
+}
+
+/** Where a kernel with more than one answer leaves the others. */
+export const RESULTS: usize = memory.data(64, 8);
+
+export function setResult(index: i32, value: usize): void {
+  setWord(RESULTS, index, <u32>value);
+}

@@ -1,0 +1,74 @@
+import type * as z from 'zod';
+import type { Batch } from '../columns/batch';
+import type { Column } from '../columns/column';
+import type { DataError } from '../columns/errors';
+import type { Fault, Faults } from '../columns/faults';
+import type { Heap } from '../kernels/heap';
+
+/** A temporary file, written from start to end and then read anywhere. */
+export interface SpillFile {
+  append(bytes: Uint8Array): void;
+  /** Returns how many bytes it read: all of `into`, unless the file ends first. */
+  read(into: Uint8Array, position: number): number;
+  /** Frees the disk early. The run does this for every file when it ends, however it ends. */
+  discard(): void;
+}
+
+/** What a running step may ask of its run. */
+export interface StepContext {
+  readonly heap: Heap;
+  /** `limits.recordBytes`: the most that one joined value may hold. */
+  readonly recordBytes: number;
+  /** `limits.memoryBytes`: what a step that holds rows back may use before it spills. */
+  readonly memoryBytes: number;
+  createSpillFile(): SpillFile;
+  /** Reports the faulty rows of a batch that has the step's input columns, and returns the other rows. */
+  dropBadRows(batch: Batch, faults: Faults): Batch;
+  /** An error that fails the run at this row, whatever `onError` says. */
+  failure(batch: Batch, row: number, fault: Fault): DataError;
+  countFiltered(rows: number): void;
+  /** Adds to a counted warning, which reads "COUNT TEXT". */
+  tally(text: string, count: number): void;
+  /** The path of the input file that a `Place` names. */
+  pathOf(file: number): string;
+}
+
+/**
+ * A step at work on one stream of rows.
+ *
+ * A batch is valid only until the next is pulled, so copy what must outlive it. The run rewinds scratch memory after
+ * each `push`; a step that yields many batches from one call marks and rewinds around each itself.
+ * The run never pushes an empty batch, and ignores one that is yielded.
+ */
+export interface Operator {
+  push(batch: Batch): Iterable<Batch>;
+  /** Yields what was held back, and releases the step's memory. */
+  end(): Iterable<Batch>;
+}
+
+export interface PlannedStep {
+  /** The columns that the step yields. */
+  readonly columns: readonly Column[];
+  start(context: StepContext): Operator;
+}
+
+/** A step, described once: its types, validation, JSON Schema and reference page all come from here. */
+export interface Step<Options extends z.ZodType = z.ZodType> {
+  /** A sentence or two for the reference page and the editor. */
+  readonly summary: string;
+  readonly options: Options;
+  /** Options as a user would write them, for the reference page. */
+  readonly example: z.input<Options>;
+  /** The input columns that the options name. They identify the header line below a file's title rows. */
+  reads(options: z.output<Options>): readonly string[];
+  /** Throws a `JobError`, with paths that start at the step's options, if these do not suit the columns. */
+  plan(options: z.output<Options>, columns: readonly Column[]): PlannedStep;
+}
+
+export const defineStep = <Options extends z.ZodType>(step: Step<Options>): Step<Options> => step;
+
+/** An operator that turns each batch into one batch, and holds nothing back. */
+export const eachBatch = (transform: (batch: Batch) => Batch): Operator => ({
+  push: (batch) => [transform(batch)],
+  end: () => [],
+});

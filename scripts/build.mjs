@@ -1,0 +1,27 @@
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+import { buildKernels } from './build-kernels.mjs';
+
+const forNode = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+  loader: { '.wasm': 'binary' },
+  // Bundled CommonJS packages require Node's own modules.
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+  logLevel: 'warning',
+};
+
+rmSync('dist', { recursive: true, force: true });
+await buildKernels();
+await build({
+  ...forNode,
+  entryPoints: { catena: 'lib/cli/main.ts' },
+  outdir: 'dist',
+  // What a command imports on demand stays out of the others' start-up.
+  splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
+});

@@ -1,0 +1,20 @@
+import { readFileSync } from 'node:fs';
+import { defineConfig } from 'vitest/config';
+
+// What esbuild's binary loader does in the build.
+const wasmAsBytes = {
+  name: 'wasm-as-bytes',
+  enforce: 'pre',
+  load: (id) =>
+    id.endsWith('.wasm') ? `export default Buffer.from('${readFileSync(id, 'base64')}', 'base64');` : undefined,
+};
+
+export default defineConfig({
+  plugins: [wasmAsBytes],
+  test: {
+    include: ['test/**/*.test.js'],
+    exclude: ['test/services/**'],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
