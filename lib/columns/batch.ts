@@ -66,3 +66,18 @@ export class Batch {
     return kept.length === this.rows ? this : this.take(this.heap.scratchWords(kept), kept.length);
   }
 }
+
+const SLICE_BYTES = 2 << 20;
+
+/**
+ * The batch in slices that stay small when each row grows by `bytesPerRow`, as wide padding or a long constant makes it.
+ * Scratch memory is rewound after each.
+ */
+export function* slicesFor(batch: Batch, bytesPerRow: number): Generator<Batch> {
+  const step = Math.max(1, Math.floor(SLICE_BYTES / bytesPerRow));
+  for (let from = 0; from < batch.rows; from += step) {
+    const mark = batch.heap.mark();
+    yield batch.slice(from, Math.min(from + step, batch.rows));
+    batch.heap.rewind(mark);
+  }
+}

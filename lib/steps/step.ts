@@ -22,8 +22,8 @@ export interface StepContext {
   /** `limits.memoryBytes`: what a step that holds rows back may use before it spills. */
   readonly memoryBytes: number;
   createSpillFile(): SpillFile;
-  /** Reports the faulty rows of a batch that has the step's input columns, and returns the other rows. */
-  dropBadRows(batch: Batch, faults: Faults): Batch;
+  /** Reports the faulty rows of a batch that has the step's input columns, and returns the other rows of `result`. */
+  dropBadRows(batch: Batch, faults: Faults, result?: Batch): Batch;
   /** An error that fails the run at this row, whatever `onError` says. */
   failure(batch: Batch, row: number, fault: Fault): DataError;
   countFiltered(rows: number): void;
@@ -61,6 +61,8 @@ export interface Step<Options extends z.ZodType = z.ZodType> {
   readonly example: z.input<Options>;
   /** The input columns that the options name. They identify the header line below a file's title rows. */
   reads(options: z.output<Options>): readonly string[];
+  /** The charsets that `plan` will ask for, which must be loaded first. */
+  charsets?(options: z.output<Options>): readonly (string | undefined)[];
   /** Throws a `JobError`, with paths that start at the step's options, if these do not suit the columns. */
   plan(options: z.output<Options>, columns: readonly Column[]): PlannedStep;
 }

@@ -1,0 +1,3 @@
+import type { StreamRequest, StreamResult } from './request';
+
+export declare function streamJob(request: StreamRequest): Promise<StreamResult>;

@@ -1,0 +1,74 @@
+import * as z from 'zod';
+import type { Column } from '../columns/column';
+import { JobError, planEach, quote } from '../columns/errors';
+import { Faults } from '../columns/faults';
+import { columnFinder } from '../columns/names';
+import { checkMaxLength } from '../values/field';
+import { columnName, fieldEntry } from '../values/format-options';
+import { join } from '../values/join';
+import { codePoints } from '../values/text';
+import { appendColumn } from './column-changes';
+import { requireWithinLimit } from './joined-limit';
+import { defineStep, eachBatch } from './step';
+
+const LONGEST_SEPARATOR = 5;
+
+const options = z.strictObject({
+  target: columnName.describe('The name of the new column.'),
+  columns: z.array(fieldEntry({})).min(2).describe('Two or more string columns, in order.'),
+  separator: z
+    .string()
+    .refine((text) => codePoints(text) <= LONGEST_SEPARATOR, {
+      error: `may have at most ${LONGEST_SEPARATOR} characters`,
+    })
+    .default(' ')
+    .describe('At most five characters; `""` for none.'),
+  removeSources: z.boolean().default(false).describe('Drops the merged columns.'),
+  maxLength: z.int().min(1).default(65_535).describe("The destination's limit. A longer value is a bad row."),
+});
+
+function mergedLength(sources: readonly Column[], { separator, maxLength }: z.output<typeof options>): number {
+  const lengths = sources.reduce((sum, { length = maxLength }) => sum + length, 0);
+  return Math.min(maxLength, lengths + (sources.length - 1) * codePoints(separator));
+}
+
+export const mergeColumns = defineStep({
+  summary:
+    "Appends string columns joined by a separator, as SnapLogic's Merge columns does. " +
+    'Nulls are left out, separator and all, and nothing is enclosed.',
+  options,
+  example: { target: 'customer', columns: ['first_name', 'last_name'], removeSources: true },
+  reads: ({ columns }) => columns.map(({ name }) => name),
+  plan(settings, input) {
+    const { target, separator, maxLength } = settings;
+    const find = columnFinder(input);
+    const sources = planEach(['columns'], settings.columns, ({ name }) => {
+      const source = find(name);
+      if (source.column.type === 'string') return source;
+      const mend = 'convert it with selectValues.meta, or use concatFields';
+      throw JobError.at([], `only strings merge, and ${quote(name)} is of type ${source.column.type}; ${mend}`);
+    });
+    const indexes = sources.map((source) => source.index);
+    const length = mergedLength(
+      sources.map((source) => source.column),
+      settings,
+    );
+    const { columns, kept } = appendColumn(
+      input,
+      { name: target, type: 'string', length },
+      settings.removeSources ? indexes : [],
+    );
+    return {
+      columns,
+      start: (context) =>
+        eachBatch((batch) => {
+          const parts = indexes.map((index) => batch.vector(index));
+          const merged = join(batch.heap, batch.rows, parts, { separator, skipEmpty: true });
+          const faults = new Faults();
+          checkMaxLength(merged, target, maxLength, faults);
+          requireWithinLimit(merged, target, batch, faults, context);
+          return context.dropBadRows(batch, faults, batch.with([...kept(batch.vectors), merged]));
+        }),
+    };
+  },
+});
