@@ -7,7 +7,7 @@ import { type InputOptions, inputs } from './input-options';
 import { limits } from './limits';
 import { output } from './output-options';
 import { type JobStep, stepList } from './step-list';
-import { triggers } from './triggers';
+import { triggersOption } from './triggers';
 
 export type { FileFormat } from './file-formats';
 export type { InputField, InputOptions } from './input-options';
@@ -61,7 +61,7 @@ export const jobSchema = z
       .default('fail')
       .describe('A bad row stops the run, or goes to the rejects file.'),
     maxRejects: z.int().min(0).default(1000).describe('More rejected rows than this fail the run.'),
-    triggers: triggers.prefault({}).describe('What starts a deployed job.'),
+    triggers: triggersOption.describe('What starts a deployed job.'),
     limits: limits.prefault({}).describe('Raises or lowers the sizes past which a run is refused.'),
   })
   .check(

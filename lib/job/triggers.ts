@@ -33,7 +33,7 @@ function scheduleFault(schedule: string): string | undefined {
   return 'needs ? for either the day of the month or the day of the week, as in cron(0 2 * * ? *)';
 }
 
-export const triggers = z
+export const triggersOption = z
   .strictObject({
     upload: z
       .string()
@@ -63,6 +63,7 @@ export const triggers = z
     crossCheck(['upload', 'inject'], ({ upload, inject }, report) => {
       if (inject.length > 0 && !upload) report(['inject'], "reads an upload's metadata; add upload, or remove this");
     }),
-  );
+  )
+  .prefault({});
 
-export type Triggers = z.output<typeof triggers>;
+export type Triggers = z.output<typeof triggersOption>;

@@ -1,0 +1,46 @@
+import { JobError, type Problem } from '../columns/errors';
+import type { GivenParameters } from './parameters';
+import { missingParameter, resolve } from './resolution';
+import type { Job } from './schema';
+import { lineAt, type MapNode } from './tree';
+import { parseTree } from './yaml-tree';
+
+export { type GivenParameters, parseParameterFile } from './parameters';
+
+/** A job file as written, before its parameters are filled in. */
+export interface JobFile {
+  readonly root: MapNode;
+  /** Held back, to be listed with those that resolving finds. */
+  readonly problems: readonly Problem[];
+}
+
+export interface ResolvedJob {
+  readonly job: Job;
+  /** Every parameter and date, as JSON. Given back as `values`, they pin the same job. */
+  readonly params: Record<string, unknown>;
+}
+
+/** Reads YAML or JSON. Throws a `JobError` if the text is neither, or is no map. */
+export function parseJobFile(text: string): JobFile {
+  const { root, problems } = parseTree(text);
+  if (root.kind === 'map') return { root, problems };
+  const message = 'this is not a job file, which is YAML or JSON with the keys name, inputs and output';
+  throw new JobError([{ path: [], line: 1, message }]);
+}
+
+/** Fills in the parameters and checks the job. Throws one `JobError` with every problem, each with its line. */
+export function resolveJob(file: JobFile, { now, ...given }: GivenParameters & { readonly now: Date }): ResolvedJob {
+  const { job, scope, missing, problems } = resolve(file.root, given, now);
+  const all = [...file.problems, ...missing.map(missingParameter), ...problems];
+  if (!job || all.length > 0) throw locate(file, new JobError(all));
+  return { job, params: Object.fromEntries(scope) };
+}
+
+/** The same problems in the order of the file, each with the line of its option, or of the nearest one above it. */
+export function locate(file: JobFile, error: JobError): JobError {
+  const located = error.problems.map((problem) => ({
+    ...problem,
+    line: problem.line ?? lineAt(file.root, problem.path) ?? 1,
+  }));
+  return new JobError(located.sort((a, b) => a.line - b.line));
+}

@@ -1,0 +1,47 @@
+// What can be known of a job before any run: enough to deploy it, and to tell which uploads are its own.
+import * as z from 'zod';
+import { JobError } from '../columns/errors';
+import { mapOption } from '../values/map-option';
+import { inputPath } from './input-options';
+import { type JobFile, locate } from './job-file';
+import { OptionReader } from './option-reader';
+import { outputKeys } from './output-options';
+import type { GivenParameters } from './parameters';
+import { missingParameter, resolve } from './resolution';
+import { jobName } from './schema';
+import { triggersOption } from './triggers';
+
+/** Stands in an outline's paths for a `dates` parameter, whose text differs from run to run and may hold slashes. */
+export const VARIES = '\uffff';
+
+const outlineSchema = z.object({
+  name: jobName,
+  triggers: triggersOption,
+  inputs: mapOption(z.string(), z.object({ path: inputPath })).transform((entries) =>
+    entries.map(([name, { path }]) => ({ name, path })),
+  ),
+  // With no `name`, parts have the default one, which starts with `{run}/`.
+  output: outputKeys.pick({ path: true, manifests: true, name: true, redshiftManifest: true }),
+});
+
+export type JobOutline = z.output<typeof outlineSchema>;
+
+/**
+ * Checks all of a job that does not hang on a required parameter which an upload will inject.
+ * Throws a `JobError`, as `resolveJob` does.
+ */
+export function outlineJob(file: JobFile, given: GivenParameters = {}): JobOutline {
+  const { scope, body, dates, triggers, missing, problems } = resolve(file.root, given, new Date());
+  const isGiven = (name: string) => Object.hasOwn({ ...given.values, ...given.texts }, name);
+  const varying = dates.filter((name) => !isGiven(name)).map((name) => [name, VARIES] as const);
+  const outline = new OptionReader().parse(outlineSchema, body, [], new Map([...scope, ...varying]));
+  // A scheduled run has no upload to take parameters from.
+  const lacking = missing.filter((name) => triggers?.schedule || !triggers?.inject.includes(name));
+  const all = [...file.problems, ...lacking.map(missingParameter), ...problems];
+  if (all.length > 0) throw locate(file, new JobError(all));
+  if (outline) return outline;
+  throw locate(
+    file,
+    JobError.at(['dates'], "a deployed job's name and triggers are fixed, so they cannot hold a date"),
+  );
+}

@@ -1,0 +1,71 @@
+// One pass over a job file with a call's parameters, which gathers every problem on its way.
+import { JobError, type Problem, quote, within } from '../columns/errors';
+import { formatDateParameter } from './dates';
+import { datesOption, paramsOption } from './declarations';
+import { injectionProblems } from './injection';
+import { OptionReader } from './option-reader';
+import { applyGiven, type GivenParameters } from './parameters';
+import { type Job, jobSchema } from './schema';
+import type { Scope } from './substitution';
+import type { Json, MapNode, TreeNode } from './tree';
+import { type Triggers, triggersOption } from './triggers';
+
+export interface Resolution {
+  /** Absent if there are problems, or a parameter that it uses has no value. */
+  readonly job: Job | undefined;
+  readonly scope: Scope;
+  /** The file without its declarations. */
+  readonly body: MapNode;
+  readonly dates: readonly string[];
+  /** Present if they are sound, whatever else is wrong. */
+  readonly triggers: Triggers | undefined;
+  /** The required parameters that were not given. Their lack is not among the problems. */
+  readonly missing: readonly string[];
+  readonly problems: readonly Problem[];
+}
+
+/** Read off the file, so that a wrong declaration does not also make its uses wrong. */
+const keysOf = (node: TreeNode | undefined): string[] => (node?.kind === 'map' ? [...node.entries.keys()] : []);
+
+export function resolve(root: MapNode, given: GivenParameters, now: Date): Resolution {
+  const reader = new OptionReader();
+  const { problems } = reader;
+  const [paramsNode, datesNode] = [root.entries.get('params'), root.entries.get('dates')];
+
+  const defaults = new Map(keysOf(paramsNode).map((name): [string, Json] => [name, null]));
+  const declared = reader.parse(paramsOption, paramsNode, ['params']);
+  for (const [name, value] of declared ?? []) defaults.set(name, value as Json);
+  const dates = keysOf(datesNode);
+  for (const name of dates) {
+    if (defaults.has(name)) problems.push({ path: ['dates', name], message: 'is also under params; keep one' });
+    defaults.set(name, null);
+  }
+
+  const scope = applyGiven(defaults, given, problems);
+  const unset = [...scope.keys()].filter((name) => scope.get(name) === null);
+  for (const name of unset) scope.set(name, undefined);
+
+  const paramsOnly = new Map([...scope].filter(([name]) => !dates.includes(name)));
+  for (const [name, date] of reader.parse(datesOption, datesNode, ['dates'], paramsOnly) ?? []) {
+    try {
+      const text = within(['dates', name], () => formatDateParameter(date, now));
+      if (unset.includes(name)) scope.set(name, text);
+    } catch (error) {
+      if (!(error instanceof JobError)) throw error;
+      problems.push(...error.problems);
+    }
+  }
+
+  const body = { ...root, entries: new Map([...root.entries].filter(([key]) => key !== 'params' && key !== 'dates')) };
+  const job = reader.parse(jobSchema, body, [], scope);
+  const triggers = job?.triggers ?? new OptionReader().parse(triggersOption, root.entries.get('triggers'), [], scope);
+  problems.push(...injectionProblems(triggers?.inject ?? [], scope, reader.uses));
+
+  const missing = declared ? unset.filter((name) => !dates.includes(name)) : [];
+  return { job, scope, body, dates, triggers, missing, problems };
+}
+
+export const missingParameter = (name: string): Problem => ({
+  path: ['params', name],
+  message: `the parameter ${quote(name)} is required; give it with --param ${name}=VALUE or --params FILE, or give it a default`,
+});
