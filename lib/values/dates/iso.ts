@@ -1,0 +1,56 @@
+// Dates with no mask.
+import { Misfit, NO_FIT, type Parse } from '../misfit';
+import { allZeros } from '../numbers/decimal';
+import { DAY, dayOf, HOUR, isInstant, MINUTE } from './calendar';
+import { offsetOf } from './offset';
+import { NO_SUCH_DATE, skippedTime, TRAILING_TEXT } from './read-mask';
+import type { Zone } from './zone';
+
+const FRACTION = String.raw`(?:[.,](\d+))?`;
+const OFFSET = String.raw`(?: ?(Z|UTC|([+-])(\d\d)(?::?(\d\d))?))?`;
+const form = (year: string, part: string, dash: string, colon: string) =>
+  new RegExp(
+    `^(${year})${dash}(${part})${dash}(${part})(?:[T ](${part})(?:${colon}(${part})(?:${colon}(${part})${FRACTION})?)?${OFFSET})?`,
+    'i',
+  );
+
+const YEAR = String.raw`\d{4}|[+-]\d{6}`;
+const EXTENDED = form(YEAR, String.raw`\d\d`, '-', ':');
+const LOOSE = form(YEAR, String.raw`\d\d?`, '-', ':');
+const BASIC = form(String.raw`\d{4}`, String.raw`\d\d`, '', '');
+
+const TOO_FINE = new Misfit(
+  'it has digits below a millisecond',
+  'set lenient: true to drop them, or keep the column a string',
+);
+
+export function isoParser(zone: Zone, lenient: boolean): Parse<number> {
+  return (text) => {
+    const match = (lenient ? LOOSE : EXTENDED).exec(text) ?? BASIC.exec(text);
+    if (!match) return NO_FIT;
+    const [year = 0, month = 0, date = 0, hour = 0, minute = 0, second = 0] = match
+      .slice(1, 7)
+      .map((part = '0') => Number(part));
+    const [fraction = '', hasOffset, sign, hours, minutes] = match.slice(7);
+    const day = dayOf(year, month, date);
+    const wall =
+      day * DAY + hour * HOUR + minute * MINUTE + second * 1000 + Number(fraction.slice(0, 3).padEnd(3, '0'));
+    const offset = offsetOf(sign, hours, minutes);
+    if (!isInstant(wall - offset)) return NO_SUCH_DATE;
+    const instant = hasOffset ? wall - offset : zone.instantAt(wall);
+    if (lenient) return instant;
+    if (match[0].length < text.length) return TRAILING_TEXT;
+    if (new Date(day * DAY).getUTCMonth() + 1 !== month || hour > 23 || minute > 59 || second > 59) return NO_SUCH_DATE;
+    if (!allZeros(fraction.slice(3))) return TOO_FINE;
+    // A date alone is the start of its day, even where midnight is skipped.
+    const skipped = match[4] === undefined ? zone.wallAt(instant) >= wall + DAY : zone.wallAt(instant) !== wall;
+    return skipped && !hasOffset ? skippedTime(zone) : instant;
+  };
+}
+
+/** The date alone at the start of a day in `zone`, and otherwise the instant in UTC. */
+export function isoText(instant: number, zone: Zone): string {
+  const midnight = Math.floor(zone.wallAt(instant) / DAY) * DAY;
+  if (zone.instantAt(midnight) !== instant) return new Date(instant).toISOString();
+  return new Date(midnight).toISOString().slice(0, -'T00:00:00.000Z'.length);
+}

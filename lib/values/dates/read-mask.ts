@@ -1,0 +1,128 @@
+import { digitsEnd, Misfit, NO_FIT, type Parse } from '../misfit';
+import { isInstant, modulo } from './calendar';
+import { fieldValue, wallResolver } from './fields';
+import { type Spelling, spellingAt } from './locale';
+import { CENTURY_START, type DateMask, type DatePart, isNumber, isZone, namesRead, touchesNumber } from './mask';
+import { offsetOf } from './offset';
+import type { Zone } from './zone';
+import { type NamedZone, zoneSpellings } from './zone-names';
+
+/** What the parts have read so far. */
+interface Reading {
+  readonly text: string;
+  at: number;
+  readonly values: number[];
+  /** Set if the text names its own zone or offset. */
+  instantAt?: NamedZone;
+}
+
+type ReadPart = (reading: Reading) => Misfit | undefined;
+
+export const TRAILING_TEXT = new Misfit('text follows the date');
+export const NO_SUCH_DATE = new Misfit('there is no such date or time');
+const SHORT_YEAR = new Misfit('the year has too few digits', 'use yy in the format for two-digit years');
+const LONG_MILLISECONDS = new Misfit(
+  'S counts milliseconds, up to 999',
+  'for a finer fraction in ISO 8601, remove the format',
+);
+
+export const skippedTime = (zone: Zone): Misfit =>
+  new Misfit(`the clocks of ${zone.id} skip that time`, 'check timeZone, or set lenient: true to move it forward');
+
+export function maskParser(mask: DateMask, lenient: boolean): Parse<number> {
+  const { zone, locale, before, parts } = mask;
+  const readers = parts.map((part, index) => {
+    if (isZone(part)) return zoneReader(part, mask);
+    return isNumber(part) ? numberReader(part, touchesNumber(mask, index), lenient) : nameReader(part, mask);
+  });
+  const letters = parts.filter((part) => !isZone(part)).map(({ letter }) => letter);
+  const resolve = wallResolver(letters, locale.weeks);
+  const shows = (wall: number, values: readonly number[]) => {
+    const date = new Date(wall);
+    return letters.every((letter, index) => fieldValue(letter, date, locale.weeks) === values[index]);
+  };
+
+  return (text) => {
+    if (!text.startsWith(before)) return NO_FIT;
+    const reading: Reading = { text, at: before.length, values: [] };
+    for (const [index, { after }] of parts.entries()) {
+      const misfit = (readers[index] as ReadPart)(reading);
+      if (misfit) return misfit;
+      if (!text.startsWith(after, reading.at)) return NO_FIT;
+      reading.at += after.length;
+    }
+    const wall = resolve(reading.values);
+    if (!isInstant(wall)) return NO_SUCH_DATE;
+    const instant = reading.instantAt ? reading.instantAt(wall) : zone.instantAt(wall);
+    if (lenient) return instant;
+    if (reading.at < text.length) return TRAILING_TEXT;
+    if (!shows(wall, reading.values)) return NO_SUCH_DATE;
+    // A day whose midnight is skipped still fits a mask with no time in it.
+    const moved = !reading.instantAt && zone.wallAt(instant) !== wall;
+    return moved && !shows(zone.wallAt(instant), reading.values) ? skippedTime(zone) : instant;
+  };
+}
+
+function afterBlanks({ text, at }: Reading): number {
+  let start = at;
+  while (text[start] === ' ' || text[start] === '\t') start++;
+  return start;
+}
+
+function numberReader({ letter, count }: DatePart, fixedWidth: boolean, lenient: boolean): ReadPart {
+  const isYear = letter === 'y' || letter === 'Y';
+  return (reading) => {
+    const { text } = reading;
+    const limit = fixedWidth ? reading.at + count : text.length;
+    const start = afterBlanks(reading);
+    const first = text[start] === '-' ? start + 1 : start;
+    const end = digitsEnd(text, first, limit);
+    if (end === first || limit > text.length) return NO_FIT;
+    const value = Number(text.slice(start, end));
+    if (!lenient && isYear && end - first < Math.min(count, 4)) return SHORT_YEAR;
+    if (!lenient && letter === 'S' && value > 999) return LONG_MILLISECONDS;
+    const inCentury = isYear && count <= 2 && first === start && end - first === 2;
+    reading.values.push(inCentury ? CENTURY_START + modulo(value - CENTURY_START, 100) : value);
+    reading.at = end;
+    return undefined;
+  };
+}
+
+function nameReader(part: DatePart, mask: DateMask): ReadPart {
+  const names = namesRead(part, mask);
+  return (reading) => {
+    const found = spellingAt(reading.text, reading.at, names);
+    if (!found)
+      return new Misfit(`no ${mask.locale.id} name fits ${part.letter.repeat(part.count)}`, 'check format and locale');
+    reading.values.push(found[1]);
+    reading.at += found[0].length;
+    return undefined;
+  };
+}
+
+const ISO_OFFSETS = [/Z|([+-])(\d\d)/y, /Z|([+-])(\d\d)(\d\d)/y, /Z|([+-])(\d\d):(\d\d)/y];
+const GENERAL_OFFSETS = [/([+-])(\d\d)(\d\d)/y, /GMT([+-])(\d\d?):(\d\d)/iy, /(?:GMT|UTC)(?![+-])/iy];
+
+function zoneReader({ letter, count }: DatePart, { zone, locale }: DateMask): ReadPart {
+  const forms = letter === 'X' ? ISO_OFFSETS.slice(count - 1, count) : GENERAL_OFFSETS;
+  let names: Spelling<NamedZone>[] | undefined;
+  return (reading) => {
+    const start = afterBlanks(reading);
+    for (const form of forms) {
+      form.lastIndex = start;
+      const [found, sign, hours, minutes] = form.exec(reading.text) ?? [];
+      const offset = offsetOf(sign, hours, minutes);
+      if (found === undefined || Number.isNaN(offset)) continue;
+      reading.instantAt = (wall) => wall - offset;
+      reading.at = start + found.length;
+      return undefined;
+    }
+    if (letter === 'X' || /^(GMT|UTC)?[+-]/i.test(reading.text.slice(start))) return NO_FIT;
+    names ??= zoneSpellings(zone, locale.id);
+    const named = spellingAt(reading.text, start, names);
+    if (!named) return new Misfit('the name of its zone is not known', 'set timeZone to that zone');
+    reading.instantAt = named[1];
+    reading.at = start + named[0].length;
+    return undefined;
+  };
+}

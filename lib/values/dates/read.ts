@@ -1,0 +1,62 @@
+import type { Column } from '../../columns/column';
+import { badMask } from '../mask-quotes';
+import { firstFit, fits, type Parse } from '../misfit';
+import { isoParser } from './iso';
+import { parseDateMask } from './mask';
+import { maskParser } from './read-mask';
+import { Zone } from './zone';
+
+/** Text to an instant. */
+export function dateParser(column: Column): Parse<number> {
+  const { format, timeZone, lenient = false } = column;
+  if (!format) return firstFit([isoParser(Zone.of(timeZone), lenient)]);
+  return firstFit(
+    format.map((source) => {
+      const mask = parseDateMask(source, column);
+      const has = (letter: string) => mask.parts.some((part) => part.letter === letter);
+      if (has('Y') && !has('w')) {
+        throw badMask(source, 'has Y, the year of a week, but no week w; write yyyy for the calendar year');
+      }
+      return maskParser(mask, lenient);
+    }),
+  );
+}
+
+const COMMON_MASKS = [
+  'M/d/yyyy',
+  'd/M/yyyy',
+  'd.M.yyyy',
+  'yyyy/M/d',
+  'yyyy-M-d',
+  'd-M-yyyy',
+  'd-MMM-yyyy',
+  'M/d/yy',
+  'd/M/yy',
+  'd.M.yy',
+];
+const COMMON_TIMES = ['', ' H:mm', ' H:mm:ss', ' h:mm a', ' h:mm:ss a'];
+
+const replaceLetters = (mask: string, replace: (run: string) => string): string =>
+  mask.replace(/'[^']*'|([A-Za-z])\1*/g, (run) => (run.startsWith("'") ? run : replace(run)));
+
+const SWAPS: Record<string, string> = { d: 'M', dd: 'MM', M: 'd', MM: 'dd' };
+const SLIPS: Record<string, string> = { h: 'H', hh: 'HH', D: 'd', DD: 'dd' };
+
+/** The options under which a text that does not fit would. */
+export function dateMend(column: Column, text: string): string | undefined {
+  const reads = (mask?: string) =>
+    fits(dateParser({ ...column, lenient: false, format: mask ? [mask] : undefined }), text);
+  const varied = (changes: Record<string, string>) =>
+    column.format?.map((mask) => replaceLetters(mask, (run) => changes[run] ?? run)).find(reads);
+
+  const swapped = varied(SWAPS);
+  if (swapped) return `day and month may be swapped: try format: ${swapped}`;
+  if (reads()) return 'remove the format, to read ISO 8601';
+  const corrected = varied(SLIPS);
+  const others = corrected
+    ? [corrected]
+    : COMMON_MASKS.flatMap((date) => COMMON_TIMES.map((time) => date + time)).filter(reads);
+  if (others.length > 0) return `try format: ${others.slice(0, 2).join(' or ')}`;
+  if (!fits(dateParser({ ...column, lenient: true }), text)) return undefined;
+  return 'check the format, or set lenient: true to roll dates over and ignore what follows them';
+}

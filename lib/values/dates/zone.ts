@@ -1,0 +1,80 @@
+import { DAY } from './calendar';
+
+/** Time is cut into spans of six days or so, short enough that no zone changes its offset twice in one. */
+export const SPAN = 2 ** 29;
+
+export interface Span {
+  readonly before: number;
+  readonly after: number;
+  /** The milliseconds into the span from which `after` holds. */
+  readonly change: number;
+}
+
+const MOST_CACHED_SPANS = 1 << 16;
+/** Java knows no local mean time before this, and takes today's standard offset; dates moved from it must agree. */
+const RECORDS_START = Date.UTC(1900, 0, 1);
+export const WINTER_AND_SUMMER = [Date.UTC(2025, 0, 15), Date.UTC(2025, 6, 15)];
+
+/** A time zone's offsets from UTC, in milliseconds. `Intl` is asked about each span once, and never about UTC. */
+export class Zone {
+  private static readonly known = new Map<string, Zone>();
+  private readonly spans = new Map<number, Span>();
+  private offsets: Intl.DateTimeFormat | undefined;
+
+  private constructor(readonly id: string) {}
+
+  static of(id = 'UTC'): Zone {
+    const zone = Zone.known.get(id) ?? new Zone(id);
+    Zone.known.set(id, zone);
+    return zone;
+  }
+
+  get isUtc(): boolean {
+    return this.id === 'UTC';
+  }
+
+  offsetAt(instant: number): number {
+    if (this.isUtc) return 0;
+    const index = Math.floor(instant / SPAN);
+    const { before, after, change } = this.span(index);
+    return instant - index * SPAN < change ? before : after;
+  }
+
+  wallAt(instant: number): number {
+    return instant + this.offsetAt(instant);
+  }
+
+  /** A wall time that comes twice is the later instant, and one that is skipped moves forward. */
+  instantAt(wall: number): number {
+    return wall - this.offsetAt(wall - this.offsetAt(wall + DAY));
+  }
+
+  span(index: number): Span {
+    let span = this.spans.get(index);
+    if (!span) {
+      if (this.spans.size >= MOST_CACHED_SPANS) this.spans.clear();
+      span = this.survey(index * SPAN);
+      this.spans.set(index, span);
+    }
+    return span;
+  }
+
+  private survey(start: number): Span {
+    const before = this.lookUp(start);
+    const after = this.lookUp(start + SPAN);
+    let change = SPAN;
+    for (let step = SPAN / 2; before !== after && step >= 1; step /= 2) {
+      if (this.lookUp(start + change - step) !== before) change -= step;
+    }
+    return { before, after, change };
+  }
+
+  private lookUp(instant: number): number {
+    if (instant < RECORDS_START) return Math.min(...WINTER_AND_SUMMER.map((today) => this.offsetAt(today)));
+    this.offsets ??= new Intl.DateTimeFormat('en-US', { timeZone: this.id, timeZoneName: 'longOffset' });
+    const [, sign, hours = 0, minutes = 0, seconds = 0] =
+      /GMT(.)(\d+):(\d+)(?::(\d+))?/.exec(this.offsets.format(instant)) ?? [];
+    const size = ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000;
+    return sign === '+' ? size : 0 - size;
+  }
+}

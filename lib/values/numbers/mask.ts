@@ -1,0 +1,142 @@
+// The mask language of Java's DecimalFormat.
+import type { FormatOptions } from '../../columns/column';
+import { JobError, quote } from '../../columns/errors';
+import { badMask, type MaskCharacter, maskCharacters } from '../mask-quotes';
+
+export interface Affixes {
+  readonly prefix: string;
+  readonly suffix: string;
+}
+
+interface Digits {
+  readonly minWhole: number;
+  /** It binds only with an exponent. */
+  readonly maxWhole: number;
+  readonly minFraction: number;
+  readonly maxFraction: number;
+  /** 0 for no groups. */
+  readonly groupSize: number;
+  readonly alwaysPoint: boolean;
+  /** 0 for no exponent. */
+  readonly exponentDigits: number;
+}
+
+export interface NumberMask extends Digits {
+  /** The mask as the job gives it; unset for what stands in when there is none. */
+  readonly source?: string;
+  readonly positive: Affixes;
+  readonly negative: Affixes;
+  /** The text shows the value times ten to this power: 2 for `%`, 3 for `‰`. */
+  readonly scale: number;
+  readonly decimal: string;
+  readonly group: string;
+}
+
+const SCALES = new Map([
+  ['%', 2],
+  ['‰', 3],
+]);
+const CURRENCY_CODES = new Map([
+  ['$', 'USD'],
+  ['€', 'EUR'],
+  ['£', 'GBP'],
+  ['¥', 'JPY'],
+]);
+
+/** A column's masks, or the plain form if it has none. */
+export function numberMasks(options: FormatOptions): [NumberMask, ...NumberMask[]] {
+  const [first = plainMask(options), ...others] = options.format?.map((mask) => parseNumberMask(mask, options)) ?? [];
+  return [first, ...others];
+}
+
+function plainMask(options: FormatOptions): NumberMask {
+  const mask = parseNumberMask(options.group ? '#,##0' : '0', options);
+  return { ...mask, source: undefined, maxFraction: Number.POSITIVE_INFINITY };
+}
+
+export function parseNumberMask(source: string, options: FormatOptions): NumberMask {
+  const characters = maskCharacters(source);
+  const split = characters.findIndex(({ text, quoted }) => text === ';' && !quoted);
+  const [first, second] = split < 0 ? [characters, []] : [characters.slice(0, split), characters.slice(split + 1)];
+  const { currency = '$' } = options;
+  const { pattern, scale, ...positive } = parsePart(source, first, currency);
+  const { prefix, suffix } = second.length > 0 ? parsePart(source, second, currency) : positive;
+  const signed = prefix !== positive.prefix || suffix !== positive.suffix;
+  const digits = parseDigits(source, pattern);
+  const groupSize = options.group === '' ? 0 : digits.groupSize;
+  if (digits.exponentDigits > 0 && options.impliedDecimals) {
+    throw badMask(source, 'has an exponent, which cannot go with impliedDecimals');
+  }
+  const negative = { prefix: signed ? prefix : `-${prefix}`, suffix };
+  return { ...digits, ...symbols(options, groupSize > 0), source, positive, negative, scale, groupSize };
+}
+
+/** A symbol that is not given gives way to one that is. */
+function symbols(options: FormatOptions, grouped: boolean): { decimal: string; group: string } {
+  const { decimal = options.group === '.' ? ',' : '.', group = decimal === ',' ? '.' : ',' } = options;
+  if (/\d/.test(decimal)) throw JobError.at(['decimal'], 'cannot hold a digit');
+  if (/\d/.test(group)) throw JobError.at(['group'], 'cannot hold a digit');
+  if (grouped && (decimal.startsWith(group) || group.startsWith(decimal))) {
+    throw JobError.at(['group'], `${quote(group)} is the decimal symbol too; decimal and group must differ`);
+  }
+  return { decimal, group };
+}
+
+/** One side of the `;`. As in Java, digit signs count wherever they stand, and text among them joins the suffix. */
+function parsePart(source: string, characters: readonly MaskCharacter[], currency: string) {
+  const part = { prefix: '', pattern: '', suffix: '', scale: 0 };
+  let inDigits = false;
+  for (let at = 0; at < characters.length; at++) {
+    const { text, quoted } = characters[at] as MaskCharacter;
+    inDigits = !quoted && ('#0,.'.includes(text) || (inDigits && text === 'E' && !part.pattern.includes('E')));
+    if (inDigits) {
+      part.pattern += text;
+      continue;
+    }
+    let literal = text;
+    if (!quoted && text === ';') throw badMask(source, 'has more than one ";"');
+    if (!quoted && SCALES.has(text)) {
+      if (part.scale > 0) throw badMask(source, "has more than one % or ‰; quote it, as '%', for the plain sign");
+      part.scale = SCALES.get(text) as number;
+    }
+    if (!quoted && text === '¤') {
+      const doubled = characters[at + 1]?.text === '¤' && !characters[at + 1]?.quoted;
+      literal = doubled ? (CURRENCY_CODES.get(currency) ?? currency) : currency;
+      if (doubled) at++;
+    }
+    part[part.pattern === '' ? 'prefix' : 'suffix'] += literal;
+  }
+  return part;
+}
+
+function parseDigits(source: string, pattern: string): Digits {
+  const [mantissa = '', exponent] = pattern.split('E');
+  const bare = mantissa.replaceAll(',', '');
+  if (!/[#0]/.test(bare)) throw badMask(source, 'is not a number mask: it has no digit sign, 0 or #');
+  if (exponent !== undefined && !/^0+$/.test(exponent)) {
+    throw badMask(source, "needs zeros after E, as in 0.00E0; quote it, as 'E', for the letter");
+  }
+  const [given = '', fraction, extra] = bare.split('.');
+  if (extra !== undefined) throw badMask(source, 'has more than one "."; use decimal and group to set the symbols');
+  // With no 0 anywhere, the # next to the point counts as one.
+  const [whole = '', decimals = ''] = (
+    bare.includes('0') ? bare : bare.replace(/#\./, '0.').replace(/^\.#/, '.0')
+  ).split('.');
+  if (!/^#*0*$/.test(whole) || !/^0*#*$/.test(decimals) || (decimals.startsWith('#') && !whole.endsWith('0'))) {
+    throw badMask(source, 'has a # between a 0 and the point; write it like #,##0.00##');
+  }
+  const groups = (mantissa.split('.')[0] as string).split(',');
+  if (mantissa.includes('.') && mantissa.lastIndexOf(',') > mantissa.indexOf('.')) {
+    throw badMask(source, `has "," after "."; write it like #,##0.00, and set decimal: ',' for a decimal comma`);
+  }
+  if (groups.length > 1 && groups.at(-1) === '') throw badMask(source, 'has no digit sign after its last ","');
+  return {
+    minWhole: whole.replaceAll('#', '').length,
+    maxWhole: whole.length,
+    minFraction: decimals.replaceAll('#', '').length,
+    maxFraction: decimals.length,
+    groupSize: groups.length > 1 ? (groups.at(-1) as string).length : 0,
+    alwaysPoint: given === '' || fraction === '',
+    exponentDigits: exponent?.length ?? 0,
+  };
+}

@@ -1,0 +1,73 @@
+import type { Column, ColumnType } from '../../columns/column';
+import { firstFit, fits, Misfit, type Parse } from '../misfit';
+import { allZeros, type Decimal, decimalText, doubleText, shift, toDouble, withoutTrailingZeros } from './decimal';
+import { type NumberMask, numberMasks } from './mask';
+import { numberScanner } from './scan';
+
+/** Text to a number's canonical text. */
+export function numberParser(column: Column): Parse<string> {
+  return firstFit(
+    numberMasks(column).map((mask) => {
+      const scan = numberScanner(mask, column);
+      return (text) => {
+        const shown = scan(text);
+        return shown instanceof Misfit ? shown : typedValue(shown, mask, column);
+      };
+    }),
+  );
+}
+
+function typedValue(shown: Decimal, { scale }: NumberMask, { type, lenient, impliedDecimals = 0 }: Column) {
+  const number = shift(shown, -impliedDecimals);
+  // Java divides the double, so that 7.4% is a hair over 0.074.
+  if (type === 'number') return asDouble(number, 10 ** scale);
+  const value = shift(number, -scale);
+  if (type === 'decimal') {
+    return decimalText({
+      ...value,
+      fraction: withoutTrailingZeros(value.fraction).padEnd(number.fraction.length, '0'),
+    });
+  }
+  if (!lenient && !allZeros(value.fraction)) return new Misfit('it has a fraction', 'set type: decimal');
+  return asInteger(value);
+}
+
+/** The whole part, if 64 bits hold it. */
+export function asInteger(value: Decimal): string | Misfit {
+  const text = decimalText({ ...value, fraction: '' });
+  const held = value.whole.length < 19 || BigInt.asIntN(64, BigInt(text)) === BigInt(text);
+  return held ? text : new Misfit('it does not fit in 64 bits', 'set type: decimal');
+}
+
+export function asDouble(value: Decimal, divisor = 1): string | Misfit {
+  const double = toDouble(value) / divisor;
+  const vanished = double === 0 && !allZeros(value.whole + value.fraction);
+  if (vanished || !Number.isFinite(double))
+    return new Misfit('it is outside the range of a double', 'set type: decimal');
+  return doubleText(double);
+}
+
+const OTHER_SYMBOLS = [
+  { decimal: ',' },
+  { decimal: '.' },
+  { group: ',' },
+  { decimal: ',', group: '.' },
+  { decimal: '.', group: ',' },
+  { group: ' ' },
+  { decimal: ',', group: ' ' },
+  { group: "'" },
+];
+
+/** The options under which a text that does not fit would. */
+export function numberMend(column: Column, text: string): string | undefined {
+  const type: ColumnType = 'decimal';
+  const found = OTHER_SYMBOLS.find((symbols) =>
+    fits(numberParser({ ...column, type, decimal: undefined, group: undefined, ...symbols }), text),
+  );
+  if (found) {
+    const settings = Object.entries(found).map(([key, symbol]) => `${key}: ${symbol === "'" ? `"'"` : `'${symbol}'`}`);
+    return `set ${settings.join(' and ')}`;
+  }
+  if (!fits(numberParser({ ...column, lenient: true }), text)) return undefined;
+  return 'give a format that fits, or set lenient: true to take the leading number';
+}
