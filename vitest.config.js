@@ -13,6 +13,7 @@ export default defineConfig({
   plugins: [wasmAsBytes],
   test: {
     include: ['test/**/*.test.js'],
+    setupFiles: ['test/support/s3-setup.js'],
     exclude: ['test/services/**'],
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,0 +1,160 @@
+// Files are read and written with synchronous calls: Node's streams cost 40% more CPU for the same bytes.
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { explained, hasCode, unlessMissing } from './local-errors';
+import { inFolder, removeIfEmpty } from './local-folders';
+import { readTagged, swapFile } from './local-swap';
+import {
+  type ByteSink,
+  type ListedObject,
+  type Move,
+  ObjectGoneError,
+  type PinnedObject,
+  type ReadOptions,
+  type Storage,
+} from './storage';
+
+const CHUNK_BYTES = 256 * 1024;
+
+// The change time betrays a rewrite that kept the size and put the modification time back.
+const versionOf = ({ size, mtimeNs, ctimeNs }: fs.BigIntStats) =>
+  [size, mtimeNs, ctimeNs].map((number) => number.toString(36)).join('-');
+
+const statOf = (path: string) =>
+  explained('read', path, () => unlessMissing(() => fs.statSync(path, { bigint: true })));
+
+const listed = (path: string, stats: fs.BigIntStats): ListedObject => ({
+  path,
+  version: versionOf(stats),
+  bytes: Number(stats.size),
+  modified: Number(stats.mtimeMs),
+});
+
+const draftBeside = (path: string) => join(dirname(path), `.${randomUUID()}.draft`);
+
+/** As a shell's `**` does, an unbounded walk keeps out of linked folders, which may lead in a circle. */
+function* walk(folder: string, start: string, depth: number): Generator<ListedObject> {
+  const entries = explained('list', folder, () => unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })));
+  for (const entry of entries ?? []) {
+    if (!entry.name.startsWith(start)) continue;
+    const path = folder + entry.name;
+    const stats = statOf(path);
+    if (stats?.isFile()) yield listed(path, stats);
+    else if (stats?.isDirectory() && depth > 0 && (Number.isFinite(depth) || !entry.isSymbolicLink())) {
+      yield* walk(`${path}/`, '', depth - 1);
+    }
+  }
+}
+
+function renameAcrossDevices(from: string, to: string): void {
+  try {
+    fs.renameSync(from, to);
+  } catch (error) {
+    if (!hasCode(error, 'EXDEV')) throw error;
+    const draft = draftBeside(to);
+    try {
+      fs.copyFileSync(from, draft);
+      fs.renameSync(draft, to);
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
+    fs.unlinkSync(from);
+  }
+}
+
+export class LocalStorage implements Storage {
+  async stat(path: string) {
+    const stats = statOf(path);
+    return stats?.isFile() ? { ...listed(path, stats), metadata: {} } : undefined;
+  }
+
+  async *list(prefix: string, depth = Number.POSITIVE_INFINITY) {
+    const folderEnd = prefix.lastIndexOf('/') + 1;
+    yield* walk(prefix.slice(0, folderEnd), prefix.slice(folderEnd), depth);
+  }
+
+  async *read({ path, version, bytes }: PinnedObject, { range }: ReadOptions = {}) {
+    const file = explained('read', path, () => unlessMissing(() => fs.openSync(path, 'r')));
+    if (file === undefined) throw new ObjectGoneError(path);
+    const requireVersion = () => {
+      if (versionOf(fs.fstatSync(file, { bigint: true })) !== version) throw new ObjectGoneError(path);
+    };
+    try {
+      requireVersion();
+      let position = range?.start ?? 0;
+      const end = Math.min(range?.end ?? bytes, bytes);
+      const buffer = Buffer.allocUnsafeSlow(Math.max(0, Math.min(CHUNK_BYTES, end - position)));
+      while (position < end) {
+        const wanted = Math.min(buffer.length, end - position);
+        const length = explained('read', path, () => fs.readSync(file, buffer, 0, wanted, position));
+        if (length === 0) throw new ObjectGoneError(path);
+        position += length;
+        if (position === end) requireVersion();
+        yield buffer.subarray(0, length);
+      }
+    } finally {
+      fs.closeSync(file);
+    }
+  }
+
+  create(path: string): ByteSink {
+    const draft = draftBeside(path);
+    let file: number | undefined;
+    const open = () => (file ??= inFolder(dirname(path), () => fs.openSync(draft, 'wx')));
+    const release = () => {
+      const held = file;
+      file = undefined;
+      if (held !== undefined) fs.closeSync(held);
+    };
+    const abort = async () => {
+      try {
+        release();
+        fs.unlinkSync(draft);
+      } catch {
+        // There was no draft, or it will go with its folder.
+      }
+    };
+    return {
+      write: async (chunk) =>
+        explained('write', path, () => {
+          for (let done = 0; done < chunk.length; ) done += fs.writeSync(open(), chunk, done);
+        }),
+      async close() {
+        try {
+          explained('write', path, () => {
+            open();
+            release();
+            fs.renameSync(draft, path);
+          });
+        } catch (error) {
+          await abort();
+          throw error;
+        }
+      },
+      abort,
+    };
+  }
+
+  async get(path: string) {
+    return explained('read', path, () => readTagged(path));
+  }
+
+  putIf(path: string, text: string, tag: string | undefined) {
+    return swapFile(path, text, tag);
+  }
+
+  async move({ from, to, bytes, resumed }: Move) {
+    if (statOf(from)) explained('write', to, () => inFolder(dirname(to), () => renameAcrossDevices(from, to)));
+    else if (!resumed || statOf(to)?.size !== BigInt(bytes)) throw new ObjectGoneError(from);
+  }
+
+  async remove(paths: readonly string[]) {
+    for (const path of paths) explained('delete', path, () => unlessMissing(() => fs.unlinkSync(path)));
+  }
+
+  async clear(folder: string) {
+    explained('delete', folder, () => unlessMissing(() => fs.rmSync(folder, { recursive: true, force: true })));
+    removeIfEmpty(dirname(folder));
+  }
+}

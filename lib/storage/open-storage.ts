@@ -1,0 +1,64 @@
+import type { S3Client } from '@aws-sdk/client-s3';
+import { LocalStorage } from './local-storage';
+import { type Move, ObjectGoneError, type Storage } from './storage';
+
+const isS3 = (path: string) => path.startsWith('s3://');
+
+/**
+ * Storage for local and `s3://` paths alike. The AWS SDK loads when the first such URL is used.
+ * A `client` is best made by `createS3Client`, which sets timeouts.
+ */
+export function openStorage(client?: S3Client): Storage {
+  const local = new LocalStorage();
+  let s3: Promise<Storage> | undefined;
+  const storageOf = async (path: string): Promise<Storage> => {
+    if (!isS3(path)) return local;
+    s3 ??= import('./s3-storage').then(({ S3Storage }) => new S3Storage(client));
+    return s3;
+  };
+
+  async function transfer({ from, to, bytes, resumed }: Move): Promise<void> {
+    const source = await storage.stat(from);
+    if (!source) {
+      if (resumed && (await storage.stat(to))?.bytes === bytes) return;
+      throw new ObjectGoneError(from);
+    }
+    const sink = storage.create(to, bytes);
+    try {
+      for await (const chunk of storage.read(source)) await sink.write(chunk);
+      await sink.close();
+    } catch (error) {
+      await sink.abort();
+      throw error;
+    }
+    await storage.remove([from]);
+  }
+
+  const storage: Storage = {
+    stat: async (path) => (await storageOf(path)).stat(path),
+    async *list(prefix, depth) {
+      yield* (await storageOf(prefix)).list(prefix, depth);
+    },
+    async *read(object, options) {
+      yield* (await storageOf(object.path)).read(object, options);
+    },
+    create(path, expectedBytes) {
+      const sink = storageOf(path).then((place) => place.create(path, expectedBytes));
+      return {
+        write: async (chunk) => (await sink).write(chunk),
+        close: async () => (await sink).close(),
+        abort: async () => (await sink).abort(),
+      };
+    },
+    get: async (path) => (await storageOf(path)).get(path),
+    putIf: async (path, text, tag) => (await storageOf(path)).putIf(path, text, tag),
+    move: async (move) => (isS3(move.from) === isS3(move.to) ? (await storageOf(move.to)).move(move) : transfer(move)),
+    async remove(paths) {
+      const urls = paths.filter(isS3);
+      if (urls[0]) await (await storageOf(urls[0])).remove(urls);
+      await local.remove(paths.filter((path) => !isS3(path)));
+    },
+    clear: async (folder) => (await storageOf(folder)).clear(folder),
+  };
+  return storage;
+}

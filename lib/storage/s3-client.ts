@@ -1,0 +1,29 @@
+import { S3Client, type S3ClientConfig } from '@aws-sdk/client-s3';
+
+/** A client set up for long transfers. Credentials, region and endpoint come from the environment, unless given. */
+export function createS3Client(config: S3ClientConfig = {}): S3Client {
+  const endpoint = config.endpoint ?? process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL;
+  const client = new S3Client({
+    // A server of one's own rarely has a host name for each bucket.
+    forcePathStyle: endpoint !== undefined,
+    followRegionRedirects: true,
+    maxAttempts: 5,
+    // Without these, a silent connection hangs for ever.
+    requestHandler: { connectionTimeout: 30_000, socketTimeout: 60_000 },
+    // It would open a new connection for each large body.
+    expectContinueHeader: false,
+    // Reads are pinned and may be resumed from any byte, which a whole-object checksum cannot cover.
+    responseChecksumValidation: 'WHEN_REQUIRED',
+    ...config,
+  });
+  // An upload already carries a signed CRC32. Hashing it with SHA-256 too costs more CPU than transforming it.
+  client.middlewareStack.add(
+    (next) => (args) => {
+      const { headers } = args.request as { headers: Record<string, string> };
+      if (headers['x-amz-checksum-crc32']) headers['x-amz-content-sha256'] = 'UNSIGNED-PAYLOAD';
+      return next(args);
+    },
+    { step: 'build', priority: 'low', name: 'unsignedPayload' },
+  );
+  return client;
+}

@@ -1,0 +1,60 @@
+import type { S3ServiceException } from '@aws-sdk/client-s3';
+import { ObjectGoneError, StorageError } from './storage';
+
+export interface S3Address {
+  readonly Bucket: string;
+  readonly Key: string;
+}
+
+/** The key is all the text after the bucket: `#`, `?`, `%` and `..` mean nothing here. */
+export function addressOf(path: string): S3Address {
+  const [Bucket = '', ...segments] = path.slice('s3://'.length).split('/');
+  return { Bucket, Key: segments.join('/') };
+}
+
+export const statusOf = (error: unknown): number | undefined =>
+  (error as Partial<S3ServiceException>).$metadata?.httpStatusCode;
+
+/** A missing bucket is a mistake in the set-up, never just a missing file. */
+export const isMissingKey = (error: unknown): boolean =>
+  statusOf(error) === 404 && !['NoSuchBucket', 'NoSuchUpload'].includes((error as Error).name);
+
+export function explain(action: string, path: string, cause: unknown): Error {
+  if (cause instanceof StorageError || cause instanceof ObjectGoneError) return cause;
+  return new StorageError(action, path, reasonFor(cause as NodeJS.ErrnoException), { cause });
+}
+
+function reasonFor(error: NodeJS.ErrnoException): string {
+  if (error.name === 'CredentialsProviderError') return 'no AWS credentials were found; set AWS_PROFILE, or sign in';
+  if (error.message === 'Region is missing') return 'no AWS region is set; set AWS_REGION';
+  if (statusOf(error) === 403) {
+    return `access is denied (${error.name}); check the credentials and their policy, s3:ListBucket included`;
+  }
+  return error.message || error.code || error.name;
+}
+
+/** Runs `request`, and puts its failure in words. */
+export async function explained<T>(action: string, path: string, request: () => Promise<T>): Promise<T> {
+  try {
+    return await request();
+  } catch (error) {
+    throw explain(action, path, error);
+  }
+}
+
+export async function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (isMissingKey(error)) return undefined;
+    throw error;
+  }
+}
+
+export const unquoted = (etag = ''): string => etag.replaceAll('"', '');
+
+/** With the time, the same bytes uploaded again are a new version. Only listings tell it finer than a second. */
+export const versionOf = (etag: string | undefined, modified: Date | undefined): string =>
+  `${unquoted(etag)}@${Math.floor(Number(modified) / 1000)}`;
+
+export const etagIn = (version: string): string => `"${version.slice(0, version.lastIndexOf('@'))}"`;

@@ -1,0 +1,94 @@
+// What a run needs of a place that keeps files. A path is absolute, or an `s3://` URL, and is taken literally.
+
+/** A file at one version. */
+export interface PinnedObject {
+  readonly path: string;
+  /** Changes whenever the file is written. */
+  readonly version: string;
+  /** Where the bucket keeps versions: this one stays readable after it is replaced. */
+  readonly versionId?: string;
+  readonly bytes: number;
+}
+
+export interface ListedObject extends PinnedObject {
+  /** In ms since 1970. */
+  readonly modified: number;
+}
+
+export interface StoredObject extends ListedObject {
+  /** Without its quotes. Local files have none. */
+  readonly etag?: string;
+  /** User metadata, whose keys S3 lower-cases. */
+  readonly metadata: Readonly<Record<string, string>>;
+}
+
+/** `end` is excluded. */
+export interface ByteRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface ReadOptions {
+  readonly range?: ByteRange;
+  readonly signal?: AbortSignal;
+}
+
+export interface ByteSink {
+  /** The caller reuses the chunk's memory once the promise settles, and never has two writes under way. */
+  write(chunk: Uint8Array): Promise<void>;
+  close(): Promise<void>;
+  /** Leaves nothing behind, and never throws. */
+  abort(): Promise<void>;
+}
+
+export interface TaggedText {
+  readonly text: string;
+  /** What `putIf` must be given to replace this text. */
+  readonly tag: string;
+}
+
+export interface Move {
+  readonly from: string;
+  readonly to: string;
+  readonly bytes: number;
+  /** The move may have been made before, and must not be made twice. */
+  readonly resumed?: boolean;
+}
+
+export interface Storage {
+  stat(path: string): Promise<StoredObject | undefined>;
+  /** The files whose paths start with `prefix`, in any order, at most `depth` slashes past it. */
+  list(prefix: string, depth?: number): AsyncIterable<ListedObject>;
+  /** A chunk is valid until the next is pulled. Throws `ObjectGoneError` rather than read another version. */
+  read(object: PinnedObject, options?: ReadOptions): AsyncIterable<Uint8Array>;
+  /** The file appears whole, when the sink closes. `expectedBytes` is a rough size, which matters past 48 GiB. */
+  create(path: string, expectedBytes?: number): ByteSink;
+  get(path: string): Promise<TaggedText | undefined>;
+  /**
+   * Writes only if the file still has `tag` or, with none, does not exist. Gives the new tag, or nothing if refused.
+   * A refusal or an error may hide a write whose answer was lost: read the file to know.
+   */
+  putIf(path: string, text: string, tag: string | undefined): Promise<string | undefined>;
+  /** Replaces `to` in one step, or throws `ObjectGoneError`. `from` may remain until its folder is cleared. */
+  move(move: Move): Promise<void>;
+  /** Files that do not exist are passed over. */
+  remove(paths: readonly string[]): Promise<void>;
+  /** Removes all that is below the folder. */
+  clear(folder: string): Promise<void>;
+}
+
+/** How many small requests to keep under way. */
+export const REQUESTS_AT_ONCE = 32;
+
+/** Storage or the network failed; trying again may work. */
+export class StorageError extends Error {
+  constructor(action: string, path: string, reason: string, options?: ErrorOptions) {
+    super(`cannot ${action} ${path}: ${reason}`, options);
+  }
+}
+
+export class ObjectGoneError extends Error {
+  constructor(readonly path: string) {
+    super(`${path} was changed or deleted while the run needed it`);
+  }
+}

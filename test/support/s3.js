@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import {
+  CreateBucketCommand,
+  DeleteObjectCommand,
+  GetObjectCommand,
+  PutObjectCommand,
+  paginateListObjectsV2,
+  S3Client,
+} from '@aws-sdk/client-s3';
+
+/** Starts the embedded S3 and SQS server on loopback, and points this process and its children at it. */
+export async function startS3() {
+  const { buildApp } = await import('fauxqs');
+  const app = buildApp({ logger: false });
+  const endpoint = await app.listen({ host: '127.0.0.1', port: 0 });
+  process.env.AWS_ENDPOINT_URL = endpoint;
+  const client = new S3Client({ endpoint, forcePathStyle: true });
+  return {
+    endpoint,
+    client,
+    bucket: () => newBucket(client),
+    async stop() {
+      client.destroy();
+      app.server.closeAllConnections();
+      await app.close();
+    },
+  };
+}
+
+/** An empty bucket, as a test's own producer and consumer see it. */
+export async function newBucket(client) {
+  const Bucket = `bucket-${randomUUID()}`;
+  await client.send(new CreateBucketCommand({ Bucket }));
+  return {
+    name: Bucket,
+    url: `s3://${Bucket}`,
+    /** Gives the trigger that the upload's event would. */
+    async put(Key, Body, Metadata) {
+      const { ETag, VersionId } = await client.send(new PutObjectCommand({ Bucket, Key, Body, Metadata }));
+      return { kind: 'upload', bucket: Bucket, key: Key, etag: ETag, versionId: VersionId, time: new Date() };
+    },
+    text: async (Key) => (await client.send(new GetObjectCommand({ Bucket, Key }))).Body.transformToString(),
+    remove: (Key) => client.send(new DeleteObjectCommand({ Bucket, Key })),
+    async keys(Prefix = '') {
+      const keys = [];
+      for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix })) {
+        keys.push(...(page.Contents ?? []).map(({ Key }) => Key));
+      }
+      return keys;
+    },
+  };
+}
