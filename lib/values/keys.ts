@@ -41,7 +41,7 @@ export function encodeKeys(parts: readonly KeyPart[]): Vector {
 function lowerBeyondAscii(vector: Vector): Vector {
   const { heap, rows, cells } = vector;
   const found = heap.scratch(rows * 4);
-  const count = heap.kernels.findBeyondAscii(cells, rows, found);
+  const count = heap.kernels.listHolding(cells, rows, true, found);
   if (count === 0) return vector;
   const lowered = Vector.allocate(heap, rows);
   heap.bytes.copyWithin(lowered.cells, cells, cells + rows * CELL_BYTES);
@@ -60,6 +60,13 @@ export interface KeyChanges {
   readonly count: number;
   /** The first row whose key is less than the one before it. */
   readonly backwards: number | undefined;
+}
+
+/** How many of the runs start before `row`. */
+export function startsBefore(heap: Heap, { starts, count }: KeyChanges, row: number): number {
+  let before = count;
+  while (before > 0 && heap.word(starts, before - 1) >= row) before--;
+  return before;
 }
 
 /** Follows a stream of keys from batch to batch. */

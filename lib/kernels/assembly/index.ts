@@ -1,7 +1,13 @@
+export { clearSet, rehashSet } from './byte-set';
 export { RESULTS } from './cell';
 export { compareBytes } from './compare';
+export * from './group-ranks';
 export * from './join';
+export * from './join-groups';
 export * from './keys';
+export * from './merge-runs';
+export * from './radix-sort';
+export { copyRecords, countRecords, packRecords, unpackRecords } from './records';
 export * from './text';
 export * from './vectors';
 

@@ -63,10 +63,10 @@ function putText(out: usize, from: usize, length: u32, ignoreCase: bool): usize 
   return putByte(out + length, 0);
 }
 
+/** Seven bytes hold every whole number that a double can, and the first of them is never 0. */
 function putDate(out: usize, instant: f64): usize {
-  store<u8>(out, 1);
-  store<u64>(out, bswap<u64>(<u64>(<i64>instant) ^ ((<u64>1) << 63)), 1);
-  return out + 9;
+  store<u64>(out, bswap<u64>((<i64>instant + ((<i64>1) << 55)) << 8));
+  return out + 7;
 }
 
 function putNumber(out: usize, from: usize, end: usize): usize {
@@ -124,23 +124,6 @@ function putDigits(out: usize, first: usize, last: usize): usize {
   }
   if (tens >= 0) out = putByte(out, tens + 1);
   return putByte(out, 0);
-}
-
-/** Lists the rows whose text has a character beyond ASCII, and returns their count. */
-export function findBeyondAscii(cells: usize, rows: i32, found: usize): i32 {
-  let count = 0;
-  for (let row = 0; row < rows; row++) {
-    const start = startOf(cellAt(cells, row));
-    const length = lengthOf(cellAt(cells, row));
-    for (let done: u32 = 0; done < length; done += 16) {
-      const high = i8x16.bitmask(v128.load(start + done));
-      if (high && done + ctz(high) < length) {
-        setWord(found, count++, row);
-        break;
-      }
-    }
-  }
-  return count;
 }
 
 /**

@@ -1,0 +1,65 @@
+import { Batch, type Place, writePlace } from '../../columns/batch';
+import { CELL_BYTES, Vector } from '../../columns/vector';
+import type { Address, Block, Heap } from '../../kernels/heap';
+
+/** A copy of a row's first columns, which outlives its batch. It starts as a row of nulls. */
+export class HeldRow {
+  private block: Block;
+  private lengths: number[];
+  private place: Place = { file: 0, line: 0 };
+
+  constructor(
+    private readonly heap: Heap,
+    columns: number,
+  ) {
+    this.block = heap.reserve(0);
+    this.lengths = new Array(columns).fill(0);
+  }
+
+  hold(batch: Batch, row: number): void {
+    const { heap } = this;
+    this.place = batch.place(row);
+    this.lengths = this.lengths.map((_, column) => batch.vector(column).length(row));
+    const bytes = this.lengths.reduce((sum, length) => sum + length, 0);
+    this.block = heap.enlarge(this.block, bytes, 0);
+    let to = this.block.address;
+    this.lengths.forEach((length, column) => {
+      const start = batch.vector(column).start(row);
+      heap.bytes.copyWithin(to, start, start + length);
+      to += length;
+    });
+  }
+
+  alone(): Batch {
+    return this.topOf(1);
+  }
+
+  /** This row, and then the listed rows of `batch`. */
+  before(batch: Batch, rowNumbers: Address, count: number): Batch {
+    const { takeRows } = this.heap.kernels;
+    const joined = this.topOf(count + 1);
+    takeRows(batch.places, rowNumbers, count, joined.places + CELL_BYTES);
+    joined.vectors.forEach((vector, column) => {
+      takeRows(batch.vector(column).cells, rowNumbers, count, vector.cells + CELL_BYTES);
+    });
+    return joined;
+  }
+
+  release(): void {
+    this.heap.release(this.block);
+  }
+
+  private topOf(rows: number): Batch {
+    const { heap } = this;
+    let start = this.block.address;
+    const vectors = this.lengths.map((length) => {
+      const vector = Vector.allocate(heap, rows);
+      vector.point(0, start, length);
+      start += length;
+      return vector;
+    });
+    const places = heap.scratch(rows * CELL_BYTES);
+    writePlace(heap, places, 0, this.place);
+    return new Batch(heap, rows, vectors, places);
+  }
+}

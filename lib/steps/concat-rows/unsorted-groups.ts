@@ -1,0 +1,81 @@
+import type { Batch } from '../../columns/batch';
+import { CELL_BYTES, Vector } from '../../columns/vector';
+import { AdjacentKeys } from '../../values/keys';
+import { memoryShare, type SortedRows, Sorter } from '../spill/sorter';
+import type { StepContext } from '../step';
+import { ByteSet } from './byte-set';
+import { GroupSorter } from './group-sorter';
+import { type Grouper, groupKeys, type Layout } from './layout';
+
+/**
+ * Groups in any order, sorted into first-seen order by a rank. A hash set of bounded size ranks the first keys.
+ * Rows with later keys, the strangers, are first sorted by key, so that each learns its group's first position.
+ */
+export class UnsortedGroups implements Grouper {
+  private readonly seen: ByteSet;
+  private readonly ranked: GroupSorter;
+  private readonly strangers: Sorter;
+  private seenIsFull = false;
+  private position = 0;
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly context: StepContext,
+  ) {
+    this.seen = new ByteSet(context.heap, memoryShare(context));
+    this.ranked = new GroupSorter(layout, context);
+    this.strangers = new Sorter(context);
+  }
+
+  push(batch: Batch): Iterable<SortedRows> {
+    const { heap, rows } = batch;
+    const keys = groupKeys(this.layout, batch);
+    const ranks = Vector.allocate(heap, rows, { byteBound: rows * CELL_BYTES });
+    const [known, strangers] = [heap.scratch(rows * 4), heap.scratch(rows * 4)];
+    const count = heap.kernels.rankGroups(
+      this.seen.address,
+      !this.seenIsFull,
+      keys.cells,
+      rows,
+      this.position,
+      ranks.cells,
+      heap.scratch(rows * CELL_BYTES),
+      known,
+      strangers,
+    );
+    this.position += rows;
+    if (count === 0) this.addRanked(ranks, batch);
+    else {
+      this.seenIsFull = true;
+      this.addRanked(ranks.take(known, rows - count), batch.take(known, rows - count));
+      this.strangers.add(keys.take(strangers, count), batch.with([...batch.vectors, ranks]).take(strangers, count));
+    }
+    return [];
+  }
+
+  *end(): Generator<SortedRows> {
+    this.seen.release();
+    // Every stranger was first seen after every other key.
+    yield* this.ranked.drain();
+    this.rankStrangers();
+    yield* this.ranked.drain();
+  }
+
+  private rankStrangers(): void {
+    const { heap } = this.context;
+    const adjacent = new AdjacentKeys(heap);
+    let openRank = 0;
+    for (const { keys, batch } of this.strangers.drain()) {
+      const ranks = batch.vector(batch.vectors.length - 1);
+      const { starts, count } = adjacent.changes(keys);
+      openRank = heap.kernels.spreadRanks(ranks.cells, batch.rows, starts, count, openRank);
+      this.addRanked(ranks, batch);
+    }
+    adjacent.release();
+  }
+
+  private addRanked(ranks: Vector, batch: Batch): void {
+    // A rank is stored as a date is: a whole number in a double.
+    this.ranked.add([{ vector: ranks, type: 'date' }], batch);
+  }
+}

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import type { Batch } from '../columns/batch';
+import type { Column } from '../columns/column';
+import { JobError, type Problem } from '../columns/errors';
+import { type FoundColumn, NameIndex } from '../columns/names';
+import type { KeyPart } from '../values/keys';
+
+export const descending = z.boolean().default(false).describe('Largest first, and nulls last.');
+
+interface KeyEntry {
+  readonly name: string;
+  readonly descending?: boolean;
+  readonly ignoreCase?: boolean;
+}
+
+export type KeyColumn = FoundColumn & KeyEntry;
+
+/** Finds the columns in the lists under `options`, and reports every missing one together. */
+export function findColumnLists<Option extends string>(
+  settings: Record<NoInfer<Option>, readonly KeyEntry[]>,
+  options: readonly Option[],
+  columns: readonly Column[],
+): Record<Option, KeyColumn[]> {
+  const names = new NameIndex(columns.map((column) => column.name));
+  const problems: Problem[] = [];
+  const lists = options.map((option) => [
+    option,
+    settings[option].flatMap((entry, position) => {
+      const index = names.find(entry.name);
+      if (index !== undefined) return [{ ...entry, index, column: columns[index] }];
+      problems.push({ path: [option, position], message: names.explainMissing(entry.name) });
+      return [];
+    }),
+  ]);
+  if (problems.length > 0) throw new JobError(problems);
+  return Object.fromEntries(lists);
+}
+
+export const keyParts = (keys: readonly KeyColumn[], batch: Batch): KeyPart[] =>
+  keys.map(({ index, column, descending, ignoreCase }) => ({
+    vector: batch.vector(index),
+    type: column.type,
+    descending,
+    ignoreCase,
+  }));

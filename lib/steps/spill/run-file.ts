@@ -1,0 +1,77 @@
+import type { Heap } from '../../kernels/heap';
+import type { SpillFile, StepContext } from '../step';
+import { bufferBytesOf, mergeRuns, type Run } from './merge';
+import { inChunks, type RecordList, type RunBuffer } from './run-buffer';
+
+export type SpillContext = Pick<StepContext, 'heap' | 'memoryBytes' | 'createSpillFile'>;
+
+const READ_BYTES = 64 << 10;
+/** A small budget still merges this many runs at once. */
+const LEAST_FAN_IN = 4;
+
+/** Sorted runs, one after another in a temporary file. They are merged in the memory of the buffer that made them. */
+export class RunFile {
+  private readonly heap: Heap;
+  private readonly file: SpillFile;
+  private readonly runs: Run[] = [];
+  private bytes = 0;
+
+  constructor(
+    private readonly context: SpillContext,
+    private readonly buffer: RunBuffer,
+  ) {
+    this.heap = context.heap;
+    this.file = context.createSpillFile();
+  }
+
+  /** Empties the buffer into a new run. */
+  spill(): void {
+    const { largest, size } = this.buffer;
+    this.write([this.buffer.takeSorted()], Math.max(largest, Math.min(READ_BYTES, size / LEAST_FAN_IN)));
+  }
+
+  /** Every record in key order. The file is gone afterwards. */
+  *drain(): Generator<RecordList> {
+    const merges = this.planMerges();
+    if (merges.length === 1) {
+      yield* this.merge(this.runs);
+      this.file.discard();
+      return;
+    }
+    const longer = new RunFile(this.context, this.buffer);
+    for (const runs of merges) longer.write(this.merge(runs), Math.max(...runs.map((run) => run.bufferBytes)));
+    this.file.discard();
+    yield* longer.drain();
+  }
+
+  /** Neighbouring runs, as many at a time as memory holds, but two at the least. */
+  private planMerges(): Run[][] {
+    const merges: Run[][] = [];
+    let room = 0;
+    for (const run of this.runs) {
+      const last = merges.at(-1);
+      if (last && (last.length < 2 || run.bufferBytes <= room)) last.push(run);
+      else {
+        merges.push([run]);
+        room = this.buffer.size;
+      }
+      room -= run.bufferBytes;
+    }
+    return merges;
+  }
+
+  private merge(runs: readonly Run[]): Iterable<RecordList> {
+    return mergeRuns(this.heap, this.file, runs, this.buffer.space(bufferBytesOf(runs)));
+  }
+
+  private write(lists: Iterable<RecordList>, bufferBytes: number): void {
+    const { heap, bytes: start } = this;
+    for (const { table, count, bytes } of inChunks(heap, lists)) {
+      const out = heap.scratch(bytes);
+      heap.kernels.copyRecords(table, count, out);
+      this.file.append(heap.bytes.subarray(out, out + bytes));
+      this.bytes += bytes;
+    }
+    this.runs.push({ start, end: this.bytes, bufferBytes });
+  }
+}
