@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { JobError, type OptionPath, quote } from '../columns/errors';
+import { type OptionPath, quote } from '../columns/errors';
 
 export type Report = (path: OptionPath, message: string) => void;
 
@@ -18,16 +18,6 @@ export function crossCheck<Options, Key extends keyof Options & string>(
       rule(options, (path, message) => context.addIssue({ code: 'custom', path: [...path], message }), context),
     { when: ({ issues }) => !issues.some(spoils) },
   );
-}
-
-/** Reports what `plan` throws, below `path`. */
-export function reporting(report: Report, path: OptionPath, plan: () => void): void {
-  try {
-    plan();
-  } catch (error) {
-    if (!(error instanceof JobError)) throw error;
-    for (const problem of error.problems) report([...path, ...problem.path], problem.message);
-  }
 }
 
 export function checkDialect({ separator, enclosure }: { separator?: string; enclosure?: string }, report: Report) {

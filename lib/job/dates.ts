@@ -1,47 +1,38 @@
 import { JobError } from '../columns/errors';
 import { valueWriter } from '../values/conversion';
+import { DAY, HOUR, MINUTE } from '../values/dates/calendar';
+import { Zone } from '../values/dates/zone';
 import type { DateParameter } from './declarations';
 
-const DAY = 86_400_000;
-const CLOCK_UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
-const CALENDAR_DAYS: Record<string, number> = { d: 1, w: 7 };
-const CALENDAR_MONTHS: Record<string, number> = { mo: 1, M: 1, y: 12 };
+const CLOCK_UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR };
 const [EARLIEST, LATEST] = [Date.UTC(1900, 0), Date.UTC(9999, 0)];
 
-const writer = (mask: string, timeZone: string) =>
-  valueWriter({ name: 'date', type: 'date', format: [mask], timeZone, mayRound: true });
-
 export function formatDateParameter({ offset = '', format, timeZone }: DateParameter, now: Date): string {
+  const zone = Zone.of(timeZone);
   let instant = now.getTime();
   for (const [, digits, unit = ''] of offset.matchAll(/([+-]?\d+)([a-z]+)/gi)) {
     const [amount, length] = [Number(digits), CLOCK_UNITS[unit]];
-    instant = length ? requireInRange(instant + amount * length) : shiftByCalendar(instant, amount, unit, timeZone);
+    // Days and months keep the time on the zone's clock, so yesterday is yesterday after a day of 23 hours too.
+    instant = length
+      ? requireInRange(instant + amount * length)
+      : zone.instantAt(requireInRange(moveByCalendar(zone.wallAt(instant), amount, unit)));
   }
-  return writer(format, timeZone)(instant);
+  return valueWriter({ name: 'date', type: 'date', format: [format], timeZone, mayRound: true })(instant);
 }
 
-function requireInRange(instant: number): number {
-  if (instant >= EARLIEST && instant < LATEST) return instant;
+function requireInRange(time: number): number {
+  if (time >= EARLIEST && time < LATEST) return time;
   throw JobError.at(['offset'], 'leads outside the years 1900 to 9998; make it smaller');
 }
 
-/** Keeps the time on the zone's clock, so that yesterday is yesterday on a day of 23 or 25 hours too. */
-function shiftByCalendar(instant: number, amount: number, unit: string, timeZone: string): number {
-  const write = writer("yyyy-MM-dd'T'HH:mm:ss.SSS'Z'", timeZone);
-  const clockAt = (at: number) => Date.parse(write(at));
-  const days = CALENDAR_DAYS[unit];
-  const from = clockAt(instant);
-  const clock = requireInRange(
-    days ? from + amount * days * DAY : addMonths(from, amount * (CALENDAR_MONTHS[unit] ?? 0)),
-  );
-  const [before, after] = [clock - DAY, clock + DAY].map((near) => clock - (clockAt(near) - near)) as [number, number];
-  // A time that the clocks skipped becomes the one after it.
-  return clockAt(before) !== clock && clockAt(after) === clock ? after : before;
+function moveByCalendar(wall: number, amount: number, unit: string): number {
+  if (unit === 'd' || unit === 'w') return wall + amount * (unit === 'w' ? 7 : 1) * DAY;
+  return addMonths(wall, amount * (unit === 'y' ? 12 : 1));
 }
 
 /** A day that the other month lacks becomes its last. */
-function addMonths(clock: number, months: number): number {
-  const date = new Date(clock);
+function addMonths(wall: number, months: number): number {
+  const date = new Date(wall);
   const day = date.getUTCDate();
   date.setUTCMonth(date.getUTCMonth() + months);
   return date.getUTCDate() === day ? date.getTime() : date.setUTCDate(0);

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { columnName, lengthOption, oneOrMore } from '../values/format-options';
 import { lineOptions, outputField, splitOptions, type WrittenField } from '../values/line-options';
 import { requireRoomForRows } from '../values/split-rule';
-import { parseTemplate } from '../values/template';
-import { checkDialect, crossCheck, type Report, reporting } from './cross-check';
+import { templateOption } from '../values/template';
+import { checkDialect, crossCheck, type Report } from './cross-check';
 import { FILE_FORMATS, FIXED, type FormatsOf, ignoredOptions, TABULAR, TEXTUAL } from './file-formats';
 import { defaultPartName, nameOption } from './part-names';
 
@@ -35,9 +35,8 @@ export const outputKeys = z.strictObject({
   keepTogether: oneOrMore(columnName)
     .optional()
     .describe('Key columns: adjacent rows with equal keys stay in one part.'),
-  leader: z.string().optional().describe('A template for the very first line of every part. It knows `{part}`.'),
-  trailer: z
-    .string()
+  leader: templateOption.optional().describe('A template for the very first line of every part. It knows `{part}`.'),
+  trailer: templateOption
     .optional()
     .describe('A template for the very last line of every part, with `{part}`, `{rows}`, `{lines}`, `{sum(COLUMN)}`.'),
   recordLength: lengthOption
@@ -118,11 +117,6 @@ export const output = outputKeys
     crossCheck(['name', 'splitEvery', 'maxBytes', 'redshiftManifest'], checkNames),
     crossCheck(['format', 'header', 'footer', 'splitEvery', 'splitCounts'], (options, _, context) =>
       requireRoomForRows({ ...options, ...dialectOf(options) }, context),
-    ),
-    ...(['leader', 'trailer'] as const).map((key) =>
-      crossCheck<OutputKeys, typeof key>([key], (options, report) =>
-        reporting(report, [key], () => parseTemplate(options[key] ?? '')),
-      ),
     ),
     crossCheck(['format'], (options, report) => {
       for (const [key, message] of ignoredOptions<OutputKeys>(options, options.format, FORMATS_OF))

@@ -12,7 +12,7 @@ export function formsOf(schema: Schema): Form[] {
     case 'optional':
     case 'default':
     case 'prefault':
-    case 'readonly':
+    case 'nonoptional':
       return formsOf(def.innerType);
     case 'nullable':
       return [def, ...formsOf(def.innerType)];

@@ -31,6 +31,12 @@ export const jobName = z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99
   error: 'becomes a folder name, so use up to 100 letters, digits, "_", "." and "-", starting with a letter or digit',
 });
 
+/** Inputs with a problem among them never become a list, but their names still hold. */
+function inputNames(given: unknown): string[] {
+  if (given instanceof Map) return [...given.keys()];
+  return Array.isArray(given) ? given.map((input: InputOptions) => input.name) : [];
+}
+
 function checkLabels(job: { inputs: InputOptions[]; steps: JobStep[] }, report: Report): void {
   const seen = new Set<string>();
   const visit = (steps: JobStep[], path: OptionPath) => {
@@ -52,7 +58,7 @@ export const jobSchema = z
     name: jobName.describe("The job's name, which its manifests are kept under."),
     params: paramsOption,
     dates: datesOption,
-    inputs: inputs.describe('The files to read, by name. Their rows flow in the order written.'),
+    inputs: inputs.nonoptional().describe('The files to read, by name. Their rows flow in the order written.'),
     cat: cat.prefault({}).describe('How many files become one stream.'),
     steps: stepList.describe('The steps that every row goes through, in order.'),
     output: output.describe('Where and how the parts are written.'),
@@ -65,9 +71,10 @@ export const jobSchema = z
     limits: limits.prefault({}).describe('Raises or lowers the sizes past which a run is refused.'),
   })
   .check(
-    crossCheck(['inputs', 'triggers'], ({ inputs, triggers: { upload } }, report) => {
-      const names = inputs.map((input) => input.name);
-      if (upload === undefined || names.includes(upload)) return;
+    crossCheck(['triggers'], (job, report) => {
+      const { upload } = job.triggers;
+      const names = inputNames((job as { inputs?: unknown }).inputs);
+      if (upload === undefined || names.length === 0 || names.includes(upload)) return;
       report(['triggers', 'upload'], `there is no input ${quote(upload)}; the inputs are ${listNames(names)}`);
     }),
     crossCheck(['inputs', 'steps'], checkLabels),

@@ -1,6 +1,9 @@
+import { addFields } from './add-fields';
 import { concatFields } from './concat-fields';
 import { concatRows } from './concat-rows';
+import { filter } from './filter';
 import { mergeColumns } from './merge-columns';
+import { replace } from './replace';
 import { selectValues } from './select-values';
 import { sort } from './sort';
 import type { Step } from './step';
@@ -12,6 +15,9 @@ export const STEPS = {
   concatRows,
   mergeColumns,
   sort,
+  addFields,
+  filter,
+  replace,
 } satisfies Record<string, Step>;
 
 export type StepName = keyof typeof STEPS;

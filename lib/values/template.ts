@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { JobError, quote } from '../columns/errors';
 
 export interface Placeholder {
@@ -39,3 +40,11 @@ function parsePlaceholder(inside: string, text: string): Placeholder {
 
 const malformed = (text: string, fault: string): JobError =>
   JobError.at([], `the template ${quote(text)} has ${fault}`);
+
+export const templateOption = z.string().superRefine((text, context) => {
+  try {
+    parseTemplate(text);
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: (error as JobError).message });
+  }
+});

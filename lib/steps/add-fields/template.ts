@@ -1,0 +1,38 @@
+import type { Batch } from '../../columns/batch';
+import type { Column } from '../../columns/column';
+import { JobError, planEach, quote } from '../../columns/errors';
+import type { Faults } from '../../columns/faults';
+import { columnFinder, type FoundColumn } from '../../columns/names';
+import { Vector } from '../../columns/vector';
+import { planConversion, planText } from '../../values/conversion';
+import { join } from '../../values/join';
+import { parseTemplate } from '../../values/template';
+
+type MakeText = (batch: Batch, faults: Faults) => Vector;
+
+function planPlaceholder({ index, column }: FoundColumn, mask: string | undefined): MakeText {
+  if (mask !== undefined && column.type === 'string') {
+    throw JobError.at([], `${quote(column.name)} is a string, which takes no mask; declare its type first`);
+  }
+  const write = planText(mask === undefined ? column : planConversion(column, { format: [mask] }).column);
+  return (batch, faults) => write(batch.vector(index), faults);
+}
+
+/** A null is empty text. */
+export function planTemplate(template: string, columns: readonly Column[]): MakeText {
+  const find = columnFinder(columns);
+  try {
+    const parts = planEach([], parseTemplate(template), (part): MakeText => {
+      if ('literal' in part) return ({ heap, rows }) => Vector.repeat(heap, rows, part.literal);
+      return planPlaceholder(find(part.name), part.mask);
+    });
+    return (batch, faults) => {
+      const texts = parts.map((part) => part(batch, faults));
+      return join(batch.heap, batch.rows, texts, { separator: '' });
+    };
+  } catch (error) {
+    if (!(error instanceof JobError)) throw error;
+    // The parts of a template have no path of their own.
+    throw new JobError(error.problems.map(({ message }) => ({ path: ['template'], message })));
+  }
+}
