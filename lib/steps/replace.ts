@@ -58,7 +58,7 @@ function planReplacement(pattern: string, replacement: string): Edit {
     );
   });
   const matches = compilePattern(pattern, 'g');
-  return (text) => text && text.replace(matches, checked);
+  return (text) => (text === '' ? text : text.replace(matches, checked));
 }
 
 function substring(from: number, to: number | undefined): Edit {

@@ -3,18 +3,21 @@ import type { Batch } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import type { Address } from '../../kernels/heap';
 
-function counts({ heap, rows }: Batch, write: (text: Address, cells: Address) => void): Vector {
-  const byteBound = rows * heap.kernels.COUNT_BYTES.value;
+const MOST_DIGITS = String(Number.MAX_SAFE_INTEGER).length;
+
+function integers({ heap, rows }: Batch, writeCounts: (counts: Address) => void): Vector {
+  const byteBound = rows * MOST_DIGITS;
   const vector = Vector.allocate(heap, rows, { byteBound });
-  write(heap.scratch(byteBound), vector.cells);
+  writeCounts(vector.cells);
+  heap.kernels.spellCounts(vector.cells, rows, heap.scratch(byteBound) + byteBound);
   return vector;
 }
 
 export const rowNumbers = (batch: Batch, first: number): Vector =>
-  counts(batch, (text, cells) => batch.heap.kernels.writeSequence(first, batch.rows, text, cells));
+  integers(batch, (counts) => batch.heap.kernels.countFrom(first, batch.rows, counts));
 
 export const lineNumbers = (batch: Batch): Vector =>
-  counts(batch, (text, cells) => batch.heap.kernels.writeLineNumbers(batch.places, batch.rows, text, cells));
+  integers(batch, (counts) => batch.heap.kernels.takeLines(batch.places, batch.rows, counts));
 
 /** One copy of each file's text, which all its rows point at. After a `sort`, a batch holds rows of many files. */
 export function textByFile(batch: Batch, textOf: (file: number) => string): Vector {
