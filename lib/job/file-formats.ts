@@ -1,5 +1,6 @@
-export const FILE_FORMATS = ['csv', 'fixed', 'jsonl', 'parquet'] as const;
-export type FileFormat = (typeof FILE_FORMATS)[number];
+import { FILE_FORMATS, type FileFormat } from '../formats/index';
+
+export { FILE_FORMATS, type FileFormat };
 
 /** For each option that only some formats have: those formats, and the value that asks nothing of the others. */
 export type FormatsOf<Options> = {

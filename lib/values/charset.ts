@@ -1,6 +1,6 @@
 import { JobError, quote } from '../columns/errors';
 import type { Faults } from '../columns/faults';
-import type { Vector } from '../columns/vector';
+import { CELL_BYTES, Vector } from '../columns/vector';
 import { rowsBeyondAscii } from './text';
 
 type Iconv = typeof import('iconv-lite');
@@ -20,12 +20,14 @@ const ASCII = String.fromCharCode(...Array.from({ length: 128 }, (_, code) => co
 export class Charset {
   private readonly known = new Map<string, boolean>();
   private readonly holdsAscii: boolean;
+  private readonly extendsAscii: boolean;
 
   private constructor(
     readonly name: string,
     private readonly library: Iconv,
   ) {
     this.holdsAscii = this.holds(ASCII);
+    this.extendsAscii = this.encode(ASCII).equals(Buffer.from(ASCII));
   }
 
   /** Undefined for UTF-8. Throws a `JobError` at the key `encoding` for a name that is no charset. */
@@ -41,6 +43,20 @@ export class Charset {
 
   encode(text: string): Buffer {
     return this.library.encode(text, this.name, { addBOM: false });
+  }
+
+  /** Each row's text as bytes of this charset. */
+  encodeRows(text: Vector): Vector {
+    const { heap, rows } = text;
+    const encoded = Vector.allocate(heap, rows);
+    heap.bytes.copyWithin(encoded.cells, text.cells, text.cells + rows * CELL_BYTES);
+    for (const row of this.extendsAscii ? rowsBeyondAscii(text) : Array(rows).keys()) {
+      const bytes = this.encode(text.text(row));
+      const start = heap.packedScratch(bytes.length);
+      heap.bytes.set(bytes, start);
+      encoded.point(row, start, bytes.length);
+    }
+    return encoded;
   }
 
   decoder(): { write(bytes: Buffer): string; end(): string | undefined } {

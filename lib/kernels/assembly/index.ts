@@ -1,6 +1,7 @@
 export { clearSet, rehashSet } from './byte-set';
 export { RESULTS } from './cell';
 export { compareBytes } from './compare';
+export * from './csv';
 export * from './group-ranks';
 export * from './join';
 export * from './join-groups';
@@ -10,6 +11,7 @@ export * from './merge-runs';
 export * from './origins';
 export * from './radix-sort';
 export { copyRecords, countRecords, packRecords, unpackRecords } from './records';
+export * from './sums';
 export * from './text';
 export * from './vectors';
 

@@ -1,5 +1,6 @@
 // What the engine needs of the world to turn a job's input files into parts, and what it reports back.
 import type { ColumnType } from '../../columns/column';
+import type { ByteRange } from '../../formats/input-format';
 import type { Job } from '../../job/schema';
 
 /** One input file, pinned to a version. */
@@ -12,11 +13,7 @@ export interface InputFile {
   readonly bytes: number;
 }
 
-/** `end` is excluded. */
-export interface ByteRange {
-  readonly start: number;
-  readonly end: number;
-}
+export type { ByteRange };
 
 export interface ByteSink {
   /** The caller reuses the chunk's memory once the promise settles, and never has two writes under way. */
@@ -47,6 +44,8 @@ export interface StreamRequest {
   readonly openRejects: () => ByteSink;
   /** The folder for spill files; the system's temporary folder unless given. */
   readonly spillFolder?: string;
+  /** About how much text a batch holds. The result is the same whatever it is. */
+  readonly batchBytes?: number;
   /** Stops the run between batches, with the signal's reason. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;

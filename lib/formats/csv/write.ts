@@ -1,0 +1,4 @@
+import { Line } from '../../values/line';
+import type { OutputFormat } from '../output-format';
+
+export const csvOutput: OutputFormat = (columns, options) => new Line(columns, options.fields, options);

@@ -1,0 +1,37 @@
+// Names a file that is not what the job reads, so that nobody has to puzzle over a complaint about its bytes.
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: file signatures are binary
+
+const WORKBOOK = 'save the sheet as CSV';
+const ARCHIVE = 'unpack it first; only gzip is unpacked here';
+
+const KINDS: readonly [signature: RegExp, description: string][] = [
+  [
+    /^PK\x03\x04.*(\[Content_Types\]\.xml|xl\/|_rels\/|docProps\/)/s,
+    `an Excel workbook or another Office file; ${WORKBOOK}`,
+  ],
+  [/^PK\x03\x04.*opendocument/s, `an OpenDocument workbook; ${WORKBOOK}`],
+  [/^PK(\x03\x04|\x05\x06)/, `a zip archive, or a workbook; ${WORKBOOK}, or ${ARCHIVE}`],
+  [/^\xd0\xcf\x11\xe0/, `an Excel workbook (.xls) or another Office file; ${WORKBOOK}`],
+  [/^%PDF-/, 'a PDF document; ask for the data as CSV'],
+  [/^\x1f\x8b/, 'a gzip file; end its name in .gz to have it unpacked'],
+  [/^PAR1[\0-\x1f]/, 'a Parquet file; set format: parquet'],
+  [/^BZh\d1AY&SY/, `a bzip2 archive; ${ARCHIVE}`],
+  [/^\x28\xb5\x2f\xfd/, `a Zstandard archive; ${ARCHIVE}`],
+  [/^\xfd7zXZ/, `an xz archive; ${ARCHIVE}`],
+  [/^(7z\xbc\xaf|Rar!\x1a)/, `a 7-Zip or RAR archive; ${ARCHIVE}`],
+  [/^.{257}ustar[ \0]/s, `a tar archive; ${ARCHIVE}`],
+  [/^(\x89PNG|\xff\xd8\xff)/, 'a picture; ask for the data as CSV'],
+  [/^SQLite format 3\0/, 'an SQLite database; export the table as CSV'],
+  [/^Obj\x01/, 'an Avro file; convert it to Parquet or CSV'],
+  [/^(\xef\xbb\xbf)?\s*<(\?xml\s|!doctype html|html[\s>])/i, 'an XML or HTML document; save the data as CSV'],
+];
+
+/** How many of a file's first bytes `otherKind` looks at. */
+export const SIGNATURE_BYTES = 512;
+
+/** What a file that starts with these bytes is, and what to do about it; undefined if it may well be text. */
+export function otherKind(start: Uint8Array): string | undefined {
+  const text = Buffer.from(start.subarray(0, SIGNATURE_BYTES)).toString('latin1');
+  const kind = KINDS.find(([signature]) => signature.test(text));
+  return kind && `this is ${kind[1]}`;
+}

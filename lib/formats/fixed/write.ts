@@ -1,0 +1,5 @@
+import { Line } from '../../values/line';
+import type { OutputFormat } from '../output-format';
+
+export const fixedOutput: OutputFormat = (columns, options) =>
+  new Line(columns, options.fields, { ...options, fixedWidth: true });

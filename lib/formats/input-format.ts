@@ -1,0 +1,92 @@
+import type { Batch } from '../columns/batch';
+import type { Column } from '../columns/column';
+import type { Fault } from '../columns/faults';
+import type { Heap } from '../kernels/heap';
+
+/** `end` is excluded. */
+export interface ByteRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** One input file's stored bytes. */
+export interface Source {
+  readonly path: string;
+  readonly size: number;
+  /** A chunk is valid until the next is pulled. */
+  chunks(range?: ByteRange): AsyncIterable<Uint8Array>;
+}
+
+/** The keys of an input that bear on reading its files. */
+export interface ReadOptions {
+  readonly separator?: string;
+  readonly enclosure: string;
+  readonly escape?: string;
+  readonly header?: boolean;
+  readonly skipLines?: number;
+  readonly skipEmptyRows: boolean;
+  readonly encoding: string;
+  readonly fields: readonly { readonly name: string; readonly aliases?: readonly string[]; readonly width?: number }[];
+  readonly unknownColumns: 'pass' | 'warn' | 'drop' | 'fail';
+  readonly leader?: { readonly match: string };
+  readonly trailer?: { readonly match: string };
+}
+
+export interface ReadLimits {
+  readonly recordBytes: number;
+  readonly columns: number;
+}
+
+export interface InspectContext {
+  readonly heap: Heap;
+  readonly limits: ReadLimits;
+  /** The columns that identify the header below title rows, each with all its spellings. */
+  readonly expected: readonly (readonly string[])[];
+  /** Only the start of the file will be read, so only its start may be inspected. */
+  readonly sample?: boolean;
+  warn(text: string): void;
+}
+
+export interface Inspection<Layout> {
+  /** None if the file is empty, and it is then not read. */
+  readonly columns: readonly Column[];
+  /** What `read` needs to know, as plain JSON. A run holds one for each of its files, so it is small. */
+  readonly layout: Layout;
+  /** What the leader's pattern captured, from group 0. */
+  readonly leader?: readonly string[];
+  /** The header's line, if it lacks the expected columns and may be a title. */
+  readonly doubtfulHeader?: number;
+}
+
+/** A file's last line, which matched the trailer's pattern. */
+export interface Trailer {
+  readonly line: number;
+  /** From group 0. */
+  readonly captures: readonly string[];
+  /** The lines that are neither data nor among those that `countSkipped` was told of, the trailer included. */
+  readonly otherLines: number;
+}
+
+export interface ReadContext {
+  readonly heap: Heap;
+  readonly limits: ReadLimits;
+  /** The `file` of each row's place. */
+  readonly file: number;
+  /** About how much text a batch should hold. */
+  readonly batchBytes: number;
+  /** A record that cannot become a row. */
+  badRecord(line: number, record: string, fault: Fault): void;
+  countSkipped(lines: number): void;
+  /** Called after the last batch, if the input has a trailer. */
+  checkTrailer(trailer: Trailer): void;
+}
+
+/**
+ * Bytes to batches. Every file of a run is inspected before any is read, since `cat` needs all their columns.
+ * A fault that ends the run is a `DataError`, thrown after the rows before it have been yielded.
+ */
+export interface InputFormat<Layout = unknown> {
+  inspect(source: Source, options: ReadOptions, context: InspectContext): Promise<Inspection<Layout>>;
+  /** Rewinds scratch memory after each batch. A batch may be empty. */
+  read(source: Source, layout: Layout, options: ReadOptions, context: ReadContext): AsyncIterable<Batch>;
+}

@@ -1,0 +1,38 @@
+import type { Batch } from '../columns/batch';
+import type { Column } from '../columns/column';
+import type { Vector } from '../columns/vector';
+import type { Heap } from '../kernels/heap';
+import type { WriteContext } from '../values/field-writer';
+import type { LineField, LineStyle } from '../values/line';
+import type { WrittenField } from '../values/line-options';
+
+/** The keys of the output that bear on writing its rows. */
+export interface WriteOptions extends LineStyle {
+  readonly fields?: readonly WrittenField[];
+  readonly ending: string;
+  readonly compression: 'none' | 'gzip';
+}
+
+/** Turns the rows of one part into the bytes to store. A returned chunk is valid until the next is pulled. */
+export interface Packer {
+  /** The chunk is cut anywhere, and valid until the result has been consumed. */
+  push(chunk: Uint8Array): AsyncIterable<Uint8Array>;
+  end(): AsyncIterable<Uint8Array>;
+}
+
+/**
+ * Every format writes a row as bytes that depend on no other row. Parts are then just ranges of one stream of rows,
+ * which is what lets one rule split them all, and lets shards be joined.
+ */
+export interface RowWriter {
+  readonly fields: readonly LineField[];
+  /** A cell for each row, the rows back to back in memory. That of a row with a fault is not used. */
+  write(batch: Batch, context: WriteContext): Vector;
+  /** The header or footer, with no line ending. */
+  names?(heap: Heap): string;
+  /** For a format that does not store its rows as they are written. It then applies `compression` itself. */
+  pack?(): Packer;
+}
+
+/** Throws a `JobError`, with paths that start at the output's keys, if these do not suit the columns. */
+export type OutputFormat = (columns: readonly Column[], options: WriteOptions) => RowWriter;

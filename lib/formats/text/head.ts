@@ -1,0 +1,146 @@
+// The lines above a text file's data.
+import { quote } from '../../columns/errors';
+import type { Address } from '../../kernels/heap';
+import { compilePattern } from '../../values/pattern';
+import type { InspectContext, Inspection, ReadOptions, Source } from '../input-format';
+import { utf8Chunks } from './decode';
+import { type ParsedRecord, RecordParser } from './record-parser';
+import { TextWindow } from './window';
+
+/** Where a file's data begins. */
+export interface BodyStart {
+  /** In bytes of the file's text as UTF-8. */
+  readonly offset: number;
+  readonly line: number;
+  /** The empty lines above it. */
+  readonly skipped: number;
+}
+
+export interface HeadLine {
+  readonly text: string;
+  readonly start: Address;
+  readonly next: Address;
+}
+
+const FILL_BYTES = 4096;
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+
+export class Head {
+  leader: readonly string[] | undefined;
+  private skipped = 0;
+  private readonly lineParser: RecordParser;
+
+  private constructor(
+    readonly window: TextWindow,
+    private readonly options: ReadOptions,
+    private readonly context: InspectContext,
+  ) {
+    this.lineParser = new RecordParser(context.heap, { separator: '', enclosure: '' }, 0);
+  }
+
+  /** Passes the byte order mark and the leader, and lets `describe` read on to where the data begins. */
+  static async inspect<Layout>(
+    source: Source,
+    options: ReadOptions,
+    context: InspectContext,
+    describe: (head: Head) => Promise<Inspection<Layout>>,
+  ): Promise<Inspection<Layout>> {
+    const { encoding } = options;
+    const settings = { path: source.path, encoding, recordBytes: context.limits.recordBytes, fillBytes: FILL_BYTES };
+    const head = new Head(new TextWindow(context.heap, utf8Chunks(source, encoding), settings), options, context);
+    try {
+      await head.open();
+      const inspection = await describe(head);
+      if (options.trailer && inspection.columns.length === 0)
+        throw head.window.error('there is no trailer; the file is empty');
+      return { ...inspection, leader: head.leader };
+    } finally {
+      await head.window.close();
+    }
+  }
+
+  get body(): BodyStart {
+    return { offset: this.window.offset, line: this.window.line, skipped: this.skipped };
+  }
+
+  /** The next record, not yet consumed; undefined at the end of the text. */
+  async peekRecord(parser: RecordParser): Promise<ParsedRecord | undefined> {
+    const { window } = this;
+    for (;;) {
+      if (window.atEnd && window.start === window.end) return undefined;
+      const record = parser.parse(window, window.start);
+      if (record === 'unclosed')
+        throw window.error('a quote opens in the header and never closes; check enclosure and skipLines');
+      if (record === 'incomplete') await window.fill();
+      else if (record.end - record.start > this.context.limits.recordBytes) throw window.tooLong();
+      else return record;
+    }
+  }
+
+  async peekLine(): Promise<HeadLine | undefined> {
+    const record = await this.peekRecord(this.lineParser);
+    return record && this.lineOf(record);
+  }
+
+  /** Up to `count` lines, as far as they can be had. Their faults are left for whoever reads them. */
+  async peekLines(count: number): Promise<HeadLine[]> {
+    const { window } = this;
+    for (;;) {
+      const lines: HeadLine[] = [];
+      for (let at = window.start; lines.length < count && at < window.end; ) {
+        const record = this.lineParser.parse(window, at);
+        if (typeof record === 'string') break;
+        lines.push(this.lineOf(record));
+        at = record.next;
+      }
+      if (lines.length === count || !window.canFill) return lines;
+      await window.fill();
+    }
+  }
+
+  pass(line: HeadLine, empty = false): void {
+    this.window.consume(line.next, 1);
+    if (empty) this.skipped++;
+  }
+
+  /** `skipLines` counts every line above the header, a leader too. */
+  async passSkipLines(): Promise<void> {
+    while (this.window.line <= (this.options.skipLines ?? 0)) {
+      const line = await this.peekLine();
+      if (!line) return;
+      this.pass(line);
+    }
+  }
+
+  /** Returns the first line that is not empty, without passing it. */
+  async passEmptyLines(isEmpty: (text: string) => boolean): Promise<HeadLine | undefined> {
+    for (;;) {
+      const line = await this.peekLine();
+      if (!line || !isEmpty(line.text)) return line;
+      this.pass(line, true);
+    }
+  }
+
+  private async open(): Promise<void> {
+    const { window, options } = this;
+    await window.fill();
+    const start = window.heap.bytes.subarray(window.start, Math.min(window.end, window.start + BYTE_ORDER_MARK.length));
+    if (start.equals(BYTE_ORDER_MARK)) window.consume(window.start + start.length, 0);
+    const first = await this.peekLine();
+    if (first?.text.includes('\0') && options.header !== false) {
+      throw window.error(
+        'the text holds NUL bytes; set encoding to the one that the file was saved in, such as utf-16',
+      );
+    }
+    if (!options.leader) return;
+    if (!first) throw window.error('there is no leader; the file is empty');
+    const captures = compilePattern(options.leader.match).exec(first.text);
+    if (!captures) throw window.error(`${quote(first.text)} does not match the leader ${quote(options.leader.match)}`);
+    this.leader = Array.from(captures, (text) => text ?? '');
+    this.pass(first);
+  }
+
+  private lineOf({ start, end, next }: ParsedRecord): HeadLine {
+    return { text: this.window.heap.bytes.toString('utf8', start, end), start, next };
+  }
+}

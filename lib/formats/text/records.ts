@@ -1,0 +1,157 @@
+// The rows of a text file's body, for every text format.
+import { Batch, writePlace } from '../../columns/batch';
+import { CELL_BYTES, Vector } from '../../columns/vector';
+import type { ReadContext, ReadOptions, Source } from '../input-format';
+import { utf8Chunks } from './decode';
+import type { BodyStart } from './head';
+import { type Dialect, type ParsedRecord, RecordParser } from './record-parser';
+import { RowScanner } from './row-scanner';
+import { readTrailer } from './trailer';
+import { TextWindow } from './window';
+
+export interface RecordShape extends Dialect {
+  readonly columns: number;
+  /** Nameless columns after those, which a record may leave out and must leave empty. */
+  readonly nameless: number;
+}
+
+export const WHOLE_LINES: RecordShape = { separator: '', enclosure: '', columns: 1, nameless: 0 };
+
+/** When the kernel stops sooner than this, irregular rows are common, and the parser takes a batch instead of one row. */
+const WORTHWHILE_ROWS = 32;
+const PARSED_ROWS = 256;
+const PARSED_CELLS = 1 << 15;
+
+/** Batches with a string column for each of `shape.columns`. */
+export async function* readRecords(
+  source: Source,
+  body: BodyStart,
+  shape: RecordShape,
+  options: ReadOptions,
+  context: ReadContext,
+): AsyncGenerator<Batch> {
+  const { heap } = context;
+  const window = new TextWindow(heap, utf8Chunks(source, options.encoding), {
+    path: source.path,
+    encoding: options.encoding,
+    recordBytes: context.limits.recordBytes,
+    fillBytes: context.batchBytes,
+    offset: body.offset,
+    line: body.line,
+    holdsLastLine: options.trailer !== undefined,
+  });
+  const reader = new RecordReader(window, shape, options.skipEmptyRows, context);
+  try {
+    context.countSkipped(body.skipped);
+    do {
+      await window.fill();
+      yield* reader.drain();
+    } while (!window.atEnd);
+    if (options.trailer) readTrailer(window, options.trailer.match, body.line - 1 - body.skipped, context);
+  } finally {
+    await window.close();
+  }
+}
+
+class RecordReader {
+  private readonly scanner: RowScanner | undefined;
+  private readonly parser: RecordParser;
+  private readonly parsedRows: number;
+
+  constructor(
+    private readonly window: TextWindow,
+    private readonly shape: RecordShape,
+    private readonly skipsEmptyRows: boolean,
+    private readonly context: ReadContext,
+  ) {
+    const fields = shape.columns + shape.nameless;
+    this.scanner = RowScanner.suits(shape) ? new RowScanner(shape, fields, context) : undefined;
+    this.parser = new RecordParser(context.heap, shape, fields);
+    this.parsedRows = Math.min(PARSED_ROWS, Math.ceil(PARSED_CELLS / fields));
+  }
+
+  /** Every whole record in the window. */
+  *drain(): Generator<Batch> {
+    const { window } = this;
+    const { heap } = this.context;
+    for (let starved = false; !starved && window.start < window.end; ) {
+      const mark = heap.mark();
+      const scanned = this.scanner?.scan(window);
+      if (scanned?.batch.rows) yield this.withoutNameless(scanned.batch);
+      heap.rewind(mark);
+      if (scanned?.full) continue;
+      const before = window.start;
+      const parsed = this.parse((scanned?.batch.rows ?? 0) < WORTHWHILE_ROWS ? this.parsedRows : 1);
+      starved = window.start === before;
+      if (parsed) yield this.withoutNameless(parsed);
+      heap.rewind(mark);
+    }
+  }
+
+  /** Consumes up to `most` records. A fault that ends the run is left for a call that has no row before it. */
+  private parse(most: number): Batch | undefined {
+    const { window, parser, context } = this;
+    const accepted: [ParsedRecord, line: number][] = [];
+    let seen = 0;
+    for (; seen < most && window.start < window.end; seen++) {
+      const record = parser.parse(window, window.start);
+      if (record === 'incomplete') break;
+      if (record === 'unclosed' || record.end - record.start > context.limits.recordBytes) {
+        if (seen > 0) break;
+        const mend = 'close it, or set enclosure: "" if quotes are plain text in this file';
+        throw record === 'unclosed'
+          ? window.error(`a quote opens in this record and never closes; ${mend}`)
+          : window.tooLong();
+      }
+      const reason = record.blank ? undefined : this.faultOf(record);
+      if (record.blank && this.skipsEmptyRows) context.countSkipped(1);
+      else if (reason)
+        context.badRecord(window.line, context.heap.bytes.toString('utf8', record.start, record.end), { reason });
+      else accepted.push([record, window.line]);
+      window.consume(record.next, record.lines);
+    }
+    return seen > 0 ? this.batchOf(accepted) : undefined;
+  }
+
+  private faultOf({ fieldCount, strayText }: ParsedRecord): string | undefined {
+    const { columns, nameless } = this.shape;
+    if (strayText !== undefined) {
+      return `field ${strayText + 1} has text after its closing quote; a quote inside a field must be doubled, or follow escape`;
+    }
+    if (fieldCount >= columns && fieldCount <= columns + nameless) return undefined;
+    const cause = fieldCount < columns ? 'a cut row or an unquoted line break' : 'an unquoted separator';
+    return `the row has ${fieldCount} field(s) where ${columns} are expected; look for ${cause}, or check separator and skipLines`;
+  }
+
+  private batchOf(records: readonly [ParsedRecord, line: number][]): Batch {
+    const { heap, file } = this.context;
+    const rows = records.length;
+    const vectors = Array.from({ length: this.shape.columns + this.shape.nameless }, () => Vector.allocate(heap, rows));
+    const texts = Vector.allocate(heap, rows);
+    const places = heap.scratch(rows * CELL_BYTES);
+    records.forEach(([{ start, end, fields }, line], row) => {
+      vectors.forEach((vector, column) => {
+        const field = fields[column];
+        const [address, length] = field ? this.parser.cell(field) : [0, 0];
+        vector.point(row, address, length);
+      });
+      texts.point(row, start, end - start);
+      writePlace(heap, places, row, { file, line });
+    });
+    return new Batch(heap, rows, vectors, places, texts);
+  }
+
+  private withoutNameless(batch: Batch): Batch {
+    if (this.shape.nameless === 0) return batch;
+    const named = batch.with(batch.vectors.slice(0, this.shape.columns));
+    const filled = batch.vectors.slice(this.shape.columns).filter((vector) => vector.byteBound > 0);
+    if (filled.length === 0) return named;
+    const reason =
+      'the row has a value in a last column with no name; name it in the header, or set skipLines if the header is further down';
+    return named.where((row) => {
+      if (filled.every((vector) => vector.text(row).trim() === '')) return true;
+      this.context.badRecord(batch.place(row).line, batch.records?.text(row) ?? '', { reason });
+      return false;
+    });
+  }
+}

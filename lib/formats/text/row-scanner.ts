@@ -1,0 +1,69 @@
+import { Batch, writePlace } from '../../columns/batch';
+import { CELL_BYTES, Vector } from '../../columns/vector';
+import type { ReadContext } from '../input-format';
+import type { Dialect } from './record-parser';
+import type { TextWindow } from './window';
+
+/** Never in UTF-8, so it stands for no separator or no enclosure. */
+const NO_BYTE = 0xff;
+const MOST_ROWS = 4096;
+/** The kernel writes this many field ends before it checks where it is. */
+const SPARE_FIELDS = 80;
+
+const byteOf = (text: string): number => (text === '' ? NO_BYTE : text.charCodeAt(0));
+
+/** The fast path: takes regular rows from the window through the SIMD kernel. */
+export class RowScanner {
+  private readonly separator: number;
+  private readonly quote: number;
+
+  static suits({ separator, enclosure, escape: escapedBy = enclosure }: Dialect): boolean {
+    return Buffer.byteLength(separator) <= 1 && Buffer.byteLength(enclosure) <= 1 && escapedBy === enclosure;
+  }
+
+  constructor(
+    dialect: Dialect,
+    private readonly columns: number,
+    private readonly context: ReadContext,
+  ) {
+    this.separator = byteOf(dialect.separator);
+    this.quote = byteOf(dialect.enclosure);
+  }
+
+  /** Consumes rows up to the first that it cannot vouch for. `full` tells that it stopped for lack of room instead. */
+  scan(window: TextWindow): { batch: Batch; full: boolean } {
+    const { heap, file, limits } = this.context;
+    const { columns, separator, quote } = this;
+    const { start, end } = window;
+    const fieldEnds = heap.scratch(4 * (Math.min(end - start, (MOST_ROWS + 1) * columns) + SPARE_FIELDS));
+    const rowStarts = heap.scratch(4 * MOST_ROWS);
+    const places = heap.scratch(CELL_BYTES * MOST_ROWS);
+    writePlace(heap, places, 0, { file, line: window.line });
+    const rows = heap.kernels.scanRows(
+      start,
+      end,
+      separator,
+      quote,
+      columns,
+      MOST_ROWS,
+      limits.recordBytes,
+      fieldEnds,
+      rowStarts,
+      places,
+    );
+    window.consume(heap.result(0), heap.result(1));
+
+    // The text stays as it is, for the rejects file; a value with doubled quotes is rewritten at its offset in here.
+    const shift = heap.scratch(window.start - start) - start;
+    const span = (first: number, last: number, enclosure: number) => {
+      const cells = heap.scratch(rows * CELL_BYTES);
+      const [befores, stride] = first === 0 ? [rowStarts, 1] : [fieldEnds + 4 * (first - 1), columns];
+      const afters = fieldEnds + 4 * last;
+      const fill = () =>
+        heap.kernels.fieldCells(befores, stride, afters, columns, rows, separator, enclosure, shift, cells);
+      return new Vector(heap, rows, cells, { fill, plainFor: enclosure === 0x22 ? separator : undefined });
+    };
+    const vectors = Array.from({ length: columns }, (_, column) => span(column, column, quote));
+    return { batch: new Batch(heap, rows, vectors, places, span(0, columns - 1, NO_BYTE)), full: rows === MOST_ROWS };
+  }
+}

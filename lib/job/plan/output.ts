@@ -1,0 +1,63 @@
+import type { Column } from '../../columns/column';
+import { planEach, within } from '../../columns/errors';
+import { columnFinder, type FoundColumn } from '../../columns/names';
+import { gzipPacker } from '../../formats/gzip';
+import type { OutputFormat, Packer, RowWriter } from '../../formats/output-format';
+import type { Heap } from '../../kernels/heap';
+import { Charset } from '../../values/charset';
+import type { OutputOptions } from '../schema';
+import { Frame, lineEndingOf } from './frame';
+import { type Addends, planLeader, planTrailer } from './summary-line';
+
+export interface OutputPlan {
+  readonly options: OutputOptions;
+  /** The columns that reach the output. */
+  readonly input: readonly Column[];
+  readonly writer: RowWriter;
+  readonly charset: Charset | undefined;
+  readonly frame: Frame;
+  /** The `keepTogether` columns. */
+  readonly keys: readonly FoundColumn[];
+  readonly addends: readonly Addends[];
+  readonly pack?: () => Packer;
+}
+
+export function planOutput(
+  format: OutputFormat,
+  columns: readonly Column[],
+  options: OutputOptions,
+  heap: Heap,
+): OutputPlan {
+  return within(['output'], () => {
+    const charset = Charset.named(options.encoding);
+    // When every input is empty there are no columns to look up, but a partner still expects its leader and trailer.
+    const isVoid = columns.length === 0;
+    const writer = format(columns, {
+      ...options,
+      fields: isVoid ? undefined : options.fields,
+      ending: lineEndingOf(options),
+      charset,
+    });
+    const find = columnFinder(columns);
+    const keys = isVoid ? [] : planEach(['keepTogether'], options.keepTogether ?? [], find);
+    const { leader, trailer } = options;
+    const totals =
+      trailer === undefined ? undefined : within(['trailer'], () => planTrailer(trailer, columns, writer.fields));
+    const lines = {
+      names: isVoid ? undefined : writer.names?.(heap),
+      leader: leader === undefined ? undefined : within(['leader'], () => planLeader(leader)),
+      trailer: totals?.line,
+    };
+    const pack = writer.pack ?? (options.compression === 'gzip' ? gzipPacker : undefined);
+    return {
+      options,
+      input: columns,
+      writer,
+      charset,
+      frame: new Frame(options, lines, charset),
+      keys,
+      addends: totals?.addends ?? [],
+      pack,
+    };
+  });
+}

@@ -1,0 +1,104 @@
+// Reads the start of every input file, and plans the run from what it finds.
+import type { Column } from '../../columns/column';
+import { within } from '../../columns/errors';
+import { formatOfPath, INPUT_FORMATS, OUTPUT_FORMATS } from '../../formats/index';
+import type { InputFormat } from '../../formats/input-format';
+import { expectedColumns, type FilePlan, InputPlanner } from '../../job/plan/inputs';
+import { type OutputPlan, planOutput } from '../../job/plan/output';
+import { columnsAfter, explaining, planSteps, type Stage, stepOf } from '../../job/plan/steps';
+import type { InputOptions, Job } from '../../job/schema';
+import type { Heap } from '../../kernels/heap';
+import { Charset, loadCharsets } from '../../values/charset';
+import type { InputFile, StreamRequest } from './request';
+import { headFirst } from './sources';
+import type { Warnings } from './warnings';
+
+export interface PlannedFile {
+  readonly file: InputFile;
+  readonly format: InputFormat;
+  readonly layout: unknown;
+  /** What the input's leader captured. */
+  readonly leader?: readonly string[];
+  /** None if the file holds nothing. */
+  readonly plan?: FilePlan;
+}
+
+export interface InputsPlan {
+  readonly files: readonly PlannedFile[];
+  /** After `cat`. None if every file is empty. */
+  readonly columns: readonly Column[];
+  /** A remark for a message about a missing column. */
+  readonly doubt?: string;
+}
+
+export interface RunPlan extends InputsPlan {
+  readonly stages: readonly Stage[];
+  readonly output: OutputPlan;
+}
+
+export interface InspectRequest extends Pick<StreamRequest, 'job' | 'files' | 'read' | 'signal'> {
+  /** Only the start of each file will be read. */
+  readonly sample?: boolean;
+}
+
+const CONCURRENT_FILES = 24;
+
+export async function planRun(request: InspectRequest, heap: Heap, warnings: Warnings): Promise<RunPlan> {
+  const { job } = request;
+  const inputs = await planInputs(request, heap, warnings);
+  const format = await OUTPUT_FORMATS[job.output.format]();
+  const steps = inputs.columns.length > 0 ? job.steps : [];
+  const stages = planSteps(steps, ['steps'], inputs.columns, job, inputs.doubt);
+  const columns = columnsAfter(stages, inputs.columns);
+  const output = explaining(steps.length > 0 ? undefined : inputs.doubt, () =>
+    planOutput(format, columns, job.output, heap),
+  );
+  return { ...inputs, stages, output };
+}
+
+export async function planInputs(request: InspectRequest, heap: Heap, warnings: Warnings): Promise<InputsPlan> {
+  const { job, read, sample } = request;
+  await loadCharsetsOf(job);
+  const inputs = new Map(job.inputs.map((input) => [input.name, { input, expected: expectedColumns(input, job) }]));
+
+  async function inspect(file: InputFile) {
+    const { input, expected } = inputs.get(file.name) as { input: InputOptions; expected: string[][] };
+    const format = await INPUT_FORMATS[input.format ?? formatOfPath(file.path)]();
+    const notes: string[] = [];
+    const context = { heap, limits: job.limits, expected, sample, warn: (text: string) => notes.push(text) };
+    return { file, input, format, notes, inspection: await format.inspect(headFirst(file, read), input, context) };
+  }
+
+  const planner = new InputPlanner(job);
+  const files: PlannedFile[] = [];
+  for await (const { file, input, format, notes, inspection } of inOrder(request.files, inspect)) {
+    request.signal?.throwIfAborted();
+    const plan = planner.add(input, file.path, inspection);
+    const remark = plan ? plan.warning : 'the file is empty, and adds no columns and no rows';
+    for (const text of remark ? [...notes, remark] : notes) warnings.aboutFile(file.path, text);
+    files.push({ file, format, layout: inspection.layout, leader: inspection.leader, plan });
+  }
+  return { files, columns: planner.finish(), doubt: planner.doubt };
+}
+
+async function loadCharsetsOf(job: Job): Promise<void> {
+  const steps = [...job.inputs.flatMap((input) => input.steps), ...job.steps];
+  const ofSteps = steps.flatMap((step) => stepOf(step).charsets?.(step.options) ?? []);
+  await loadCharsets([...job.inputs.map((input) => input.encoding), ...ofSteps, job.output.encoding]);
+  for (const input of job.inputs) within(['inputs', input.name], () => Charset.named(input.encoding));
+}
+
+/** Works on several items at once. The first to fail in the list's order is thrown, once all at work have ended. */
+async function* inOrder<T, R>(items: readonly T[], work: (item: T) => Promise<R>): AsyncGenerator<R> {
+  const started: Promise<R>[] = [];
+  try {
+    for (const item of items) {
+      const result = work(item);
+      result.catch(() => {});
+      if (started.push(result) === CONCURRENT_FILES) yield await (started.shift() as Promise<R>);
+    }
+    for (const result of started) yield await result;
+  } finally {
+    await Promise.allSettled(started);
+  }
+}

@@ -1,0 +1,70 @@
+// Runs a job through the engine in this process, on files held in memory.
+import { parseJobFile, resolveJob } from '../../lib/job/job-file';
+import { streamJob } from '../../lib/run/stream/stream-job';
+
+export const jobOf = (definition) => resolveJob(parseJobFile(JSON.stringify(definition)), { now: new Date(0) }).job;
+
+function collector(into) {
+  const chunks = [];
+  return {
+    write: async (chunk) => void chunks.push(Buffer.from(chunk)),
+    close: async () => into(Buffer.concat(chunks)),
+    abort: async () => {},
+  };
+}
+
+/** Hands out one reused buffer, as storage does, so that a reader that keeps a chunk too long is caught. */
+async function* inChunks(content, chunkBytes) {
+  const buffer = Buffer.alloc(Math.min(chunkBytes, content.length));
+  for (let at = 0; at < content.length; at += chunkBytes) yield buffer.subarray(0, content.copy(buffer, 0, at));
+}
+
+/**
+ * `files` is the content of in.csv, or a map from names to contents. An input reads the files that its `path` lists;
+ * with no `inputs` in `job`, one input with the options in `input` reads them all.
+ * `chunkBytes` sets the size of both the chunks and the batches.
+ * Returns the engine's result, with `parts` as text, `stored` as their bytes, `rejects` parsed and `error` as a message.
+ */
+export async function runJob({ files, input, steps = [], output, job: more, chunkBytes }) {
+  const contents = typeof files === 'string' || files instanceof Uint8Array ? { 'in.csv': files } : files;
+  const inputs = { main: { path: Object.keys(contents), ...input } };
+  const job = jobOf({ version: 1, name: 'test', inputs, steps, output: { path: 'out', ...output }, ...more });
+  const bytesOf = (path) => Buffer.from(contents[path]);
+  const stored = [];
+  let rejects = [];
+  const result = await streamJob({
+    job,
+    files: job.inputs.flatMap(({ name, path: paths }) =>
+      paths.map((path) => ({ name, path, version: '1', bytes: bytesOf(path).length })),
+    ),
+    read: (file, range) => inChunks(bytesOf(file.path).subarray(range?.start, range?.end), chunkBytes ?? 1 << 18),
+    batchBytes: chunkBytes,
+    openPart: (index) =>
+      collector((bytes) => {
+        stored[index] = bytes;
+      }),
+    openRejects: () =>
+      collector((bytes) => {
+        rejects = String(bytes)
+          .trimEnd()
+          .split('\n')
+          .map((line) => JSON.parse(line));
+      }),
+  });
+  const kept = result.failure ? [] : stored;
+  return {
+    ...result,
+    written: result.parts,
+    parts: kept.map(String),
+    stored: kept,
+    rejects,
+    error: result.failure?.message,
+  };
+}
+
+/** The text of a job's parts, joined. Throws if the run fails. */
+export async function outputOf(testCase) {
+  const { parts, failure } = await runJob(testCase);
+  if (failure) throw failure;
+  return parts.join('');
+}
