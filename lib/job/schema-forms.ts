@@ -17,7 +17,7 @@ export function formsOf(schema: Schema): Form[] {
     case 'nullable':
       return [def, ...formsOf(def.innerType)];
     case 'lazy':
-      return formsOf(def.getter());
+      return formsOf((schema as z.core.$ZodLazy)._zod.innerType);
     case 'pipe':
       return formsOf(def.in._zod.def.type === 'transform' ? def.out : def.in);
     case 'union':

@@ -11,7 +11,7 @@ import { defineStep, eachBatch, type StepContext } from './step';
 
 const options = z
   .strictObject({
-    ...conditionKeys,
+    ...conditionKeys(),
     otherwise: z
       .enum(['drop', 'reject'])
       .default('drop')

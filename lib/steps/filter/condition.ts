@@ -26,15 +26,18 @@ export interface Condition extends z.output<typeof comparisons> {
   not?: Condition;
 }
 
-const nested: z.ZodType<Condition, Condition> = z.lazy(() => condition);
+const nested: z.ZodType<Condition, Condition> = z
+  .lazy(() => z.strictObject(conditionKeys()).superRefine(requireOneForm))
+  .meta({ id: 'condition' });
 
-export const conditionKeys = {
+/** Made afresh for the step and for `nested`, so that a JSON Schema finds its only cycle at `nested`. */
+export const conditionKeys = () => ({
   field: columnName.optional().describe('The column to test, compared by its type.'),
   ...comparisons.shape,
   all: z.array(nested).min(1).optional().describe('Every one of these conditions holds.'),
   any: z.array(nested).min(1).optional().describe('At least one of these conditions holds.'),
   not: nested.optional().describe('This condition does not hold.'),
-};
+});
 
 export function requireOneForm(given: Condition, context: z.RefinementCtx): void {
   const forms = (['field', 'all', 'any', 'not'] as const).filter((key) => given[key] !== undefined);
@@ -45,8 +48,6 @@ export function requireOneForm(given: Condition, context: z.RefinementCtx): void
   else if (forms.length === 0) refuse('needs a field and a comparison, or one of all, any, not');
   else if (given.field !== undefined && tests.length === 0) refuse(`needs one of ${COMPARISONS.join(', ')}`);
 }
-
-const condition = z.strictObject(conditionKeys).superRefine(requireOneForm).meta({ id: 'condition' });
 
 export function fieldsOf({ field, all, any, not }: Condition): string[] {
   return field === undefined ? (all ?? any ?? [not as Condition]).flatMap(fieldsOf) : [field];
