@@ -1,6 +1,7 @@
 // A hash set of byte strings, with open addressing. Members lie one after another, each a word of length and its
 // bytes. A slot is 0, or a member's offset in its low bits and some of the member's hash in the rest.
 import { append, cellAt, lengthOf, setWord, startOf, wordAt } from './cell';
+import { prefetch } from './prefetch';
 import { sameBytes } from './text';
 
 /** The caller fills in the first four words. Both sizes are powers of two. */
@@ -88,22 +89,22 @@ export function addMember(set: ByteSet, start: usize, length: u32, hash: u32, mi
   return offset;
 }
 
-const TOUCHED: usize = memory.data(4, 4);
-
-/**
- * Hashes a column, and draws into the cache what looking it up will read. WebAssembly has no prefetch, but the
- * misses of a short loop with no branches overlap.
- */
-export function hashAndTouch(set: ByteSet, cells: usize, rows: i32, hashes: usize): void {
+/** Hashes some cells, and draws into the cache the slots and members that looking them up will read. */
+export function hashAndPrefetch(set: ByteSet, cells: usize, rows: i32, hashes: usize): void {
   for (let row = 0; row < rows; row++) {
     setWord(hashes, row, inline.always(hashBytes(startOf(cellAt(cells, row)), lengthOf(cellAt(cells, row)))));
   }
   const slots = set.slots;
   const mask = set.mask;
-  let touched: u32 = 0;
-  for (let row = 0; row < rows; row++) touched += wordAt(slots, wordAt(hashes, row) & mask);
+  const members = set.members;
+  const tagBits = -set.memberBytes;
+  for (let row = 0; row < rows; row++) prefetch(slots + (wordAt(hashes, row) & mask) * 4, 16);
   for (let row = 0; row < rows; row++) {
-    touched += load<u8>(set.members + (wordAt(slots, wordAt(hashes, row) & mask) & (set.memberBytes - 1)));
+    // A member is nearly always in one of the first four slots tried.
+    const tried = v128.load(slots + (wordAt(hashes, row) & mask) * 4);
+    const tags = v128.and(v128.xor(tried, i32x4.splat(wordAt(hashes, row))), i32x4.splat(tagBits));
+    const skipped = ctz(i32x4.bitmask(i32x4.eq(tags, i32x4.splat(0))) | 8);
+    const offset = wordAt(slots, (wordAt(hashes, row) + skipped) & mask) & ~tagBits;
+    prefetch(members + offset - LENGTH, 20);
   }
-  store<u32>(TOUCHED, touched);
 }

@@ -1,6 +1,7 @@
 // A group's rank sorts it into first-seen order. Ranks are doubles, one for each row.
-import { addMember, findMember, hashAndTouch, setAt } from './byte-set';
+import { addMember, findMember, hashAndPrefetch, setAt } from './byte-set';
 import { cellAt, lengthOf, setCell, setWord, startOf, wordAt } from './cell';
+import { PREFETCH_ROWS } from './prefetch';
 
 /**
  * Ranks each row by where its key stands in the set, adding new keys while `open`. Once a key has found no room, it
@@ -21,9 +22,11 @@ export function rankGroups(
   const set = setAt(address);
   // Each row's hash is read before the list of known rows grows over it.
   const hashes = known;
-  hashAndTouch(set, keys, rows, hashes);
   let count = 0;
   for (let row = 0; row < rows; row++) {
+    if (row % PREFETCH_ROWS === 0) {
+      hashAndPrefetch(set, cellAt(keys, row), min(PREFETCH_ROWS, rows - row), hashes + <usize>row * 4);
+    }
     const start = startOf(cellAt(keys, row));
     const length = lengthOf(cellAt(keys, row));
     const hash = wordAt(hashes, row);

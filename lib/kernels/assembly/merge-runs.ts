@@ -11,26 +11,29 @@ const PREFIX: usize = 8;
 /** Above every key's prefix. */
 const ENDED: u64 = u64.MAX_VALUE - 1;
 
-function readPrefix(cursor: usize): void {
+function readPrefix(cursor: usize): u64 {
   const record: usize = load<u32>(cursor);
-  store<u64>(cursor, record ? keyPrefix(record, 0) : ENDED, PREFIX);
+  const prefix = record ? keyPrefix(record, 0) : ENDED;
+  store<u64>(cursor, prefix, PREFIX);
+  return prefix;
+}
+
+function prefixOf(cursors: usize, run: u32): u64 {
+  return load<u64>(cursors + run * CURSOR, PREFIX);
 }
 
 /** 1 or 0. Of equal keys the earlier run's comes first, which keeps the merge stable. */
-function beats(cursors: usize, run: u32, other: u32): u32 {
-  const a = cursors + run * CURSOR;
-  const b = cursors + other * CURSOR;
-  const prefix = load<u64>(a, PREFIX);
-  const tied = prefix === load<u64>(b, PREFIX);
-  if (<bool>(prefix & 1) && tied) return <u32>(compareKeys(load<u32>(a), load<u32>(b)) < <i32>(run < other));
-  return <u32>(prefix < load<u64>(b, PREFIX)) | (<u32>tied & <u32>(run < other));
+function beats(cursors: usize, run: u32, prefix: u64, other: u32, otherPrefix: u64): u32 {
+  const winsTies = <u32>(run < other);
+  if ((prefix & 1) === 0 || prefix !== otherPrefix) return <u32>(prefix < otherPrefix + winsTies);
+  return <u32>(compareKeys(load<u32>(cursors + run * CURSOR), load<u32>(cursors + other * CURSOR)) < <i32>winsTies);
 }
 
 function playAll(cursors: usize, runs: u32, tree: usize, node: u32): u32 {
   if (node >= runs) return node - runs;
   const left = playAll(cursors, runs, tree, node * 2);
   const right = playAll(cursors, runs, tree, node * 2 + 1);
-  const leftWins = beats(cursors, left, right);
+  const leftWins = beats(cursors, left, prefixOf(cursors, left), right, prefixOf(cursors, right));
   setWord(tree, node, leftWins ? right : left);
   return leftWins ? left : right;
 }
@@ -50,11 +53,14 @@ export function mergeRecords(cursors: usize, runs: u32, tree: usize, records: us
   let count = 0;
   setResult(0, runs);
   while (count < capacity) {
-    inline.always(readPrefix(cursors + winner * CURSOR));
+    let prefix = inline.always(readPrefix(cursors + winner * CURSOR));
     for (let node = (winner + runs) >> 1; node > 0; node >>= 1) {
       // The outcome cannot be predicted, so the two are swapped without a branch.
       const rival = wordAt(tree, node);
-      const swap = (rival ^ winner) & -inline.always(beats(cursors, rival, winner));
+      const rivalPrefix = prefixOf(cursors, rival);
+      const overtakes = -(<u64>inline.always(beats(cursors, rival, rivalPrefix, winner, prefix)));
+      const swap = (rival ^ winner) & <u32>overtakes;
+      prefix ^= (prefix ^ rivalPrefix) & overtakes;
       setWord(tree, node, rival ^ swap);
       winner ^= swap;
     }

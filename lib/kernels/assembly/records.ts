@@ -2,6 +2,7 @@
 // The key and each value are a length and the bytes. A length is one byte, or LONG and then a word.
 import { append, cellAt, lengthOf, setCell, setResult, startOf, wordAt } from './cell';
 import { compareBytes } from './compare';
+import { PREFETCH_ROWS, prefetch } from './prefetch';
 
 const PLACE: usize = 4;
 const KEY: usize = 12;
@@ -82,33 +83,45 @@ function packValue(out: usize, cell: usize): usize {
   return inline.always(append(out + 1, startOf(cell), length));
 }
 
-/** Points the cells that `columns` lists at the keys and values of the listed records. */
+/** Points the cells that `columns` lists at the records' keys and values. A value that a record lacks is null. */
 export function unpackRecords(records: usize, count: i32, columns: usize, width: i32, places: usize): void {
   for (let row = 0; row < count; row++) {
     const record: usize = wordAt(records, row);
     store<u64>(cellAt(places, row), load<u64>(record, PLACE));
+    const end = record + recordSize(record);
     let value = record + KEY;
     for (let column = 0; column < width; column++) {
       const start = inline.always(valueStart(value));
-      const length = inline.always(valueLength(value));
+      const length = value < end ? inline.always(valueLength(value)) : 0;
       setCell(cellAt(wordAt(columns, column), row), start, length);
       value = start + length;
     }
   }
 }
 
-/** How many of the listed records it takes to reach `bytes`. Result 0 is their size. */
+/** How many of the listed records it takes to reach `bytes`. */
 export function countRecords(records: usize, count: i32, bytes: u32): i32 {
   let taken = 0;
   let size: u32 = 0;
   while (taken < count && size < bytes) size += recordSize(wordAt(records, taken++));
-  setResult(0, size);
   return taken;
 }
 
-export function copyRecords(records: usize, count: i32, out: usize): void {
-  for (let i = 0; i < count; i++) {
-    const record: usize = wordAt(records, i);
-    out = inline.always(append(out, record, recordSize(record)));
+/**
+ * Copies the listed records for as long as they fit before `end`, and returns their count.
+ * Result 0 is the end of the copies.
+ */
+export function copyRecords(records: usize, count: i32, out: usize, end: usize): i32 {
+  let copied = 0;
+  for (; copied < count; copied++) {
+    if (copied % PREFETCH_ROWS === 0) {
+      for (let i = min(copied + PREFETCH_ROWS, count) - 1; i >= copied; i--) prefetch(wordAt(records, i), 64);
+    }
+    const record: usize = wordAt(records, copied);
+    const size = recordSize(record);
+    if (out + size > end) break;
+    out = inline.always(append(out, record, size));
   }
+  setResult(0, out);
+  return copied;
 }

@@ -70,19 +70,3 @@ export class RunBuffer {
     this.heap.release(this.block);
   }
 }
-
-const CHUNK_BYTES = 256 << 10;
-
-/** The same records in lists of about a batch's size. Scratch memory is rewound after each. */
-export function* inChunks(heap: Heap, lists: Iterable<RecordList>): Generator<RecordList & { readonly bytes: number }> {
-  for (const list of lists) {
-    for (let done = 0; done < list.count; ) {
-      const table = list.table + done * 4;
-      const count = heap.kernels.countRecords(table, list.count - done, CHUNK_BYTES);
-      const mark = heap.mark();
-      yield { table, count, bytes: heap.result(0) };
-      heap.rewind(mark);
-      done += count;
-    }
-  }
-}

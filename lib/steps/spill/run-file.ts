@@ -1,11 +1,12 @@
 import type { Heap } from '../../kernels/heap';
 import type { SpillFile, StepContext } from '../step';
 import { bufferBytesOf, mergeRuns, type Run } from './merge';
-import { inChunks, type RecordList, type RunBuffer } from './run-buffer';
+import type { RecordList, RunBuffer } from './run-buffer';
 
 export type SpillContext = Pick<StepContext, 'heap' | 'memoryBytes' | 'createSpillFile'>;
 
 const READ_BYTES = 64 << 10;
+const WRITE_BYTES = 256 << 10;
 /** A small budget still merges this many runs at once. */
 const LEAST_FAN_IN = 4;
 
@@ -66,12 +67,16 @@ export class RunFile {
 
   private write(lists: Iterable<RecordList>, bufferBytes: number): void {
     const { heap, bytes: start } = this;
-    for (const { table, count, bytes } of inChunks(heap, lists)) {
-      const out = heap.scratch(bytes);
-      heap.kernels.copyRecords(table, count, out);
-      this.file.append(heap.bytes.subarray(out, out + bytes));
-      this.bytes += bytes;
+    const out = heap.reserve(Math.max(bufferBytes, WRITE_BYTES));
+    for (const { table, count } of lists) {
+      for (let done = 0; done < count; ) {
+        done += heap.kernels.copyRecords(table + done * 4, count - done, out.address, out.address + out.size);
+        const copies = heap.bytes.subarray(out.address, heap.result(0));
+        this.file.append(copies);
+        this.bytes += copies.length;
+      }
     }
+    heap.release(out);
     this.runs.push({ start, end: this.bytes, bufferBytes });
   }
 }

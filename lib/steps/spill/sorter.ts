@@ -1,6 +1,7 @@
 import { Batch } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
-import { inChunks, RunBuffer } from './run-buffer';
+import type { Address } from '../../kernels/heap';
+import { RunBuffer } from './run-buffer';
 import { RunFile, type SpillContext } from './run-file';
 
 export interface SortedRows {
@@ -8,6 +9,7 @@ export interface SortedRows {
   readonly batch: Batch;
 }
 
+const BATCH_BYTES = 256 << 10;
 const SMALLEST_SHARE = 256;
 
 /**
@@ -16,6 +18,10 @@ const SMALLEST_SHARE = 256;
  */
 export const memoryShare = ({ memoryBytes }: SpillContext): number =>
   Math.max(SMALLEST_SHARE, 2 ** Math.floor(Math.log2(memoryBytes / 4)));
+
+/** `records` come last, since only some batches may have them. */
+const cellsOf = (keys: Vector, { vectors, records }: Batch): Address[] =>
+  [keys, ...vectors, ...(records ? [records] : [])].map((vector) => vector.cells);
 
 /** A stable sort of any number of rows in bounded memory. Rows keep their places and records. */
 export class Sorter {
@@ -29,8 +35,7 @@ export class Sorter {
   /** Copies the rows. `keys` come from `encodeKeys`, and every batch has the same columns. */
   add(keys: Vector, batch: Batch): void {
     const { context } = this;
-    const records = batch.records ?? Vector.repeat(context.heap, batch.rows, null);
-    const cells = [keys, records, ...batch.vectors].map((vector) => vector.cells);
+    const cells = cellsOf(keys, batch);
     this.columns = batch.vectors.length;
     this.hasRecords ||= batch.records !== undefined;
     for (let row = 0; row < batch.rows; ) {
@@ -48,15 +53,28 @@ export class Sorter {
     if (!buffer) return;
     const { heap } = this.context;
     spilled?.spill();
-    for (const { table, count } of inChunks(heap, spilled?.drain() ?? [buffer.takeSorted()])) {
-      const allocate = () => Vector.allocate(heap, count);
-      const [keys, records, vectors] = [allocate(), allocate(), Array.from({ length: this.columns }, allocate)];
-      const cells = [keys, records, ...vectors].map((vector) => vector.cells);
-      const places = heap.scratch(count * CELL_BYTES);
-      heap.kernels.unpackRecords(table, count, heap.scratchWords(cells), cells.length, places);
-      yield { keys, batch: new Batch(heap, count, vectors, places, this.hasRecords ? records : undefined) };
+    for (const { table, count } of spilled?.drain() ?? [buffer.takeSorted()]) {
+      for (let done = 0; done < count; ) {
+        const rows = heap.kernels.countRecords(table + done * 4, count - done, BATCH_BYTES);
+        const mark = heap.mark();
+        yield this.unpack(table + done * 4, rows);
+        heap.rewind(mark);
+        done += rows;
+      }
     }
     buffer.release();
     this.buffer = this.spilled = undefined;
+  }
+
+  private unpack(table: Address, rows: number): SortedRows {
+    const { heap } = this.context;
+    const allocate = () => Vector.allocate(heap, rows);
+    const keys = allocate();
+    const vectors = Array.from({ length: this.columns }, allocate);
+    const places = heap.scratch(rows * CELL_BYTES);
+    const batch = new Batch(heap, rows, vectors, places, this.hasRecords ? allocate() : undefined);
+    const cells = cellsOf(keys, batch);
+    heap.kernels.unpackRecords(table, rows, heap.scratchWords(cells), cells.length, places);
+    return { keys, batch };
   }
 }
