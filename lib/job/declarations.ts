@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { timeZoneOption } from '../values/format-options';
 import { mapOption } from '../values/map-option';
 
-const parameterName = z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u, {
-  error: 'is no name for a parameter; use letters, digits, "_", "." and "-"',
+const parameterName = z.string().regex(/^[^\s${}=]+$/, {
+  error: 'is no name for a parameter; leave out spaces, braces, "$" and "="',
 });
 
 export const paramsOption = mapOption(parameterName, z.unknown())

@@ -37,7 +37,7 @@ function loosenChildren(schema: JsonSchema): JsonSchema {
     ...([type].flat().includes('string') && !schema.enum && { type: [type, 'number', 'boolean'].flat() as never }),
     ...(properties && { properties: mapValues(properties, loosen) }),
     ...(additionalProperties && { additionalProperties: loosen(additionalProperties) }),
-    ...(items && { items: Array.isArray(items) ? items.map(loosen) : loosen(items) }),
+    ...(items && { items: loosen(items as JsonSchema) }),
     ...(anyOf && { anyOf: anyOf.map(loosenChildren) }),
   };
 }

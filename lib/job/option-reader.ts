@@ -96,11 +96,8 @@ export class OptionReader {
 
   private readList(node: ListNode, forms: Form[], path: OptionPath, scope?: Scope): unknown {
     const element = findForm(forms, 'array')?.element;
-    const tuple = findForm(forms, 'tuple');
-    if (!element && !tuple) return this.wrongKind(node, forms, path);
-    return node.items.map((item, index) =>
-      this.read(item, element ?? tuple?.items[index] ?? z.unknown(), [...path, index], scope),
-    );
+    if (!element) return this.wrongKind(node, forms, path);
+    return node.items.map((item, index) => this.read(item, element, [...path, index], scope));
   }
 
   private readMap(node: MapNode, forms: Form[], path: OptionPath, scope?: Scope): unknown {

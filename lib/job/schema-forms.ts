@@ -49,8 +49,6 @@ function describeForm(form: Form): string[] {
       return ['true or false'];
     case 'array':
       return ['a list'];
-    case 'tuple':
-      return ['a list, such as [0, 3]'];
     case 'object':
       return [`a map with keys such as ${Object.keys(form.shape).slice(0, 3).join(', ')}`];
     case 'map':

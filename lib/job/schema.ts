@@ -27,8 +27,8 @@ const cat = z.strictObject({
     .describe('`none`: types must be equal. `numeric`: numbers widen. `unrestricted`: other mixes become strings.'),
 });
 
-export const jobName = z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u, {
-  error: 'becomes a folder name, so use up to 100 letters, digits, "_", "." and "-", starting with a letter or digit',
+export const jobName = z.string().regex(/^\w[\w.-]{0,99}$/, {
+  error: 'becomes a folder name, so use up to 100 of A-Z, a-z, 0-9, "_", "." and "-", starting with a letter or digit',
 });
 
 /** Inputs with a problem among them never become a list, but their names still hold. */

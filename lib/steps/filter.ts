@@ -49,7 +49,7 @@ function keepOrDrop(rule: Rule, batch: Batch, context: StepContext): Batch {
   const faults = new Faults();
   const { marks } = rule.test(batch, faults);
   // A value that `matches` could not write as text makes a bad row, not a filtered one.
-  context.dropBadRows(batch, faults);
+  if (faults.byRow.size > 0) context.dropBadRows(batch, faults);
   for (const row of faults.byRow.keys()) heap.bytes[marks + row] = 0;
   const rowNumbers = heap.scratch(rows * 4);
   const kept = heap.kernels.listMarked(marks, rows, rowNumbers);
