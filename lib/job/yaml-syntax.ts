@@ -31,7 +31,7 @@ export function parseYaml(text: string): ParsedYaml {
   const document = first as Document.Parsed;
   const faults = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   const [fault] = faults.sort((a, b) => a.pos[0] - b.pos[0]);
-  if (fault) throw new JobError(syntaxProblems(faults, source.split('\n'), lineOf));
+  if (fault) throw new JobError(syntaxProblems(faults, lineStarts(source), lineOf));
   const second = others.find(({ contents }) => contents && contents.range[1] > contents.range[0]);
   if (second) throw refuse(lineOf(second.range[0]), 'a second document starts here; keep one in each file');
   return { document, source, lineOf };
@@ -55,6 +55,9 @@ interface SyntaxFault {
 }
 
 const MOST_SYNTAX_PROBLEMS = 20;
+
+/** Enough of each line to tell a slip by, and little enough that the search is quick. */
+const lineStarts = (source: string): string[] => source.split('\n').map((line) => line.slice(0, 500));
 
 /** One fault sets off others on the lines below it, so past the first only those with a known cause are listed. */
 function syntaxProblems(faults: SyntaxFault[], lines: string[], lineOf: (offset: number) => number): Problem[] {
