@@ -1,6 +1,5 @@
 // A job's paths: absolute, or `s3://` URLs. In a key, `..` and `//` are text like any other.
 import { resolve, sep } from 'node:path';
-import type { Job } from './schema';
 
 const S3 = 's3://';
 
@@ -32,10 +31,16 @@ export interface JobFolders {
   readonly names: string;
 }
 
-export function jobFolders(root: string, job: Job): JobFolders {
+/** A job or its outline. */
+interface Placed {
+  readonly name: string;
+  readonly output: { readonly path: string; readonly manifests: string };
+}
+
+export function jobFolders(root: string, job: Placed): JobFolders {
   const manifests = asFolder(resolvePath(root, job.output.manifests));
   return {
-    output: asFolder(resolvePath(root, job.output.path ?? '.')),
+    output: asFolder(resolvePath(root, job.output.path)),
     manifests,
     runs: `${manifests}${job.name}/`,
     names: `${manifests}_names/`,

@@ -1,5 +1,6 @@
 // The record of a run, and its only state.
 import * as z from 'zod';
+import { RUN_ID } from '../job/paths-names';
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
@@ -17,12 +18,14 @@ const publication = z.object({
   from: z.string(),
   /** Parts of a superseded run that the new ones do not overwrite. */
   surplus: z.array(z.string()),
+  /** What follows the parts, in order: the rejects, and Redshift's manifest. */
+  after: z.array(z.object({ from: z.string(), to: z.string(), bytes: count })),
 });
 
 export const manifestSchema = z.looseObject({
   version: z.literal(1),
   job: z.string(),
-  run: z.string(),
+  run: z.string().regex(new RegExp(`^${RUN_ID}$`)),
   status: z.enum(['running', 'publishing', 'succeeded', 'failed', 'skipped']),
   attempt: z.int().min(1),
   startedAt: time,
@@ -55,17 +58,42 @@ export const manifestSchema = z.looseObject({
       kind: z.enum(['job', 'data', 'fault']),
       /** The error, less anything that could quote a cell. */
       summary: z.string(),
-      /** The failure's event has yet to be sent. */
-      unannounced: z.literal(true).optional(),
     })
     .optional(),
+  /** The run has ended, but its event has yet to be sent. */
+  unannounced: z.literal(true).optional(),
   lease: lease.optional(),
   publication: publication.optional(),
 });
 
 export type Manifest = z.output<typeof manifestSchema>;
+export type RunInput = Manifest['inputs'][number];
 export type Lease = z.output<typeof lease>;
 export type Failure = NonNullable<Manifest['failure']>;
+
+/** What is known of a run before its rows are read. */
+export type RunStart = Pick<Manifest, 'job' | 'run' | 'trigger' | 'params' | 'inputs' | 'warnings'>;
+
+export function startManifest({ job, run, trigger, params, inputs, warnings }: RunStart, before?: Manifest): Manifest {
+  return {
+    version: 1,
+    job,
+    run,
+    status: 'running',
+    attempt: (before?.attempt ?? 0) + 1,
+    startedAt: new Date().toISOString(),
+    finishedAt: null,
+    trigger,
+    params,
+    inputs,
+    columns: [],
+    parts: [],
+    rows: { read: 0, written: 0, rejected: 0, filtered: 0, skipped: 0 },
+    rejects: null,
+    warnings,
+    error: null,
+  };
+}
 
 /** A run as events, logs and metrics may tell of it: no cell values, and of bounded size. */
 export interface RunSummary {

@@ -1,6 +1,7 @@
 import type { S3Client } from '@aws-sdk/client-s3';
 import { LocalStorage } from './local-storage';
 import { type Move, ObjectGoneError, type Storage } from './storage';
+import { writeFile } from './write-file';
 
 const isS3 = (path: string) => path.startsWith('s3://');
 
@@ -23,14 +24,7 @@ export function openStorage(client?: S3Client): Storage {
       if (resumed && (await storage.stat(to))?.bytes === bytes) return;
       throw new ObjectGoneError(from);
     }
-    const sink = storage.create(to, bytes);
-    try {
-      for await (const chunk of storage.read(source)) await sink.write(chunk);
-      await sink.close();
-    } catch (error) {
-      await sink.abort();
-      throw error;
-    }
+    await writeFile(storage, to, storage.read(source), bytes);
     await storage.remove([from]);
   }
 

@@ -1,0 +1,95 @@
+import { JobError } from '../columns/errors';
+import { documentText } from '../run/documents';
+import { summarise } from '../run/manifest';
+import { pipeJob } from '../run/pipe-job';
+import type { PlacedJob } from '../run/placed-job';
+import { type RunResult, runJob } from '../run/run-job';
+import { openStorage } from '../storage/open-storage';
+import { StorageError } from '../storage/storage';
+import { describeRun, shortPath } from './describe-run';
+import { EXIT, interruptSignal, problemsIn, report, UsageError } from './exit';
+import type { JobFlags } from './job-flags';
+import { loadJob } from './load-job';
+import { progressLine } from './progress';
+import { complain, counted, duration, note, print, printable, warn } from './terminal';
+
+export interface RunFlags extends JobFlags {
+  readonly json?: boolean;
+  readonly force?: boolean;
+}
+
+export async function run(jobPath: string, flags: RunFlags): Promise<number> {
+  if (flags.output === '-' && flags.json) {
+    throw new UsageError('--json and --output - would both write to standard output; use one of them');
+  }
+  const placed = loadJob(jobPath, flags);
+  if (flags.output === '-') return pipe(jobPath, placed);
+
+  const progress = progressLine();
+  const awaited = new Set<string>();
+  const result = await runJob(openStorage(), placed, {
+    force: flags.force,
+    signal: interruptSignal(),
+    onProgress: progress.show,
+    onWait(path) {
+      progress.clear();
+      if (!awaited.has(path)) note(`Waiting for a run that is under way: ${shortPath(path)}`);
+      awaited.add(path);
+    },
+  }).finally(progress.clear);
+
+  for (const warning of result.manifest.warnings) warn(warning);
+  if (flags.json) process.stdout.write(documentText(result.manifest));
+  if (result.fault !== undefined || result.manifest.status === 'failed') return reportFailure(jobPath, result);
+  const { rows, rejects } = result.manifest;
+  if (rejects) warn(`${counted(rows.rejected, 'bad row')} went to ${shortPath(rejects)}`);
+  if (!flags.json) print(summaryOf(result));
+  return EXIT.done;
+}
+
+function summaryOf({ manifestPath, manifest, doneBefore }: RunResult): string {
+  const { job, status, error, finishedAt } = manifest;
+  if (status === 'skipped') return printable(`${job}: skipped, because ${error}`);
+  const outcome = doneBefore
+    ? `already done, at ${finishedAt}; --force runs it again`
+    : `done in ${duration(summarise(manifestPath, manifest).durationMs)}`;
+  return `${job}: ${outcome}\n${describeRun(manifestPath, manifest)}`;
+}
+
+function reportFailure(jobPath: string, { manifest, fault }: RunResult): number {
+  if (fault !== undefined) {
+    const exitCode = report(fault);
+    if (manifest.status === 'publishing') note('Only some parts are in place. Run the job again to publish the rest.');
+    if (manifest.status === 'succeeded') note('All parts are in place. Run the job again to clear its work area.');
+    return exitCode;
+  }
+  if (manifest.failure?.kind === 'job') return report(problemsIn(jobPath, manifest.error ?? ''));
+  complain(manifest.error ?? '');
+  if (manifest.rejects) note(`The bad rows so far are in ${shortPath(manifest.rejects)}`);
+  return EXIT.failed;
+}
+
+/** The reader has seen enough, as `head` soon has. */
+class ClosedPipe extends Error {}
+
+const writerTo = (stream: NodeJS.WriteStream) => (chunk: Uint8Array) =>
+  new Promise<void>((resolve, reject) => {
+    stream.write(chunk, (error?: NodeJS.ErrnoException | null) => {
+      if (!error) resolve();
+      else if (error.code === 'EPIPE' && stream === process.stdout) reject(new ClosedPipe());
+      else reject(new StorageError('write', 'the output', error.message));
+    });
+  });
+
+async function pipe(jobPath: string, placed: PlacedJob): Promise<number> {
+  const pipes = { parts: writerTo(process.stdout), rejects: writerTo(process.stderr), signal: interruptSignal() };
+  try {
+    const { warnings, rows, failure } = await pipeJob(openStorage(), placed, pipes);
+    for (const warning of warnings) warn(warning);
+    if (failure) throw failure instanceof JobError ? problemsIn(jobPath, failure.message) : failure;
+    if (rows.rejected > 0) warn(`${counted(rows.rejected, 'bad row')} went to standard error, above`);
+  } catch (error) {
+    if (!(error instanceof ClosedPipe)) throw error;
+  }
+  return EXIT.done;
+}

@@ -1,0 +1,86 @@
+import { quote } from '../columns/errors';
+import { outlineJob, VARIES } from '../job/outline';
+import { jobFolders } from '../job/paths';
+import { documentText } from '../run/documents';
+import { messageOf } from '../run/failure';
+import { listManifests, readRuns } from '../run/history';
+import { isLive } from '../run/lease';
+import { type Manifest, summarise } from '../run/manifest';
+import { openStorage } from '../storage/open-storage';
+import type { ListedObject, Storage } from '../storage/storage';
+import { describeRun, shortPath } from './describe-run';
+import { EXIT, UsageError } from './exit';
+import type { JobFlags } from './job-flags';
+import { inFile, readCall } from './load-job';
+import { duration, grouped, note, print, printable, table, warn } from './terminal';
+
+export interface RunsFlags extends JobFlags {
+  readonly json?: boolean;
+  readonly limit: number;
+}
+
+export async function runs(jobPath: string, runId: string | undefined, flags: RunsFlags): Promise<number> {
+  const { file, root, given } = readCall(jobPath, flags);
+  const outline = inFile(jobPath, () => outlineJob(file, given));
+  const storage = openStorage();
+  const folder = jobFolders(root, outline).runs;
+  // Manifests that go by date lie in many folders.
+  const [prefix = '', ...dated] = folder.split(VARIES);
+  const found = await listManifests(storage, prefix, dated.length > 0 ? Number.POSITIVE_INFINITY : 0);
+  const files = found.filter(({ path }) =>
+    path.includes(`/${outline.name}/${runId ?? ''}`, prefix.length - outline.name.length - 2),
+  );
+  if (runId === undefined) return list(storage, files, prefix, flags);
+
+  if (files.length === 1) return show(storage, files, flags);
+  const problem = files.length === 0 ? 'no run' : `${files.length} runs`;
+  throw new UsageError(`${problem} in ${shortPath(prefix)} with an id that starts with ${quote(runId)}`);
+}
+
+/** A run that nobody holds is not really under way. */
+function statusOf({ status, lease }: Manifest): string {
+  return (status === 'running' || status === 'publishing') && !isLive(lease) ? `${status} (stalled)` : status;
+}
+
+async function list(storage: Storage, files: ListedObject[], folder: string, { json, limit }: RunsFlags) {
+  const found = (await readRuns(storage, files.slice(0, limit))).flatMap((run) => {
+    if ('manifest' in run) return [run];
+    warn(messageOf(run.error));
+    return [];
+  });
+  found.sort((a, b) => Date.parse(b.manifest.startedAt) - Date.parse(a.manifest.startedAt));
+  if (json) process.stdout.write(documentText(found.map(({ manifest }) => manifest)));
+  else if (files.length === 0) note(`No runs in ${shortPath(folder)}`);
+  else {
+    const rows = found.map(({ path, manifest }) => [
+      manifest.run,
+      statusOf(manifest),
+      manifest.startedAt.replace(/\.\d+Z$/, 'Z'),
+      manifest.finishedAt ? duration(summarise(path, manifest).durationMs) : '',
+      ...[manifest.rows.written, manifest.rows.rejected, manifest.parts.length].map(grouped),
+      manifest.trigger.path ?? manifest.trigger.kind,
+    ]);
+    print(table([['RUN', 'STATUS', 'STARTED', 'TOOK', 'ROWS', 'REJECTED', 'PARTS', 'TRIGGER'], ...rows]));
+  }
+  if (files.length > limit) note(`These are the latest ${limit} of ${grouped(files.length)} runs; --limit shows more.`);
+  return EXIT.done;
+}
+
+async function show(storage: Storage, files: ListedObject[], { json }: RunsFlags) {
+  for (const run of await readRuns(storage, files)) {
+    if ('error' in run) throw run.error;
+    const { path, manifest } = run;
+    if (json) {
+      process.stdout.write(documentText(manifest));
+      continue;
+    }
+    const { job, attempt, startedAt, trigger, warnings, error } = manifest;
+    const cause = trigger.path ? `the upload of ${trigger.path}` : `a ${trigger.kind}`;
+    print(printable(`${job} ${manifest.run}: ${statusOf(manifest)}`));
+    print(printable(`  attempt ${attempt}, started at ${startedAt} by ${cause}`));
+    print(describeRun(path, manifest));
+    for (const warning of warnings) print(printable(`warning: ${warning}`));
+    if (error) print(printable(`reason: ${error}`));
+  }
+  return EXIT.done;
+}

@@ -1,0 +1,43 @@
+// What the commands print. Results go to standard output; all that is said about them goes to standard error.
+import { styleText } from 'node:util';
+
+type Colour = 'red' | 'yellow' | 'green';
+
+export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stderr): string {
+  const wanted = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  return wanted ? styleText(colour, text, { validateStream: false }) : text;
+}
+
+/** A file's name may hold escape sequences, which a terminal would obey. */
+export const printable = (text: string): string =>
+  text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+
+export const print = (text: string): void => void process.stdout.write(`${text}\n`);
+export const note = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
+
+const labelled = (colour: Colour, label: string) => (text: string) =>
+  void process.stderr.write(`${paint(colour, label)} ${printable(text)}\n`);
+
+export const warn = labelled('yellow', 'warning:');
+export const complain = labelled('red', 'error:');
+
+/** Without `Intl`, which is slow to load. */
+export const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export function byteSize(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  return seconds < 60 ? `${(ms / 1000).toFixed(2)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export function table(rows: readonly (readonly string[])[]): string {
+  const widths = rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  const line = (row: readonly string[]) => row.map((cell, column) => cell.padEnd(widths?.[column] ?? 0)).join('  ');
+  return rows.map((row) => printable(line(row)).trimEnd()).join('\n');
+}

@@ -1,0 +1,34 @@
+import { resolvePath } from '../job/paths';
+import { readManifest } from '../run/claim';
+import { UnfitDocument } from '../run/documents';
+import { totalBytes } from '../run/manifest';
+import { verifyParts } from '../run/verify';
+import { openStorage } from '../storage/open-storage';
+import { shortPath } from './describe-run';
+import { EXIT, UsageError } from './exit';
+import { byteSize, complain, counted, note, print } from './terminal';
+
+export async function verify(manifestPath: string): Promise<number> {
+  const storage = openStorage();
+  const path = resolvePath(process.cwd(), manifestPath);
+  const hint = "catena runs JOB RUN shows a run's manifest";
+  if (!(await storage.stat(path))) throw new UsageError(`there is no file ${path}; ${hint}`);
+  const found = await readManifest({ storage }, path).catch((error) => {
+    throw error instanceof UnfitDocument ? new UsageError(`${error.message}; ${hint}`) : error;
+  });
+  const manifest = found?.value;
+  if (manifest?.status !== 'succeeded') {
+    complain(`the run has not succeeded, so there is nothing to verify; its status is ${manifest?.status}`);
+    return EXIT.failed;
+  }
+
+  const { parts } = manifest;
+  const mismatches = await verifyParts(storage, manifest);
+  for (const { path, problem } of mismatches) complain(`${shortPath(path)} ${problem}`);
+  if (mismatches.length > 0) {
+    note(`${mismatches.length} of ${counted(parts.length, 'part')} did not match the manifest.`);
+    return EXIT.failed;
+  }
+  print(`Verified ${counted(parts.length, 'part')} (${byteSize(totalBytes(parts))}): sizes and checksums match.`);
+  return EXIT.done;
+}

@@ -1,0 +1,40 @@
+// One try at a run: claim, stage, commit, and let go if anything goes wrong.
+import { Claim } from './claim';
+import { commit, located } from './commit';
+import { destinationsOf } from './destinations';
+import type { Stored } from './documents';
+import { failedBy, isFinal } from './failure';
+import { type Manifest, type RunStart, startManifest } from './manifest';
+import type { PlacedJob } from './placed-job';
+import { conclude } from './publish';
+import { releasingOnFault } from './release';
+import type { Session } from './session';
+import { stage } from './stage';
+import type { Progress } from './stream/request';
+
+export interface Attempt {
+  readonly placed: PlacedJob;
+  /** Runs once the claim is held, before any row is read. */
+  readonly begin?: (claim: Claim) => Promise<void>;
+  /** Runs just before the decision, and may throw to prevent it. */
+  readonly confirm?: () => Promise<void>;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** Claims the run anew, in place of the manifest that was `found`. */
+export const claimRun = (session: Session, path: string, start: RunStart, found: Stored<Manifest> | undefined) =>
+  Claim.take(session, path, startManifest(start, found?.value), found?.tag);
+
+/** Gives the manifest of the ended run. On a fault it releases the run, and throws. */
+export function attempt(claim: Claim, { placed, begin, confirm, onProgress }: Attempt): Promise<Manifest> {
+  return releasingOnFault(claim, async () => {
+    try {
+      destinationsOf(placed, claim.manifest);
+    } catch (error) {
+      if (!isFinal(error)) throw error;
+      return conclude(claim, failedBy(located(placed, error)));
+    }
+    await begin?.(claim);
+    return commit(claim, placed, await stage(claim, placed.job, onProgress), confirm);
+  });
+}

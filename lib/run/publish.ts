@@ -1,0 +1,75 @@
+// From `publishing` on, a run needs neither its job nor its inputs: the manifest says all that is left to do.
+import pMap from 'p-map';
+import { type Move, ObjectGoneError, REQUESTS_AT_ONCE } from '../storage/storage';
+import type { Claim } from './claim';
+import { type Stored, swapDocument } from './documents';
+import { type Manifest, startManifest, summarise } from './manifest';
+import { Outdated, type Session } from './session';
+import { clearWork, stagedPart } from './work-area';
+
+/** Makes a decided run visible, and ends it. `resumed` says that an earlier attempt may have begun to. */
+export async function publish(claim: Claim, resumed: boolean): Promise<Manifest> {
+  const { session, path, manifest } = claim;
+  const { from = '', surplus = [], after = [] } = manifest.publication ?? {};
+  const parts = manifest.parts.map(({ path, bytes }, index) => ({ from: stagedPart(from, index), to: path, bytes }));
+  try {
+    await moveAll(claim, parts, resumed);
+    await claim.keep();
+    await session.storage.remove(surplus);
+    for (const move of after) await moveAll(claim, [move], resumed);
+  } catch (error) {
+    if (error instanceof ObjectGoneError) await startOver(claim, error);
+    throw error;
+  }
+  const success = { status: 'succeeded', finishedAt: new Date().toISOString(), publication: undefined } as const;
+  await session.emit?.(summarise(path, { ...manifest, ...success }));
+  return conclude(claim, success, session.emit !== undefined);
+}
+
+/** Settles only once no move is under way, so that none lands after the lease is given up. */
+async function moveAll(claim: Claim, moves: readonly Move[], resumed: boolean): Promise<void> {
+  const { storage, deadline, signal } = claim.session;
+  const errors: unknown[] = [];
+  const moveOne = async (move: Move) => {
+    if (errors.length > 0) return;
+    try {
+      // A function leaves the rest to its next delivery; an interrupted command has none, so it finishes.
+      if (deadline !== undefined) signal?.throwIfAborted();
+      await claim.keep();
+      await storage.move({ ...move, resumed });
+    } catch (error) {
+      errors.push(error);
+    }
+  };
+  await pMap(moves, moveOne, { concurrency: REQUESTS_AT_ONCE });
+  if (errors.length > 0) throw errors[0];
+}
+
+/** Someone emptied the work area, so the decision cannot be carried out: take it back, and what came of it. */
+async function startOver(claim: Claim, cause: ObjectGoneError): Promise<never> {
+  const { manifest, session } = claim;
+  // The file may be gone because another attempt took over and finished. Then this write is refused.
+  await claim.update({ error: cause.message });
+  await session.storage.remove(manifest.parts.map(({ path }) => path).filter((path) => path.includes(manifest.run)));
+  const undecided = { ...startManifest(manifest), attempt: manifest.attempt, error: cause.message };
+  await claim.end({ ...undecided, publication: undefined, redshiftManifest: undefined });
+  throw new Outdated(cause.message);
+}
+
+/** Records how the run ended, sends its event unless that is done, and clears its work area. */
+export async function conclude(claim: Claim, ending: Partial<Manifest>, announced = false): Promise<Manifest> {
+  const owed = !announced && ending.status !== 'skipped' && claim.manifest.trigger.kind !== 'command';
+  return tidy(claim.session, claim.path, await claim.end({ ...ending, ...(owed && { unannounced: true }) }));
+}
+
+/** What follows a run's end. Any later delivery does it again, in case its attempt died first. */
+export async function tidy(session: Session, path: string, { value, tag }: Stored<Manifest>): Promise<Manifest> {
+  let manifest = value;
+  if (manifest.unannounced && session.emit) {
+    await session.emit(summarise(path, manifest));
+    manifest = { ...manifest, unannounced: undefined };
+    await swapDocument(session.storage, path, manifest, tag);
+  }
+  await clearWork(session, manifest);
+  return manifest;
+}

@@ -1,0 +1,33 @@
+import { ObjectGoneError } from '../storage/storage';
+import type { Claim } from './claim';
+import { failedBy, messageOf } from './failure';
+import type { Manifest } from './manifest';
+import { conclude } from './publish';
+import { attemptFolder } from './work-area';
+
+/** Ends a claimed run without reading a row. */
+export const endRun = (claim: Claim, ending: Partial<Manifest>): Promise<Manifest> =>
+  releasingOnFault(claim, () => conclude(claim, ending));
+
+/** If `work` throws, gives up the claim so that nobody waits for it, and clears what it staged in vain. */
+export async function releasingOnFault<T>(claim: Claim, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    // If this fails too, the lease runs out by itself, and the attempt that ends the run clears the work area.
+    await release(claim, error).catch(() => {});
+    throw error;
+  }
+}
+
+async function release(claim: Claim, error: unknown): Promise<void> {
+  const { session, manifest } = claim;
+  // Nothing delivers a command again. A trigger's next attempt keeps the inputs, unless one of them is gone.
+  const changes =
+    manifest.trigger.kind === 'command'
+      ? failedBy(error)
+      : { error: messageOf(error), ...(error instanceof ObjectGoneError && { inputs: [] }) };
+  const now = await claim.release(changes);
+  const folder = attemptFolder(session, manifest);
+  if (now?.publication?.from !== folder) await session.storage.clear(folder);
+}

@@ -1,0 +1,101 @@
+// A run by hand: the same job over the same files is the same run.
+import { randomUUID } from 'node:crypto';
+import pMap from 'p-map';
+import { asFolder, isS3 } from '../job/paths';
+import { REQUESTS_AT_ONCE, type Storage, StorageError } from '../storage/storage';
+import { attempt, claimRun } from './attempt';
+import { readManifest } from './claim';
+import { destinationsOf } from './destinations';
+import { digest } from './documents';
+import { failedBy, isFinal } from './failure';
+import { isSuperseded } from './fixed-names';
+import { type Listing, listInputs } from './inputs';
+import { type Manifest, type RunStart, startManifest, totalBytes } from './manifest';
+import { manifestPath, type PlacedJob } from './placed-job';
+import { endRun } from './release';
+import { Busy, Outdated, persist, type Session } from './session';
+import { endStranded, settle } from './settle';
+import type { Progress } from './stream/request';
+import { stagedRuns } from './work-area';
+
+export interface RunOptions extends Pick<Session, 'signal' | 'onWait'> {
+  /** Makes a new run, even if this one was done before. */
+  readonly force?: boolean;
+  readonly onProgress?: (progress: Progress, inputBytes: number) => void;
+}
+
+export interface RunResult {
+  readonly manifestPath: string;
+  readonly manifest: Manifest;
+  /** Another call did the run. */
+  readonly doneBefore?: boolean;
+  /** What stopped this call, if it was neither the job nor the data. Storage may then lack the manifest. */
+  readonly fault?: unknown;
+}
+
+/** Runs the job, or waits for the call that is running it. The manifest tells how it went. */
+export async function runJob(storage: Storage, placed: PlacedJob, options: RunOptions = {}): Promise<RunResult> {
+  const { job, params, root, folders } = placed;
+  const { signal, onWait, force, onProgress } = options;
+  const session = { storage, signal, onWait, work: `${isS3(folders.output) ? asFolder(root) : folders.output}_work/` };
+  const trigger = { kind: 'command', time: new Date().toISOString() } as const;
+
+  const listing: Listing & { error?: unknown } = await listInputs(storage, placed).catch((error) => {
+    if (isFinal(error) || error instanceof StorageError) return { inputs: [], warnings: [], error };
+    throw error;
+  });
+  const { inputs, warnings } = listing;
+  const run = digest([job, folders.output, inputs, 'error' in listing, force && randomUUID()], 24);
+  const start: RunStart = { job: job.name, run, trigger, params, inputs, warnings };
+  const path = manifestPath(placed, run);
+  const inputBytes = totalBytes(inputs);
+
+  try {
+    await settleDeadRuns(session, placed, run);
+    return await persist(session, Number.POSITIVE_INFINITY, async () => {
+      const found = await settle(session, path);
+      if (found?.rolledForward) return { manifestPath: path, manifest: found.value };
+      if (found?.value.status === 'succeeded' && (await isInPlace(session, placed, found.value))) {
+        return { manifestPath: path, manifest: found.value, doneBefore: true };
+      }
+      const claim = await claimRun(session, path, start, found);
+      const manifest = await ('error' in listing
+        ? endRun(claim, failedBy(listing.error))
+        : attempt(claim, { placed, onProgress: onProgress && ((progress) => onProgress(progress, inputBytes)) }));
+      return { manifestPath: path, manifest };
+    });
+  } catch (error) {
+    const fault = listing.error ?? error;
+    const stored = (await readManifest(session, path).catch(() => undefined))?.value;
+    const isOurs = stored?.trigger.time === trigger.time && stored.status !== 'running';
+    return { manifestPath: path, manifest: isOurs ? stored : { ...startManifest(start), ...failedBy(fault) }, fault };
+  }
+}
+
+/** Whether all that a run published is still there, and still its own. */
+async function isInPlace(session: Session, placed: PlacedJob, manifest: Manifest): Promise<boolean> {
+  const { storage } = session;
+  const { parts, redshift } = destinationsOf(placed, manifest);
+  for (const name of [parts, redshift]) {
+    const path = manifestPath(placed, manifest.run);
+    if (name?.fixed && (await isSuperseded(session, placed.lasting.names, name.destination, path))) return false;
+  }
+  if (manifest.redshiftManifest && !(await storage.stat(manifest.redshiftManifest))) return false;
+  const isThere = async ({ path, bytes }: Manifest['parts'][number]) => (await storage.stat(path))?.bytes === bytes;
+  return (await pMap(manifest.parts, isThere, { concurrency: REQUESTS_AT_ONCE })).every(Boolean);
+}
+
+/** No reaper comes for a killed command, and its run is never asked for again if its input has changed since. */
+async function settleDeadRuns(session: Session, placed: PlacedJob, ownRun: string): Promise<void> {
+  for (const run of await stagedRuns(session)) {
+    const path = manifestPath(placed, run);
+    try {
+      if (run === ownRun || (await readManifest(session, path))?.value.trigger.kind !== 'command') continue;
+      const found = await settle(session, path);
+      if (found?.value.status === 'running') await endStranded(session, path, found, failedBy('its process died'));
+    } catch (error) {
+      // Another run's trouble must not hold up this one.
+      if (![Busy, Outdated, StorageError].some((kind) => error instanceof kind)) throw error;
+    }
+  }
+}

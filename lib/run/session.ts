@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Storage } from '../storage/storage';
+import type { RunSummary } from './manifest';
+
+/** One command, or one invocation of a function: what it works with, and how long it may take. */
+export interface Session {
+  readonly storage: Storage;
+  /** The work area, ending with a slash. */
+  readonly work: string;
+  /** When a function will be stopped, in ms since 1970. A command has none, and renews its leases instead. */
+  readonly deadline?: number;
+  /** Asks the run to stop and tidy up. */
+  readonly signal?: AbortSignal;
+  readonly emit?: (run: RunSummary) => Promise<void>;
+  readonly onWait?: (manifestPath: string) => void;
+}
+
+/** A live attempt is in the way. */
+export class Busy extends Error {
+  constructor(
+    readonly manifestPath: string,
+    readonly until: Date,
+  ) {
+    super(`the run of ${manifestPath} is under way`);
+  }
+}
+
+/** The state that an attempt went by has changed: it must read it afresh. */
+export class Outdated extends Error {}
+
+const LONGEST_PAUSE_MS = 1000;
+
+/** Calls `step` again while it is `Outdated`, and for up to `patienceMs` while it is `Busy`. */
+export async function persist<T>(session: Session, patienceMs: number, step: () => Promise<T>): Promise<T> {
+  let waited = 0;
+  for (let pause = 10; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+    session.signal?.throwIfAborted();
+    try {
+      return await step();
+    } catch (error) {
+      if (error instanceof Busy && waited < patienceMs) session.onWait?.(error.manifestPath);
+      else if (!(error instanceof Outdated)) throw error;
+    }
+    await sleep(pause * (0.5 + Math.random() / 2));
+    waited += pause;
+  }
+}

@@ -1,0 +1,60 @@
+// Dealing with what other attempts left behind.
+import * as z from 'zod';
+import { Claim, readManifest } from './claim';
+import { type Stored, swapDocument } from './documents';
+import { isLive } from './lease';
+import type { Manifest } from './manifest';
+import { publish, tidy } from './publish';
+import { endRun, releasingOnFault } from './release';
+import { Busy, Outdated, type Session } from './session';
+
+export interface Settled extends Stored<Manifest> {
+  /** It was publishing until now. Its `tag` is then out of date. */
+  readonly rolledForward?: boolean;
+}
+
+/** Takes a run as far as it goes without its job. Throws `Busy` if a live attempt holds it. */
+export async function settle(session: Session, path: string): Promise<Settled | undefined> {
+  const found = await readManifest(session, path);
+  if (!found) return undefined;
+  requireIdle(path, found.value);
+  if (found.value.status === 'running') return found;
+  if (found.value.status === 'publishing') {
+    return { ...found, value: await rollForward(session, path, found), rolledForward: true };
+  }
+  await tidy(session, path, found);
+  return found.value.unannounced ? readManifest(session, path) : found;
+}
+
+/** Ends a run that is `running` with nobody at work on it. */
+export async function endStranded(session: Session, path: string, found: Settled, ending: Partial<Manifest>) {
+  return endRun(await Claim.take(session, path, found.value, found.tag), ending);
+}
+
+/** The attempt that took a fixed name, or a ledger's inputs. */
+export const holderSchema = z.object({ manifest: z.string(), owner: z.string() });
+
+/**
+ * Sees to it that the holder has either succeeded or never can, and gives its run's manifest. A later attempt at that
+ * run may be under way, but must become the holder before it can decide.
+ */
+export async function settleHolder(session: Session, holder: z.output<typeof holderSchema>) {
+  const path = holder.manifest;
+  const found = await readManifest(session, path);
+  if (!found) return undefined;
+  const { value, tag } = found;
+  if (value.status !== 'publishing' && value.lease?.owner !== holder.owner) return value;
+  requireIdle(path, value);
+  if (value.status === 'publishing') return rollForward(session, path, found);
+  if (await swapDocument(session.storage, path, { ...value, lease: undefined }, tag)) return value;
+  throw new Outdated(`another attempt wrote ${path}`);
+}
+
+function requireIdle(path: string, { lease }: Manifest): void {
+  if (isLive(lease)) throw new Busy(path, new Date(lease.until));
+}
+
+async function rollForward(session: Session, path: string, { value, tag }: Stored<Manifest>): Promise<Manifest> {
+  const claim = await Claim.take(session, path, { ...value, attempt: value.attempt + 1, error: null }, tag);
+  return releasingOnFault(claim, () => publish(claim, true));
+}
