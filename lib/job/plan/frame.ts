@@ -25,9 +25,9 @@ export class Frame {
   /** After everything else in the last part. */
   readonly ending: Buffer;
   readonly lineEnding: Buffer;
-  private readonly bom: Buffer;
-  private readonly header: Buffer;
-  private readonly footer: Buffer;
+  readonly bom: Buffer;
+  readonly header: Buffer;
+  readonly footer: Buffer;
 
   constructor(
     private readonly options: OutputOptions,
@@ -62,7 +62,7 @@ export class Frame {
     return Buffer.concat([this.footer, this.summary('trailer', index, tally)]);
   }
 
-  private summary(kind: 'leader' | 'trailer', index: number, { rows, sums }: Tally): Buffer {
+  summary(kind: 'leader' | 'trailer', index: number, { rows, sums }: Tally): Buffer {
     const text = this.lines[kind]?.({ part: index + 1, rows, lines: rows + framingLines(this.options), sums });
     if (text === undefined) return Buffer.alloc(0);
     const refusal = this.charset?.refusal(text);

@@ -44,16 +44,19 @@ export interface InspectRequest extends Pick<StreamRequest, 'job' | 'files' | 'r
 const CONCURRENT_FILES = 24;
 
 export async function planRun(request: InspectRequest, heap: Heap, warnings: Warnings): Promise<RunPlan> {
-  const { job } = request;
   const inputs = await planInputs(request, heap, warnings);
+  const stages = planJobSteps(request.job, inputs);
+  return { ...inputs, stages, output: await planJobOutput(request.job, inputs, stages, heap) };
+}
+
+export const planJobSteps = (job: Job, { columns, doubt }: InputsPlan): Stage[] =>
+  planSteps(columns.length > 0 ? job.steps : [], ['steps'], columns, job, doubt);
+
+export async function planJobOutput(job: Job, inputs: InputsPlan, stages: readonly Stage[], heap: Heap) {
   const format = await OUTPUT_FORMATS[job.output.format]();
-  const steps = inputs.columns.length > 0 ? job.steps : [];
-  const stages = planSteps(steps, ['steps'], inputs.columns, job, inputs.doubt);
-  const columns = columnsAfter(stages, inputs.columns);
-  const output = explaining(steps.length > 0 ? undefined : inputs.doubt, () =>
-    planOutput(format, columns, job.output, heap),
+  return explaining(stages.length > 0 ? undefined : inputs.doubt, () =>
+    planOutput(format, columnsAfter(stages, inputs.columns), job.output, heap),
   );
-  return { ...inputs, stages, output };
 }
 
 export async function planInputs(request: InspectRequest, heap: Heap, warnings: Warnings): Promise<InputsPlan> {

@@ -59,7 +59,7 @@ export async function streamJob(request: StreamRequest): Promise<StreamResult> {
 }
 
 /** The error that the job or the data is to blame for. Any other is thrown on. */
-function firstFailure(error: unknown, state: RunState): Error {
+export function firstFailure(error: unknown, state: RunState): JobError | DataError {
   if (error instanceof JobError) return error;
   if (error instanceof OutOfMemoryError) return new DataError(error.message);
   if (!(error instanceof DataError)) throw error;
