@@ -64,6 +64,7 @@ function planLayout(settings: Options, by: KeyColumn[], carried: number, orderBy
       distinct,
       keepNulls,
     })),
+    separatorBytes: Buffer.byteLength(settings.fields.map(({ separator }) => separator).join('')),
     orderBy: placeAt(carried + settings.fields.length, orderBy),
     counts: settings.count !== undefined,
     running: settings.mode === 'running',

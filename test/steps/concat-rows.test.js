@@ -219,3 +219,11 @@ test.each([
 ])('%j is a job error', (options, message) => {
   expect(() => run(options, [])).toThrow(message);
 });
+
+test.each([true, false])('a long separator makes no large batch (sorted: %s)', (sorted) => {
+  const separator = '-'.repeat(100_000);
+  const rows = Array.from({ length: 150 }, (_, row) => [String(100 + Math.floor(row / 2)), 'x']);
+  const result = run({ fields: { name: 'text', separator }, sorted }, rows);
+  expect(result.rows.map(([, text]) => text === `x${separator}x`)).toEqual(Array(75).fill(true));
+  expect(Math.max(...result.sizes)).toBeLessThan(2 << 20);
+});

@@ -1,9 +1,9 @@
-import type { Batch } from '../../columns/batch';
-import { encodeKeys, type KeyPart } from '../../values/keys';
+import { type Batch, slicesFor } from '../../columns/batch';
+import { AdjacentKeys, encodeKeys, type KeyPart } from '../../values/keys';
 import { keyParts } from '../sort-keys';
-import { type SortedRows, Sorter } from '../spill/sorter';
+import { Sorter } from '../spill/sorter';
 import type { StepContext } from '../step';
-import { groupKeys, type Layout } from './layout';
+import { type GroupedRows, groupKeys, type Layout } from './layout';
 
 /** Sorts rows by group, and within a group by `orderBy`. */
 export class GroupSorter {
@@ -11,7 +11,7 @@ export class GroupSorter {
 
   constructor(
     private readonly layout: Layout,
-    context: StepContext,
+    private readonly context: StepContext,
   ) {
     this.sorter = new Sorter(context);
   }
@@ -23,10 +23,16 @@ export class GroupSorter {
     this.sorter.add(keys, batch.with(batch.vectors.slice(0, carried + fields.length)));
   }
 
-  *drain(): Generator<SortedRows> {
-    const ordered = this.layout.orderBy.length > 0;
-    for (const { keys, batch } of this.sorter.drain()) {
-      yield { keys: ordered ? groupKeys(this.layout, batch) : keys, batch };
+  /** Every group added so far is complete. */
+  *drain(): Generator<GroupedRows> {
+    const { layout } = this;
+    const adjacent = new AdjacentKeys(this.context.heap);
+    for (const sorted of this.sorter.drain()) {
+      const keys = layout.orderBy.length > 0 ? groupKeys(layout, sorted.batch) : sorted.keys;
+      for (const slice of slicesFor(sorted.batch.with([keys, ...sorted.batch.vectors]), layout.separatorBytes)) {
+        yield { batch: slice.with(slice.vectors.slice(1)), changes: adjacent.changes(slice.vector(0)) };
+      }
     }
+    adjacent.release();
   }
 }

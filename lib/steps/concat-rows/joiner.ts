@@ -1,22 +1,19 @@
-import { Batch, slicesFor } from '../../columns/batch';
+import { Batch } from '../../columns/batch';
 import { Faults } from '../../columns/faults';
 import { Vector } from '../../columns/vector';
 import type { Address, Heap } from '../../kernels/heap';
-import { AdjacentKeys, type KeyChanges, startsBefore } from '../../values/keys';
+import { type KeyChanges, startsBefore } from '../../values/keys';
 import { requireWithinLimit } from '../joined-limit';
-import type { SortedRows } from '../spill/sorter';
 import type { StepContext } from '../step';
 import { HeldRow } from './held-row';
-import type { Layout } from './layout';
+import type { GroupedRows, Layout } from './layout';
 import { OpenText } from './open-text';
 
 const COUNT_DIGITS = 16;
 const RUNNING_BYTES = 256 << 10;
 
 /** One batch, joined. Item 0 of `heads`, `texts` and `counts` belongs to the group that was open before it. */
-interface Joined {
-  readonly batch: Batch;
-  readonly changes: KeyChanges;
+interface Joined extends GroupedRows {
   /** Each row's item in `heads`. */
   readonly groups: Address;
   /** The carried columns of each group's first row. */
@@ -29,10 +26,8 @@ interface Joined {
 /** Turns groups whose rows are adjacent into the step's rows. Between batches it holds only the last, open group. */
 export class Joiner {
   private readonly heap: Heap;
-  private readonly adjacent: AdjacentKeys;
   private readonly head: HeldRow;
   private readonly texts: readonly OpenText[];
-  private readonly separatorBytes: number;
   private count = 0;
   private isOpen = false;
 
@@ -41,19 +36,19 @@ export class Joiner {
     private readonly context: StepContext,
   ) {
     this.heap = context.heap;
-    this.adjacent = new AdjacentKeys(this.heap);
     this.head = new HeldRow(this.heap, layout.carried);
     this.texts = layout.fields.map((field) => new OpenText(this.heap, field));
-    this.separatorBytes = Buffer.byteLength(layout.fields.map((field) => field.separator).join(''));
   }
 
-  *push(sorted: Iterable<SortedRows>): Generator<Batch> {
-    for (const { keys, batch } of sorted) {
-      let from = 0;
-      for (const slice of slicesFor(batch, this.separatorBytes + 1)) {
-        yield* this.pushSlice(keys.slice(from, from + slice.rows), slice);
-        from += slice.rows;
-      }
+  *push(stream: Iterable<GroupedRows>): Generator<Batch> {
+    for (const { batch, changes } of stream) {
+      const joined = this.join(batch, changes);
+      const good = this.rowsWithinLimit(joined);
+      if (this.layout.running) yield* this.runningRows(joined, good);
+      else yield this.closedGroups(joined, good);
+      if (good < batch.rows) this.failAt(good, joined);
+      if (changes.count > 0) this.head.hold(joined.heads, changes.count);
+      this.isOpen = true;
     }
   }
 
@@ -64,22 +59,11 @@ export class Joiner {
       const counts = this.layout.counts ? [Vector.repeat(this.heap, 1, String(this.count))] : [];
       yield head.with([...head.vectors, ...texts, ...counts]);
     }
-    for (const held of [this.adjacent, this.head, ...this.texts]) held.release();
+    for (const held of [this.head, ...this.texts]) held.release();
   }
 
-  private *pushSlice(keys: Vector, batch: Batch): Generator<Batch> {
-    const joined = this.join(keys, batch);
-    const good = this.rowsWithinLimit(joined);
-    if (this.layout.running) yield* this.runningRows(joined, good);
-    else yield this.closedGroups(joined, good);
-    if (good < batch.rows) this.failAt(good, joined);
-    if (joined.changes.count > 0) this.head.hold(joined.heads, joined.changes.count);
-    this.isOpen = true;
-  }
-
-  private join(keys: Vector, batch: Batch): Joined {
+  private join(batch: Batch, changes: KeyChanges): Joined {
     const { heap, layout } = this;
-    const changes = this.adjacent.changes(keys);
     const groups = heap.scratch(batch.rows * 4);
     heap.kernels.numberGroups(changes.starts, changes.count, batch.rows, groups);
     const counts = layout.counts ? Vector.allocate(heap, batch.rows + 1) : undefined;

@@ -1,8 +1,7 @@
 import type { Batch } from '../../columns/batch';
 import { Vector } from '../../columns/vector';
-import { encodeKeys } from '../../values/keys';
+import { encodeKeys, type KeyChanges } from '../../values/keys';
 import { type KeyColumn, keyParts } from '../sort-keys';
-import type { SortedRows } from '../spill/sorter';
 
 export interface JoinedField {
   readonly target: string;
@@ -17,15 +16,23 @@ export interface Layout {
   /** How many columns `by` and `first` make. */
   readonly carried: number;
   readonly fields: readonly JoinedField[];
+  /** What the separators add to each row. */
+  readonly separatorBytes: number;
   readonly orderBy: readonly KeyColumn[];
   readonly counts: boolean;
   readonly running: boolean;
 }
 
-/** Brings each group's rows together and in order. What it yields has equal keys for the rows of a group. */
+/** Rows before the first start continue the last group of the batch before. */
+export interface GroupedRows {
+  readonly batch: Batch;
+  readonly changes: KeyChanges;
+}
+
+/** Brings each group's rows together and in order. */
 export interface Grouper {
-  push(batch: Batch): Iterable<SortedRows>;
-  end(): Iterable<SortedRows>;
+  push(batch: Batch): Iterable<GroupedRows>;
+  end(): Iterable<GroupedRows>;
 }
 
 export function groupKeys({ by }: Layout, batch: Batch): Vector {

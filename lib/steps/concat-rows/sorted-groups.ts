@@ -1,12 +1,11 @@
-import type { Batch } from '../../columns/batch';
+import { type Batch, slicesFor } from '../../columns/batch';
 import { AdjacentKeys, startsBefore } from '../../values/keys';
 import { keyParts } from '../sort-keys';
-import type { SortedRows } from '../spill/sorter';
 import type { StepContext } from '../step';
 import { explainBackwards } from './backwards';
 import { GroupSorter } from './group-sorter';
 import { HeldRow } from './held-row';
-import { type Grouper, groupKeys, type Layout } from './layout';
+import { type GroupedRows, type Grouper, groupKeys, type Layout } from './layout';
 
 /** Groups that arrive together, with ascending keys. Only `orderBy` holds rows back, and only those of one group. */
 export class SortedGroups implements Grouper {
@@ -23,15 +22,25 @@ export class SortedGroups implements Grouper {
     this.open = new GroupSorter(layout, context);
   }
 
-  *push(batch: Batch): Generator<SortedRows> {
-    const keys = groupKeys(this.layout, batch);
-    const changes = this.adjacent.changes(keys);
+  *push(batch: Batch): Generator<GroupedRows> {
+    for (const slice of slicesFor(batch, this.layout.separatorBytes)) yield* this.pushSlice(slice);
+  }
+
+  *end(): Generator<GroupedRows> {
+    yield* this.open.drain();
+    this.adjacent.release();
+    this.last.release();
+  }
+
+  private *pushSlice(batch: Batch): Generator<GroupedRows> {
+    const changes = this.adjacent.changes(groupKeys(this.layout, batch));
     const good = changes.backwards ?? batch.rows;
     if (good > 0) {
-      const started = startsBefore(batch.heap, changes, good);
-      if (this.layout.orderBy.length === 0) yield { keys: keys.slice(0, good), batch: batch.slice(0, good) };
-      else if (started === 0) this.holdBack(batch.slice(0, good));
-      else yield* this.closeGroups(batch.slice(0, good), batch.heap.word(changes.starts, started - 1));
+      const ascending = batch.slice(0, good);
+      const count = startsBefore(batch.heap, changes, good);
+      if (this.layout.orderBy.length === 0) yield { batch: ascending, changes: { ...changes, count } };
+      else if (count === 0) this.holdBack(ascending);
+      else yield* this.closeGroups(ascending, batch.heap.word(changes.starts, count - 1));
       this.last.hold(batch, good - 1);
     }
     if (good === batch.rows) return;
@@ -39,13 +48,7 @@ export class SortedGroups implements Grouper {
     throw this.context.failure(batch, good, explainBackwards(this.layout.by, pair));
   }
 
-  *end(): Generator<SortedRows> {
-    yield* this.open.drain();
-    this.adjacent.release();
-    this.last.release();
-  }
-
-  private *closeGroups(batch: Batch, lastStart: number): Generator<SortedRows> {
+  private *closeGroups(batch: Batch, lastStart: number): Generator<GroupedRows> {
     this.holdBack(batch.slice(0, lastStart));
     yield* this.open.drain();
     this.holdBack(batch.slice(lastStart, batch.rows));

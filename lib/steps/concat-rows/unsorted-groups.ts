@@ -1,11 +1,11 @@
 import type { Batch } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import { AdjacentKeys } from '../../values/keys';
-import { memoryShare, type SortedRows, Sorter } from '../spill/sorter';
+import { memoryShare, Sorter } from '../spill/sorter';
 import type { StepContext } from '../step';
 import { ByteSet } from './byte-set';
 import { GroupSorter } from './group-sorter';
-import { type Grouper, groupKeys, type Layout } from './layout';
+import { type GroupedRows, type Grouper, groupKeys, type Layout } from './layout';
 
 /**
  * Groups in any order, sorted into first-seen order by a rank. A hash set of bounded size ranks the first keys.
@@ -27,7 +27,7 @@ export class UnsortedGroups implements Grouper {
     this.strangers = new Sorter(context);
   }
 
-  push(batch: Batch): Iterable<SortedRows> {
+  push(batch: Batch): Iterable<GroupedRows> {
     const { heap, rows } = batch;
     const keys = groupKeys(this.layout, batch);
     const ranks = Vector.allocate(heap, rows, { byteBound: rows * CELL_BYTES });
@@ -53,7 +53,7 @@ export class UnsortedGroups implements Grouper {
     return [];
   }
 
-  *end(): Generator<SortedRows> {
+  *end(): Generator<GroupedRows> {
     this.seen.release();
     // Every stranger was first seen after every other key.
     yield* this.ranked.drain();
