@@ -7,11 +7,14 @@ const MARKS = ['separator', 'enclosure', 'escape'];
 /** Options that take text, yet read as if they were switches. */
 const NOT_SWITCHES = [...MARKS, 'leader', 'trailer', 'endingLine', 'redshiftManifest'];
 
+/** As in `$ #,##0.00`, `No. #{id}` and `Order #1`. */
+const REST_OF_VALUE = /^#(#*[,.\d{]|\$\{)/;
+
 /** Why `node` is unlikely to be the text that was meant for the option `key`. */
 export function slipInText(node: ScalarNode, key: string): string | undefined {
   const { value, text, style, comment = '' } = node;
   if (text === '' && comment && (key === 'format' || !comment.startsWith('# '))) return HASH_IS_COMMENT;
-  if (/^#[#,.0]/.test(comment) && (key === 'format' || /\{[^}]*$/.test(text))) return HASH_IS_COMMENT;
+  if (REST_OF_VALUE.test(comment)) return HASH_IS_COMMENT;
   if (text === '' && style === 'block')
     return 'YAML reads | and > as the start of a block; put it in quotes, as in "|"';
   if (text === '' && value === null) return 'has no value; put text in quotes, as in ",", or write "" for empty text';

@@ -27,22 +27,27 @@ export function parseYaml(text: string): ParsedYaml {
   const lineOf = (offset: number) => lines.linePos(offset).line;
   // The library looks for a repeated key in quadratic time, and would take `1` and `01` for the same.
   const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false });
-  const [first, ...others] = composer.compose(tokens(source, lines), true, source.length);
-  const document = first as Document.Parsed;
+  const documents = composer.compose(tokens(source, lines), true, source.length);
+  const document = documents.next().value as Document.Parsed;
   const faults = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   const [fault] = faults.sort((a, b) => a.pos[0] - b.pos[0]);
   if (fault) throw new JobError(syntaxProblems(faults, lineStarts(source), lineOf));
-  const second = others.find(({ contents }) => contents && contents.range[1] > contents.range[0]);
-  if (second) throw refuse(lineOf(second.range[0]), 'a second document starts here; keep one in each file');
+  for (const { contents, range } of documents) {
+    const isEmpty = !contents || contents.range[0] === contents.range[1];
+    if (!isEmpty) throw refuse(lineOf(range[0]), 'a second document starts here; keep one in each file');
+  }
   return { document, source, lineOf };
 }
 
-/** Stops at once in a file that only nests, which the composer would follow until the stack ran out. */
+/** Stops at once in a file that only nests or is no YAML at all, on which the composer would exhaust stack or memory. */
 function* tokens(source: string, lines: LineCounter) {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(source)) {
-    yield* parser.next(lexeme);
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === 'error') return;
+    }
     if (parser.stack.length > MOST_DEPTH + 2) throw refuse(lines.linePos(parser.offset).line, `the file ${TOO_DEEP}`);
   }
   yield* parser.end();
@@ -103,5 +108,7 @@ function knownSlip({ code, message }: SyntaxFault, line: string): string | undef
   }
   if (/\{[\w(][^{}\s]*\}/.test(bare)) return BRACES_ARE_A_MAP;
   const mark = /:\s+([-,?:|>*&!%@`])/.exec(bare)?.[1];
-  return mark && `${mark} has a meaning in YAML; put the value in quotes, as in "${mark}"`;
+  if (mark) return `${mark} has a meaning in YAML; put the value in quotes, as in "${mark}"`;
+  const holdsColon = code === 'BLOCK_AS_IMPLICIT_KEY' && /: .*:( |$)/.test(bare);
+  return holdsColon ? 'a colon and a space start a map in YAML; put the value in quotes' : undefined;
 }
