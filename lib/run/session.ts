@@ -29,17 +29,20 @@ export class Busy extends Error {
 export class Outdated extends Error {}
 
 const LONGEST_PAUSE_MS = 1000;
+/** Far more than rivals cause. Only storage that refuses every conditional write comes to this. */
+const MOST_REFUSALS = 30;
 
 /** Calls `step` again while it is `Outdated`, and for up to `patienceMs` while it is `Busy`. */
 export async function persist<T>(session: Session, patienceMs: number, step: () => Promise<T>): Promise<T> {
   let waited = 0;
+  let refusals = 0;
   for (let pause = 10; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     session.signal?.throwIfAborted();
     try {
       return await step();
     } catch (error) {
       if (error instanceof Busy && waited < patienceMs) session.onWait?.(error.manifestPath);
-      else if (!(error instanceof Outdated)) throw error;
+      else if (!(error instanceof Outdated) || ++refusals === MOST_REFUSALS) throw error;
     }
     await sleep(pause * (0.5 + Math.random() / 2));
     waited += pause;

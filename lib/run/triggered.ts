@@ -1,7 +1,133 @@
+// Runs that a deployed job's uploads and schedule start. A trigger may be delivered any number of times, at any time.
+import { asFolder } from '../job/paths';
+import { ObjectGoneError } from '../storage/storage';
+import { attempt, claimRun } from './attempt';
 import type { Deployment, Outcome, Trigger } from './deployment';
+import { failedBy, isFinal, skippedFor } from './failure';
+import { identify, outcomeOf, settledOutcome, type TriggeredRun } from './identify';
+import { asInput, type Listing, listInputs } from './inputs';
+import { Ledger } from './ledger';
+import type { Manifest, RunStart } from './manifest';
+import { type PlacedJob, placeJob } from './placed-job';
+import { endRun } from './release';
+import { Busy, Outdated, persist, type Session } from './session';
+import { endStranded } from './settle';
+import { requireUnchanged } from './upload';
+
+/** Times that one delivery starts afresh because an input changed under it. */
+const FRESH_STARTS = 2;
 
 /** Handles one delivery of a trigger, ending before `deadline`. Throws on a fault that calls for another delivery. */
-export declare function runTriggered(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome>;
+export function runTriggered(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome> {
+  let freshStarts = 0;
+  return deliver(deployment, trigger, deadline, async (session, run) => {
+    const { found, path } = run;
+    if (found && !mayRunAgain(found.value)) return settledOutcome(path, found);
+    try {
+      return await execute(session, deployment, run);
+    } catch (error) {
+      throw error instanceof ObjectGoneError && freshStarts++ < FRESH_STARTS ? new Outdated(error.message) : error;
+    }
+  });
+}
 
 /** For a trigger whose deliveries are used up: finishes its run if that was publishing, and otherwise fails it. */
-export declare function reap(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome>;
+export function reap(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome> {
+  return deliver(deployment, trigger, deadline, async (session, { path, start, found }) => {
+    if (found && found.value.status !== 'running') return settledOutcome(path, found);
+    const last = found
+      ? (found.value.error ?? 'its function was stopped, perhaps for lack of memory')
+      : 'it never began';
+    const ending = failedBy(`every delivery was used up; redrive the message to try again. The last attempt: ${last}`);
+    const manifest = found
+      ? await endStranded(session, path, found, ending)
+      : await endRun(await claimRun(session, path, start, undefined), ending);
+    return outcomeOf(path, manifest);
+  });
+}
+
+/** A run that the reaper failed is open to a redrive. */
+const mayRunAgain = ({ status, failure }: Manifest) => status === 'running' || failure?.kind === 'fault';
+
+class OutOfTime extends Error {}
+
+async function deliver(
+  deployment: Deployment,
+  trigger: Trigger,
+  deadline: Date,
+  handle: (session: Session, run: TriggeredRun) => Promise<Outcome>,
+): Promise<Outcome> {
+  const msLeft = Number(deadline) - Date.now();
+  const msToTidyUp = Math.min(Math.max(msLeft / 10, 1000), 30_000);
+  if (msLeft <= msToTidyUp) return { kind: 'gaveUp' };
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(new OutOfTime('it ran out of time')), msLeft - msToTidyUp);
+  const { storage, emit, work } = deployment;
+  const session = { storage, emit, work: asFolder(work), deadline: Number(deadline), signal: controller.signal };
+  try {
+    return await persist(session, 0, async () => {
+      const run = await identify(session, deployment, trigger);
+      return 'kind' in run ? run : handle(session, run);
+    });
+  } catch (error) {
+    if (error instanceof Busy) return { kind: 'busy', until: error.until };
+    if (error instanceof OutOfTime) return { kind: 'gaveUp' };
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function execute(session: Session, { jobFile, root }: Deployment, run: TriggeredRun): Promise<Outcome> {
+  const { path, upload, found } = run;
+  let start = found?.value.status === 'running' ? pinnedBy(found.value, run.start) : run.start;
+  let placed: PlacedJob;
+  let ledger: Ledger | undefined;
+  try {
+    placed = placeJob(jobFile, root, { values: start.params, texts: run.injected, now: new Date(start.trigger.time) });
+    start = { ...start, params: placed.params };
+    if (!upload && placed.job.triggers.incremental) ledger = await Ledger.open(session, placed);
+    start = { ...start, ...(await (ledger?.listNew() ?? chooseInputs(session, placed, run))) };
+  } catch (error) {
+    if (!isFinal(error)) throw error;
+    return outcomeOf(path, await endRun(await claimRun(session, path, start, found), failedBy(error)));
+  }
+
+  if (ledger && start.inputs.length === 0) {
+    const ending = skippedFor('another run read its inputs');
+    if (found?.value.status === 'running') await endStranded(session, path, found, ending);
+    await ledger.close();
+    return { kind: 'nothingNew' };
+  }
+  const manifest = await attempt(await claimRun(session, path, start, found), {
+    placed,
+    begin: ledger?.begin.bind(ledger),
+    confirm: upload && (() => requireUnchanged(session.storage, upload)),
+  });
+  await ledger?.close(manifest);
+  return outcomeOf(path, manifest);
+}
+
+/** A retry keeps the first attempt's trigger and dates, even if the job has been redeployed since. */
+function pinnedBy({ trigger, params }: Manifest, start: RunStart): RunStart {
+  const dates = Object.entries(start.params).map(([name, text]) => [
+    name,
+    Object.hasOwn(params, name) ? params[name] : text,
+  ]);
+  return { ...start, trigger, params: Object.fromEntries(dates) };
+}
+
+/** A retry also keeps the first attempt's inputs, so long as the job still has a place for them. */
+async function chooseInputs(
+  { storage }: Session,
+  placed: PlacedJob,
+  { upload, found }: TriggeredRun,
+): Promise<Listing> {
+  const { inputs, triggers } = placed.job;
+  const pinned = found?.value.status === 'running' ? found.value : undefined;
+  const names = new Set(inputs.map(({ name }) => name));
+  if (pinned?.inputs.length && pinned.inputs.every(({ name }) => names.has(name))) {
+    return { inputs: pinned.inputs, warnings: pinned.warnings };
+  }
+  return listInputs(storage, placed, { upload: upload && asInput(triggers.upload ?? '', upload) });
+}

@@ -1,0 +1,80 @@
+// Which run a trigger means. Its id hashes only the job's name and the trigger, so a redeploy cannot change it.
+import { outlineJob } from '../job/outline';
+import { resolve } from '../job/resolution';
+import type { StoredObject } from '../storage/storage';
+import type { Deployment, Outcome, Trigger, UploadTrigger } from './deployment';
+import { digest } from './documents';
+import { skippedFor } from './failure';
+import { type Manifest, type RunStart, summarise } from './manifest';
+import { type JobPlaces, manifestPath, placesOf } from './placed-job';
+import type { Session } from './session';
+import { endStranded, type Settled, settle } from './settle';
+import { candidatePaths, earlierRuns, findUpload, injectedTexts, uploadRunId } from './upload';
+
+export interface TriggeredRun {
+  /** The manifest's. */
+  readonly path: string;
+  /** With the dates as its only parameters, and no inputs yet. */
+  readonly start: RunStart;
+  readonly upload?: StoredObject;
+  /** The parameters that the upload's metadata sets. */
+  readonly injected?: Record<string, string>;
+  /** What earlier deliveries made of it, now settled. */
+  readonly found?: Settled;
+}
+
+/** Gives an outcome instead if the trigger has no run left to do. */
+export async function identify(
+  session: Session,
+  { jobFile, root }: Deployment,
+  trigger: Trigger,
+): Promise<TriggeredRun | Outcome> {
+  const { scope, dates } = resolve(jobFile.root, {}, trigger.time);
+  const params = Object.fromEntries([...scope].filter(([name, text]) => dates.includes(name) && text !== undefined));
+  const outline = outlineJob(jobFile, { values: params });
+  const places = placesOf(root, outline, dates.length > 0 ? outlineJob(jobFile).output : outline.output);
+  const time = trigger.time.toISOString();
+
+  const target =
+    trigger.kind === 'upload'
+      ? await uploadTarget(session, places, trigger)
+      : { run: digest([outline.name, time], 24) };
+  if ('kind' in target) return target;
+  const { run, upload } = target;
+  const path = manifestPath(places, run);
+  const cause = { kind: trigger.kind, time, path: upload?.path };
+  const start = { job: outline.name, run, trigger: cause, params, inputs: [], warnings: [] };
+  const injected = upload && injectedTexts(outline.triggers.inject, upload);
+  return { path, start, upload, injected, found: await settle(session, path) };
+}
+
+async function uploadTarget(
+  session: Session,
+  places: JobPlaces,
+  trigger: UploadTrigger,
+): Promise<Outcome | { run: string; upload?: StoredObject }> {
+  const named = `s3://${trigger.bucket}/${trigger.key}`;
+  const paths = candidatePaths(places, trigger);
+  if (paths.length === 0) return { kind: 'skipped', reason: `${named} is not one of the job's inputs` };
+
+  const upload = await findUpload(session.storage, paths, trigger);
+  const run = upload && uploadRunId(places, upload, trigger);
+  const reason = `${named} was replaced or deleted before its run was decided`;
+  let outcome: Outcome = { kind: 'skipped', reason };
+  const ownPath = run && manifestPath(places, run);
+  for (const path of await earlierRuns(session.storage, places, upload ? [upload.path] : paths, trigger, ownPath)) {
+    const found = await settle(session, path);
+    if (found?.value.status === 'running') await endStranded(session, path, found, skippedFor(reason));
+    else if (found) outcome = settledOutcome(path, found);
+  }
+  return run ? { run, upload } : outcome;
+}
+
+/** Of a run that this delivery ended. */
+export function outcomeOf(path: string, manifest: Manifest): Outcome {
+  if (manifest.status === 'skipped') return { kind: 'skipped', reason: manifest.error ?? '' };
+  return { kind: manifest.status === 'succeeded' ? 'succeeded' : 'failed', run: summarise(path, manifest) };
+}
+
+export const settledOutcome = (path: string, { value, rolledForward }: Settled): Outcome =>
+  rolledForward ? outcomeOf(path, value) : { kind: 'alreadyDone', run: summarise(path, value) };

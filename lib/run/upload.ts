@@ -1,0 +1,85 @@
+// From an upload's event to its object and its run.
+import { unescape as percentDecode } from 'node:querystring';
+import { parseGlob } from '../job/paths-glob';
+import { ObjectGoneError, type Storage, type StoredObject } from '../storage/storage';
+import { readManifest } from './claim';
+import type { UploadTrigger } from './deployment';
+import { digest } from './documents';
+import { listManifests } from './history';
+import { ownFiles } from './own-files';
+import type { JobPlaces } from './placed-job';
+
+const CLOCK_SLACK_MS = 3_600_000;
+
+/** The paths that the event may mean and the job would read. Reports differ on whether EventBridge encodes keys. */
+export function candidatePaths(places: JobPlaces, { bucket, key }: UploadTrigger): string[] {
+  const { inputs, triggers } = places.outline;
+  const patterns = inputs.find(({ name }) => name === triggers.upload)?.path ?? [];
+  const globs = patterns.map((pattern) => parseGlob(places.root, pattern));
+  const isInput = (path: string) =>
+    !path.endsWith('/') && globs.some((glob) => glob.matches(path) && !ownFiles(places, glob)(path));
+  const decoded = percentDecode(key.replaceAll('+', ' '));
+  return [...new Set([key, decoded])].map((each) => `s3://${bucket}/${each}`).filter(isInput);
+}
+
+const etagOf = ({ etag }: UploadTrigger) => etag.replaceAll('"', '');
+
+/** The object that the event tells of, unless it has been replaced or deleted. */
+export async function findUpload(storage: Storage, paths: readonly string[], trigger: UploadTrigger) {
+  for (const path of paths) {
+    const object = await storage.stat(path);
+    const otherVersion = trigger.versionId && object?.versionId && trigger.versionId !== object.versionId;
+    if (object?.etag === etagOf(trigger) && !otherVersion) return object;
+  }
+  return undefined;
+}
+
+export async function requireUnchanged(storage: Storage, { path, version, versionId }: StoredObject): Promise<void> {
+  const now = await storage.stat(path);
+  if (now?.version !== version || now.versionId !== versionId) throw new ObjectGoneError(path);
+}
+
+// An id starts with what the event alone tells, so that the run can still be found once its object is gone.
+const idStart = ({ outline }: JobPlaces, path: string, trigger: UploadTrigger) =>
+  digest([outline.name, path, etagOf(trigger)], 16);
+
+export const uploadRunId = (places: JobPlaces, object: StoredObject, trigger: UploadTrigger): string =>
+  idStart(places, object.path, trigger) + digest(object.versionId ?? object.version, 8);
+
+/** The manifests of runs that earlier deliveries of this event began, other than the one at `ownPath`. */
+export async function earlierRuns(
+  storage: Storage,
+  places: JobPlaces,
+  paths: readonly string[],
+  trigger: UploadTrigger,
+  ownPath?: string,
+): Promise<string[]> {
+  const runs: string[] = [];
+  for (const objectPath of paths) {
+    const prefix = places.folders.runs + idStart(places, objectPath, trigger);
+    for (const { path, modified } of await listManifests(storage, prefix)) {
+      if (path === ownPath || modified < Number(trigger.time) - CLOCK_SLACK_MS) continue;
+      if ((await readManifest({ storage }, path))?.value.trigger.time === trigger.time.toISOString()) runs.push(path);
+    }
+  }
+  return runs;
+}
+
+/** S3 lower-cases the keys of user metadata, and sends values beyond ASCII as the encoded words of RFC 2047. */
+export function injectedTexts(names: readonly string[], { metadata }: StoredObject): Record<string, string> {
+  const given = new Map(Object.entries(metadata));
+  return Object.fromEntries(
+    names.flatMap((name) => {
+      const text = given.get(name.toLowerCase());
+      return text === undefined ? [] : [[name, decodeWords(text)]];
+    }),
+  );
+}
+
+function decodeWords(text: string): string {
+  return text.replace(/=\?utf-8\?([bq])\?([^?]*)\?=(?:\s+(?==\?utf-8\?))?/gi, (_, form: string, word: string) =>
+    form.toLowerCase() === 'b'
+      ? Buffer.from(word, 'base64').toString()
+      : percentDecode(word.replaceAll('_', ' ').replaceAll('%', '%25').replaceAll('=', '%')),
+  );
+}
