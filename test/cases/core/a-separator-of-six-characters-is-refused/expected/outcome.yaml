@@ -1,0 +1,3 @@
+exit: 2
+error:
+  - separator

@@ -1,0 +1,4 @@
+exit: 2
+error:
+  - citty
+  - city

@@ -1,0 +1,8 @@
+version: 1
+name: case
+inputs:
+  main:
+    path: in.csv
+output:
+  path: out
+  splitEvry: 2

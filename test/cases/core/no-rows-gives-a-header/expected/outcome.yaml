@@ -1,0 +1,3 @@
+manifest:
+  rows:
+    written: 0

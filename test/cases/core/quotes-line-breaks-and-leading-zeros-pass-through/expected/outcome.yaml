@@ -1,0 +1,4 @@
+manifest:
+  rows:
+    read: 2
+    written: 2

@@ -1,0 +1,5 @@
+manifest:
+  parts:
+    - rows: 2
+    - rows: 2
+    - rows: 1

@@ -1,0 +1,3 @@
+exit: 1
+error:
+  - in.csv.gz

@@ -1,0 +1,10 @@
+version: 1
+name: case
+inputs:
+  main:
+    path: in.csv
+output:
+  path: out
+  splitEvery: 3
+  keepTogether:
+    - k

@@ -1,0 +1,2 @@
+rejects:
+  - line: 3

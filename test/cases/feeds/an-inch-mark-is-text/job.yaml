@@ -1,0 +1,7 @@
+version: 1
+name: case
+inputs:
+  main:
+    path: in.csv
+output:
+  path: out

@@ -1,0 +1,9 @@
+version: 1
+name: case
+inputs:
+  main:
+    path: in.csv
+output:
+  path: out
+  compression: gzip
+  splitEvery: 2

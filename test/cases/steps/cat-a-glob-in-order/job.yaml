@@ -1,0 +1,7 @@
+version: 1
+name: case
+inputs:
+  main:
+    path: d/*.csv
+output:
+  path: out

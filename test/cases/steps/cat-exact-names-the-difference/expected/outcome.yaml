@@ -1,0 +1,5 @@
+exit: 1
+error:
+  - a.csv
+  - b.csv
+  - team

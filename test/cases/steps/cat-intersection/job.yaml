@@ -1,0 +1,11 @@
+version: 1
+name: case
+inputs:
+  a:
+    path: a.csv
+  b:
+    path: b.csv
+output:
+  path: out
+cat:
+  mode: intersection

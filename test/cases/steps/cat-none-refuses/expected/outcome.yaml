@@ -1,0 +1,4 @@
+exit: 1
+error:
+  - integer
+  - number

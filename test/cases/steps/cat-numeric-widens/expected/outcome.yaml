@@ -1,0 +1,3 @@
+manifest:
+  columns:
+    - type: number

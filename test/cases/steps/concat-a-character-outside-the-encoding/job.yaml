@@ -1,0 +1,12 @@
+version: 1
+name: case
+inputs:
+  main:
+    path: in.csv
+steps:
+  - concatFields:
+      target: line
+      removeSelected: true
+      encoding: ascii
+output:
+  path: out

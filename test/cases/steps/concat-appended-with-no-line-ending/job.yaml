@@ -1,0 +1,11 @@
+version: 1
+name: case
+inputs:
+  main:
+    path: in.csv
+steps:
+  - concatFields:
+      target: line
+      removeSelected: false
+output:
+  path: out

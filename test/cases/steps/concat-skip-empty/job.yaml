@@ -1,0 +1,15 @@
+version: 1
+name: case
+inputs:
+  main:
+    path: in.csv
+steps:
+  - concatFields:
+      target: line
+      removeSelected: true
+      skipEmpty: true
+output:
+  path: out
+  header: false
+  separator: "\t"
+  enclosure: ""

@@ -1,0 +1,5 @@
+manifest:
+  columns:
+    - length: 32
+    - length: 25
+    - length: 65535

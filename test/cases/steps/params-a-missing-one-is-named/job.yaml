@@ -1,0 +1,14 @@
+version: 1
+name: case
+inputs:
+  main:
+    path: in.csv
+steps:
+  - concatFields:
+      target: line
+      removeSelected: true
+      fields: ${cols}
+output:
+  path: out
+params:
+  cols: null

@@ -1,0 +1,4 @@
+exit: 1
+error:
+  - 12,50
+  - decimal
