@@ -53,7 +53,8 @@ export function columnFinder(columns: readonly Column[]): (name: string) => Foun
 /** The candidate that `name` is likely a misspelling of. */
 export function nearest(name: string, candidates: readonly string[]): string | undefined {
   let best: string | undefined;
-  let bestDistance = Math.max(1, Math.floor(name.length / 3)) + 1;
+  // Two swapped letters are two edits.
+  let bestDistance = Math.ceil(name.length / 3) + 1;
   for (const candidate of candidates) {
     const apart = distance(looseName(name), looseName(candidate));
     if (apart < bestDistance) [best, bestDistance] = [candidate, apart];

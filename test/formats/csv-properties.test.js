@@ -124,7 +124,9 @@ test('the kernel and the general parser agree on any text', async () => {
     return JSON.stringify(outcome(result)).replaceAll(separator, ',');
   };
   await fc.assert(
-    fc.asyncProperty(anyText, async (text) => expect(await run(text, ',')).toBe(await run(text, '§'))),
+    fc.asyncProperty(anyText, async (text) => {
+      expect(await run(text, ',')).toBe(await run(text, '§'));
+    }),
     settings,
   );
 });

@@ -96,12 +96,11 @@ class RecordReader {
     for (; seen < most && window.start < window.end; seen++) {
       const record = parser.parse(window, window.start);
       if (record === 'incomplete') break;
-      if (record === 'unclosed' || record.end - record.start > context.limits.recordBytes) {
+      const tooLong = (record === 'unclosed' ? window.end : record.end) - window.start > context.limits.recordBytes;
+      if (record === 'unclosed' || tooLong) {
         if (seen > 0) break;
         const mend = 'close it, or set enclosure: "" if quotes are plain text in this file';
-        throw record === 'unclosed'
-          ? window.error(`a quote opens in this record and never closes; ${mend}`)
-          : window.tooLong();
+        throw tooLong ? window.tooLong() : window.error(`a quote opens in this record and never closes; ${mend}`);
       }
       const reason = record.blank ? undefined : this.faultOf(record);
       if (record.blank && this.skipsEmptyRows) context.countSkipped(1);
