@@ -1,0 +1,70 @@
+// What the construct and the handlers agree on.
+import { JobError } from '../lib/columns/errors';
+import { type JobFile, locate } from '../lib/job/job-file';
+import { resolvePath } from '../lib/job/paths';
+import { fromJson, type Json, type TreeNode } from '../lib/job/tree';
+
+/** Lies beside the handlers, since a job can outgrow the 4 KB that environment variables share. */
+export const PACKED_JOB_FILE = 'job.json';
+
+export interface PackedJob {
+  readonly text: string;
+  readonly params: Readonly<Record<string, Json>>;
+}
+
+export type DeploymentEnvironment = {
+  /** `s3://` URLs. */
+  readonly CATENA_ROOT: string;
+  readonly CATENA_WORK: string;
+  readonly CATENA_DESTINATION?: string;
+  /** The trigger queue's ARN. In events and metrics, it tells two deployments of one job apart. */
+  readonly CATENA_DEPLOYMENT: string;
+  readonly CATENA_EVENT_BUS: string;
+  /** URLs: the queue that feeds this function, and the one for messages that need a person. */
+  readonly CATENA_QUEUE: string;
+  readonly CATENA_DEAD_LETTERS: string;
+};
+
+/** The job file as one deployment runs it: `params` are its defaults, and its output starts at `destination`. */
+export function asDeployed(file: JobFile, params: PackedJob['params'], destination?: string): JobFile {
+  const entries = new Map(file.root.entries);
+  const edit = (key: string, change: (options: Map<string, TreeNode>) => void) => {
+    const node = entries.get(key);
+    const options = new Map(node?.kind === 'map' ? node.entries : []);
+    change(options);
+    entries.set(key, { kind: 'map', line: node?.line, entries: options });
+  };
+
+  for (const [name, value] of Object.entries(params)) {
+    if (value === null) continue;
+    edit('params', (defaults) => defaults.set(name, fromJson(value)));
+    edit('dates', (dates) => dates.delete(name));
+  }
+  if (destination) {
+    edit('output', (output) => {
+      for (const key of ['path', 'manifests']) {
+        const node = output.get(key) ?? (key === 'manifests' ? fromJson('_manifests') : undefined);
+        if (node?.kind !== 'scalar') {
+          throw locate(file, JobError.at(['output'], `with destinationBucket, the job file must spell out ${key}`));
+        }
+        output.set(key, { ...fromJson(resolvePath(destination, node.text)), line: node.line });
+      }
+    });
+  }
+  return { ...file, root: { ...file.root, entries } };
+}
+
+export const EVENT_SOURCE = 'catena';
+export const EVENT_TYPES = { succeeded: 'Run Succeeded', failed: 'Run Failed' } as const;
+
+export const METRIC_NAMESPACE = 'Catena';
+export type MetricName =
+  | 'RunsSucceeded'
+  | 'RunsFailed'
+  | 'Faults'
+  | 'RowsRead'
+  | 'RowsWritten'
+  | 'RowsRejected'
+  | 'BytesRead'
+  | 'BytesWritten'
+  | 'Duration';

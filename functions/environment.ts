@@ -1,0 +1,6 @@
+import type { DeploymentEnvironment } from './contract';
+
+export const environment = process.env as DeploymentEnvironment & { readonly LAMBDA_TASK_ROOT: string };
+
+/** For SQS and EventBridge. By default the SDK waits for ever on a silent connection. */
+export const SHORT_REQUESTS = { requestHandler: { connectionTimeout: 2000, socketTimeout: 5000 } };

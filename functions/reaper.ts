@@ -1,0 +1,12 @@
+// Ends the run of a message that has used up its attempts, and keeps the message for a redrive.
+import type { Outcome } from '../lib/run/deployment';
+import { reap } from '../lib/run/triggered';
+import { deployment } from './deployment';
+import { queueHandler } from './queue-handler';
+
+const succeeded = (outcome: Outcome): boolean => 'run' in outcome && outcome.run.status === 'succeeded';
+
+export const handler = queueHandler({
+  run: (trigger, deadline) => reap(deployment, trigger, deadline),
+  keeps: (outcome) => !succeeded(outcome),
+});

@@ -1,0 +1,161 @@
+import { Annotations, Size } from 'aws-cdk-lib';
+import type { Alarm, Dashboard, Metric, MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
+import { EventBus, type IRuleTarget, Rule } from 'aws-cdk-lib/aws-events';
+import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
+import type { Schedule } from 'aws-cdk-lib/aws-scheduler';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import { EVENT_SOURCE, EVENT_TYPES, type MetricName } from '../functions/contract';
+import { JobError } from '../lib/columns/errors';
+import { BucketFinder, dataBucket, rootOf, workBucket } from './buckets';
+import { type DeployedJob, readDeployedJob } from './deployed-job';
+import { jobCode } from './job-code';
+import { JobFunction, type JobFunctionProps } from './job-function';
+import { Monitoring } from './monitoring';
+import { joinOtherJobs } from './other-jobs';
+import { grantStorage } from './permissions';
+import type { BatchJobProps } from './props';
+import { Queues } from './queues';
+import { type Settings, settingProblems, withDefaults } from './settings';
+import { schedule, uploadRules } from './triggers';
+
+const SPILL_DISK = Size.gibibytes(10);
+/** The least that SQS allows. */
+const REAPERS_AT_ONCE = 2;
+
+/** A job that cannot be deployed as it stands. The message lists every problem. */
+export class BatchJobError extends Error {}
+
+/** Deploys one job file: its triggers feed a queue, whose worker runs the job once for each. */
+export class BatchJob extends Construct {
+  readonly jobName: string;
+  readonly bucket: IBucket;
+  readonly destinationBucket: IBucket;
+  /** Holds parts until they are published. */
+  readonly workBucket: IBucket;
+  /** Takes upload events and ticks. */
+  readonly queue: IQueue;
+  /** Keeps the triggers that used up their attempts, for a redrive to `queue`. */
+  readonly deadLetterQueue: IQueue;
+  readonly worker: LambdaFunction;
+  /** Ends the runs of those triggers. */
+  readonly reaper: LambdaFunction;
+  readonly uploadRules: readonly Rule[];
+  readonly schedule?: Schedule;
+  readonly alarms: readonly Alarm[];
+  readonly dashboard?: Dashboard;
+
+  private readonly settings: Settings;
+  private readonly monitoring: Monitoring;
+
+  constructor(scope: Construct, id: string, props: BatchJobProps) {
+    super(scope, id);
+    const settings = withDefaults(props);
+    this.settings = settings;
+    this.refuse(settingProblems(settings));
+
+    this.bucket = props.bucket ?? dataBucket(this, 'Bucket', props.encryptionKey, props.bucketProps);
+    this.destinationBucket = props.destinationBucket ?? this.bucket;
+    this.workBucket = workBucket(this, 'Work', props.encryptionKey);
+    const job = this.readJob();
+    this.jobName = job.name;
+    this.refuse(joinOtherJobs(this, job));
+
+    const buckets = new BucketFinder(this, [this.destinationBucket, this.bucket]);
+    const queues = new Queues(this, 'Queues', settings.timeout);
+    this.queue = queues.triggers;
+    this.deadLetterQueue = queues.deadLetters;
+    [this.worker, this.reaper] = this.createFunctions(job, buckets, queues);
+
+    this.uploadRules = uploadRules(this, job, buckets, queues);
+    this.schedule = schedule(this, job, queues);
+    if (this.uploadRules.length === 0 && !this.schedule) {
+      const warning = `${job.name} has no trigger, so it runs only when a tick is sent to its queue.`;
+      Annotations.of(this).addWarningV2('catena:noTrigger', warning);
+    }
+
+    this.monitoring = new Monitoring(this, 'Monitoring', { jobName: job.name, settings, queues, worker: this.worker });
+    this.alarms = this.monitoring.alarms;
+    this.dashboard = this.monitoring.dashboard;
+  }
+
+  /** A rule for each run that succeeds. Its event comes at least once, after the parts are in place. */
+  onSuccess(id: string, target?: IRuleTarget): Rule {
+    return this.onEvent(id, EVENT_TYPES.succeeded, target);
+  }
+
+  /** A rule for each run that fails. Its event comes at least once. */
+  onFailure(id: string, target?: IRuleTarget): Rule {
+    return this.onEvent(id, EVENT_TYPES.failed, target);
+  }
+
+  /** One of the job's own metrics, summed over five minutes unless `options` say otherwise. */
+  metric(name: MetricName, options?: MetricOptions): Metric {
+    return this.monitoring.metric(name, options);
+  }
+
+  private onEvent(id: string, type: string, target?: IRuleTarget): Rule {
+    return new Rule(this, id, {
+      eventBus: this.settings.eventBus,
+      eventPattern: { source: [EVENT_SOURCE], detailType: [type], resources: [this.queue.queueArn] },
+      targets: target && [target],
+    });
+  }
+
+  private readJob(): DeployedJob {
+    const { jobFile, params = {}, destinationBucket } = this.settings;
+    const roots = { root: rootOf(this.bucket), destination: destinationBucket && rootOf(destinationBucket) };
+    try {
+      return readDeployedJob(jobFile, params, roots);
+    } catch (error) {
+      throw error instanceof JobError ? this.errorFor(error.message.split('\n')) : error;
+    }
+  }
+
+  private createFunctions(job: DeployedJob, buckets: BucketFinder, queues: Queues): [LambdaFunction, LambdaFunction] {
+    const { settings } = this;
+    const code = jobCode(this, job.packed);
+    const bus = settings.eventBus ?? EventBus.fromEventBusName(this, 'Bus', 'default');
+    const environment = {
+      CATENA_ROOT: this.bucket.s3UrlForObject(),
+      CATENA_WORK: this.workBucket.s3UrlForObject(),
+      ...(settings.destinationBucket && { CATENA_DESTINATION: this.destinationBucket.s3UrlForObject() }),
+      CATENA_DEPLOYMENT: queues.triggers.queueArn,
+      CATENA_EVENT_BUS: bus.eventBusArn,
+      CATENA_DEAD_LETTERS: queues.deadLetters.queueUrl,
+    };
+    const create = (id: string, queue: IQueue, atOnce: number, extra: Partial<JobFunctionProps> = {}) => {
+      const created = new JobFunction(this, id, {
+        settings,
+        code,
+        entry: id.toLowerCase(),
+        description: `${id} of the Catena job ${job.name}`,
+        environment: { ...environment, CATENA_QUEUE: queue.queueUrl },
+        ...extra,
+      });
+      created.consume(queue, atOnce);
+      queues.deadLetters.grant(created.function, 'sqs:SendMessage');
+      bus.grantPutEventsTo(created.function);
+      const decryptionKeys = settings.decryptionKeys ?? [];
+      grantStorage(created.function, { job, buckets, work: this.workBucket, decryptionKeys });
+      return created.function;
+    };
+    return [
+      create('Worker', queues.triggers, settings.maxConcurrency, {
+        ephemeralStorageSize: settings.ephemeralStorageSize ?? (job.needsDisk ? SPILL_DISK : undefined),
+        reservedConcurrency: settings.reservedConcurrency,
+      }),
+      create('Reaper', queues.exhausted, REAPERS_AT_ONCE),
+    ];
+  }
+
+  private refuse(problems: readonly string[]): void {
+    if (problems.length > 0) throw this.errorFor(problems);
+  }
+
+  private errorFor(problems: readonly string[]): BatchJobError {
+    const heading = `${this.node.path} cannot deploy ${this.settings.jobFile}:`;
+    return new BatchJobError([heading, ...problems].join('\n  '));
+  }
+}

@@ -1,0 +1,125 @@
+// A job file as synthesis sees it: checked, with all that it may read and write.
+import { readFileSync } from 'node:fs';
+import { asDeployed, type PackedJob } from '../functions/contract';
+import { JobError, type OptionPath, type Problem, quote } from '../lib/columns/errors';
+import { type JobFile, locate, parseJobFile, resolveJob } from '../lib/job/job-file';
+import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
+import { asFolder, isS3, resolvePath } from '../lib/job/paths';
+import type { Job } from '../lib/job/schema';
+import { below, boundsOf, exactly, type KeyPattern, matchesOf, named, overlap } from './key-pattern';
+
+export interface Place {
+  readonly option: OptionPath;
+  readonly pattern: KeyPattern;
+}
+
+export interface DeployedJob {
+  readonly packed: PackedJob;
+  readonly name: string;
+  readonly triggers: JobOutline['triggers'];
+  /** It may spill rows to disk. */
+  readonly needsDisk: boolean;
+  readonly inputs: readonly Place[];
+  readonly uploads: readonly Place[];
+  /** The folders that it writes in: that of the parts, and those of its manifests and other state. */
+  readonly output: Place;
+  readonly state: readonly Place[];
+  /** The files that it writes there. */
+  readonly writes: readonly (Place & { readonly what: string })[];
+}
+
+export interface Roots {
+  readonly root: string;
+  readonly destination?: string;
+}
+
+/** Throws a `JobError` that lists every problem with its line. */
+export function readDeployedJob(path: string, values: Readonly<Record<string, unknown>>, roots: Roots): DeployedJob {
+  const text = readFileSync(path, 'utf8');
+  const written = parseJobFile(text);
+  if (isS3(outlineJob(written, { values }).output.path) && roots.destination) {
+    throw locate(written, JobError.at(['output', 'path'], 'names a bucket, and so does destinationBucket; remove one'));
+  }
+  const packed: PackedJob = { text, params: JSON.parse(JSON.stringify(values)) };
+  const file = asDeployed(written, packed.params, roots.destination);
+  const outline = outlineJob(file);
+  // An upload's parameters may change any step, and the format.
+  const whole = outline.triggers.inject.length === 0 ? resolveJob(file, { now: new Date() }).job : undefined;
+  const job: DeployedJob = {
+    packed,
+    name: outline.name,
+    triggers: outline.triggers,
+    needsDisk: !whole || spills(whole),
+    ...inputsOf(outline, roots.root),
+    ...outputsOf(outline, whole, roots.root),
+  };
+  requireDeployable(file, job);
+  return job;
+}
+
+const spills = (job: Job): boolean =>
+  [...job.steps, ...job.inputs.flatMap((input) => input.steps)].some(
+    ({ name, options }: { name: string; options: unknown }) =>
+      name === 'sort' || (name === 'concatRows' && !(options as { sorted?: boolean }).sorted),
+  );
+
+function inputsOf({ inputs, triggers }: JobOutline, root: string) {
+  const placesOf = ({ name, path }: JobOutline['inputs'][number]): Place[] =>
+    path.map((glob) => ({ option: ['inputs', name, 'path'], pattern: matchesOf(root, glob) }));
+  return {
+    inputs: inputs.flatMap(placesOf),
+    uploads: inputs.filter(({ name }) => name === triggers.upload).flatMap(placesOf),
+  };
+}
+
+function outputsOf(outline: JobOutline, whole: Job | undefined, root: string) {
+  const { path, manifests, name, redshiftManifest } = outline.output;
+  const [output, shared] = [path, manifests].map((folder) => asFolder(resolvePath(root, folder))) as [string, string];
+  const [runs, names] = [`${shared}${outline.name}/`, `${shared}_names/`];
+  const partName = name ?? whole?.output.name ?? `{run}/part-{part}.${VARIES}`;
+  const inOutput = (what: string, template: string) => ({
+    what,
+    option: ['output', 'path'],
+    pattern: named(output, template.replaceAll('{job}', outline.name)),
+  });
+  const stateOption = ['output', 'manifests'];
+  const inState = (what: string, folder: string, extension: string) => ({
+    what,
+    option: stateOption,
+    pattern: [...below(folder), ...exactly(extension)],
+  });
+  return {
+    output: { option: ['output', 'path'], pattern: below(output) },
+    state: [runs, names].map((folder) => ({ option: stateOption, pattern: below(folder) })),
+    writes: [
+      inOutput('parts', partName),
+      ...(redshiftManifest ? [inOutput('Redshift manifest', redshiftManifest)] : []),
+      inState('manifests', runs, '.json'),
+      ...(whole?.onError === 'fail' ? [] : [inState('rejects', runs, '.jsonl')]),
+      inState('records of output names', names, '.json'),
+    ],
+  };
+}
+
+/** The first kind of file that `writer` writes and that would start `reader`. */
+export const triggeringWrite = (writer: DeployedJob, reader: DeployedJob) =>
+  writer.writes.find(({ pattern }) => reader.uploads.some((upload) => overlap(pattern, upload.pattern)));
+
+function requireDeployable(file: JobFile, job: DeployedJob): void {
+  const problems: Problem[] = [...job.inputs, job.output, ...job.state.slice(0, 1)]
+    .filter(({ pattern }) => !boundsOf(pattern).bucket)
+    .map(({ option }) => ({
+      path: option,
+      message: "a deployed job needs a relative path, or an s3:// URL with the bucket's name spelled out",
+    }));
+  const loop = triggeringWrite(job, job);
+  if (loop) {
+    problems.push({
+      path: loop.option,
+      message:
+        `the job's own ${loop.what} would match the input ${quote(job.triggers.upload ?? '')} and trigger it again; ` +
+        "write them somewhere else, or narrow that input's path",
+    });
+  }
+  if (problems.length > 0) throw locate(file, new JobError(problems));
+}

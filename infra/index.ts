@@ -1,0 +1,3 @@
+export type { MetricName } from '../functions/contract';
+export { BatchJob, BatchJobError } from './batch-job';
+export type { BatchJobProps } from './props';

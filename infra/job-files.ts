@@ -1,0 +1,27 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+
+const JOB_EXTENSION = /\.(ya?ml|json)$/i;
+/** Tells a job from parameters and settings without parsing it, so that a broken job is reported, not passed over. */
+const JOB_KEY = /(^\uFEFF?|["'{,]\s*)(inputs|output|triggers)["']?\s*:/m;
+const LARGEST_JOB = 1 << 20;
+
+function entriesOf(folder: string): string[] {
+  return readdirSync(folder)
+    .filter((name) => !/^[._]|^(node_modules|cdk\.out)$|^(cdk|package|package-lock)\.json$/.test(name))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+function isJobFile(path: string): boolean {
+  if (!JOB_EXTENSION.test(path)) return false;
+  const stats = statSync(path);
+  return stats.isFile() && stats.size <= LARGEST_JOB && JOB_KEY.test(readFileSync(path, 'utf8'));
+}
+
+/** The job files in `top` and in each folder directly under it, by folder. Deeper folders hold data. */
+export function findJobFiles(top: string): Map<string, string[]> {
+  const folders = [top, ...entriesOf(top).filter((path) => statSync(path).isDirectory())];
+  const found = folders.map((folder) => [folder, entriesOf(folder).filter(isJobFile)] as const);
+  return new Map(found.filter(([, files]) => files.length > 0));
+}

@@ -1,0 +1,57 @@
+// The paths that a job may read or write, as far as they are known before any run.
+import { VARIES } from '../lib/job/outline';
+import { parseGlob } from '../lib/job/paths-glob';
+
+/** A character, or any number of the characters that a RegExp accepts. */
+type Piece = string | RegExp;
+export type KeyPattern = readonly Piece[];
+
+const ANY = /./s;
+const WITHIN_FOLDER = /[^/]/;
+const PLACEHOLDERS: Record<string, RegExp> = { '{run}': /[\dA-Za-z-]/, '{part}': /\d/, '{source}': WITHIN_FOLDER };
+
+/** Stars are text here. */
+export const exactly = (text: string): KeyPattern => [...text].map((char) => (char === VARIES ? ANY : char));
+
+export const below = (folder: string): KeyPattern => [...exactly(folder), ANY];
+
+const expand = (text: string, special: RegExp, pieceFor: (token: string) => Piece): KeyPattern =>
+  text.split(special).flatMap((token, index) => (index % 2 === 0 ? exactly(token) : [pieceFor(token)]));
+
+export function matchesOf(root: string, glob: string): KeyPattern {
+  const { path, prefix } = parseGlob(root, glob);
+  const rest = expand(path.slice(prefix.length), /(\*\*+\/?|\*)/, (stars) => (stars === '*' ? WITHIN_FOLDER : ANY));
+  return [...exactly(prefix), ...rest];
+}
+
+/** The files that a name such as `{run}/part-{part}.csv` gives in `folder`. */
+export const named = (folder: string, name: string): KeyPattern => [
+  ...exactly(folder),
+  ...expand(name, /(\{(?:run|part|source)\})/, (placeholder) => PLACEHOLDERS[placeholder] ?? ANY),
+];
+
+/** Whether some path fits both. */
+export function overlap(a: KeyPattern, b: KeyPattern): boolean {
+  const width = b.length + 1;
+  const reached = new Set([0]);
+  for (const state of reached) {
+    const [i, j] = [Math.floor(state / width), state % width];
+    const [x, y] = [a[i], b[j]];
+    if (x === undefined && y === undefined) return true;
+    const repeats = (piece?: Piece, char?: Piece) =>
+      piece instanceof RegExp && typeof char === 'string' && piece.test(char);
+    if (x instanceof RegExp || repeats(y, x)) reached.add(state + width);
+    if (y instanceof RegExp || repeats(x, y)) reached.add(state + 1);
+    if (typeof x === 'string' && x === y) reached.add(state + width + 1);
+  }
+  return false;
+}
+
+/** The bucket of an `s3://` pattern, and what every key starts and ends with. */
+export function boundsOf(pattern: KeyPattern) {
+  const varies = (piece: Piece) => piece instanceof RegExp;
+  const exact = !pattern.some(varies);
+  const head = pattern.slice(0, exact ? undefined : pattern.findIndex(varies)).join('');
+  const [, bucket, prefix = ''] = /^s3:\/\/([^/]+)\/(.*)$/s.exec(head) ?? [];
+  return { bucket, prefix, suffix: pattern.slice(pattern.findLastIndex(varies) + 1).join(''), exact };
+}

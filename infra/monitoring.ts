@@ -1,0 +1,108 @@
+import { Duration } from 'aws-cdk-lib';
+import {
+  Alarm,
+  AlarmStatusWidget,
+  ComparisonOperator,
+  Dashboard,
+  GraphWidget,
+  type IMetric,
+  Metric,
+  type MetricOptions,
+  Stats,
+  TreatMissingData,
+} from 'aws-cdk-lib/aws-cloudwatch';
+import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
+import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import { Construct } from 'constructs';
+import { METRIC_NAMESPACE, type MetricName } from '../functions/contract';
+import type { Queues } from './queues';
+import type { Settings } from './settings';
+
+export interface MonitoringProps {
+  readonly jobName: string;
+  readonly settings: Settings;
+  readonly queues: Queues;
+  readonly worker: IFunction;
+}
+
+const LONGEST_WAIT = Duration.hours(2);
+
+export class Monitoring extends Construct {
+  readonly alarms: Alarm[];
+  readonly dashboard?: Dashboard;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: MonitoringProps,
+  ) {
+    super(scope, id);
+    const { queues, worker, settings } = props;
+    this.alarms = [
+      this.alarm('FailedRuns', this.metric('RunsFailed'), 'a run failed. Its manifest says why.'),
+      this.alarm(
+        'DeadLetters',
+        queues.deadLetters.metricApproximateNumberOfMessagesVisible(),
+        'a trigger used up its attempts. Mend the cause, then redrive the dead-letter queue.',
+      ),
+      this.alarm('Crashes', worker.metricErrors(), 'the worker crashed, timed out or ran out of memory.'),
+      this.alarm(
+        'Backlog',
+        queues.triggers.metricApproximateAgeOfOldestMessage(),
+        `a trigger has waited ${LONGEST_WAIT.toHumanString()}. Look for retries, or raise maxConcurrency.`,
+        LONGEST_WAIT.toSeconds(),
+      ),
+    ];
+    if (settings.dashboard) this.dashboard = this.createDashboard();
+  }
+
+  metric(metricName: MetricName, options?: MetricOptions): Metric {
+    return new Metric({
+      namespace: METRIC_NAMESPACE,
+      metricName,
+      // The queue tells two deployments of one job apart.
+      dimensionsMap: { service: this.props.queues.triggers.queueName },
+      statistic: Stats.SUM,
+      ...options,
+    });
+  }
+
+  private alarm(id: string, metric: IMetric, meaning: string, threshold = 1): Alarm {
+    const alarm = new Alarm(this, id, {
+      alarmDescription: `Catena job ${this.props.jobName}: ${meaning}`,
+      metric,
+      threshold,
+      comparisonOperator: ComparisonOperator.GREATER_THAN_OR_EQUAL_TO_THRESHOLD,
+      evaluationPeriods: 1,
+      treatMissingData: TreatMissingData.NOT_BREACHING,
+    });
+    const { alarmTopic } = this.props.settings;
+    if (alarmTopic) alarm.addAlarmAction(new SnsAction(alarmTopic));
+    return alarm;
+  }
+
+  private createDashboard(): Dashboard {
+    const { queues, worker, jobName } = this.props;
+    const graph = (title: string, left: IMetric[]) => new GraphWidget({ title, left, width: 8 });
+    const sums = (...names: MetricName[]) => names.map((name) => this.metric(name));
+    const durations = [Stats.p(50), Stats.MAXIMUM].map((statistic) => this.metric('Duration', { statistic }));
+    const waiting = (label: 'triggers' | 'deadLetters') =>
+      queues[label].metricApproximateNumberOfMessagesVisible({ label });
+    return new Dashboard(this, 'Dashboard', {
+      defaultInterval: Duration.days(1),
+      widgets: [
+        [new AlarmStatusWidget({ title: jobName, alarms: this.alarms, width: 24 })],
+        [
+          graph('Runs', sums('RunsSucceeded', 'RunsFailed', 'Faults')),
+          graph('Rows', sums('RowsRead', 'RowsWritten', 'RowsRejected')),
+          graph('Bytes', sums('BytesRead', 'BytesWritten')),
+        ],
+        [
+          graph('Duration of a run', durations),
+          graph('Messages waiting', [waiting('triggers'), waiting('deadLetters')]),
+          graph('Worker', [worker.metricInvocations(), worker.metricErrors(), worker.metricThrottles()]),
+        ],
+      ],
+    });
+  }
+}

@@ -1,0 +1,40 @@
+// What can only go wrong between the jobs of one app.
+import type { IConstruct } from 'constructs';
+import { type DeployedJob, triggeringWrite } from './deployed-job';
+import { boundsOf } from './key-pattern';
+
+interface Entry {
+  readonly construct: IConstruct;
+  readonly job: DeployedJob;
+}
+
+const jobsByApp = new WeakMap<IConstruct, Entry[]>();
+
+const manifestsOf = ({ state }: DeployedJob): string => JSON.stringify(state.map(({ pattern }) => boundsOf(pattern)));
+
+/** The jobs through which `start`'s output comes round to trigger it. */
+function loopFrom(start: DeployedJob, others: readonly Entry[]): Entry[] | undefined {
+  const routes = new Map<DeployedJob, Entry[]>([[start, []]]);
+  for (const [job, route] of routes) {
+    if (triggeringWrite(job, start)) return route;
+    for (const next of others) {
+      if (!routes.has(next.job) && triggeringWrite(job, next.job)) routes.set(next.job, [...route, next]);
+    }
+  }
+  return undefined;
+}
+
+/** Adds a job to those of its app, unless it clashes with them. Gives the clashes. */
+export function joinOtherJobs(construct: IConstruct, job: DeployedJob): string[] {
+  const others = jobsByApp.get(construct.node.root) ?? [];
+  const twin = others.find((other) => manifestsOf(other.job) === manifestsOf(job));
+  const loop = loopFrom(job, others)?.map((entry) => entry.construct.node.path);
+  const problems = [
+    twin &&
+      `${twin.construct.node.path} has the same name and manifests folder, so each would take the other's runs ` +
+        'for its own; change name or output.manifests',
+    loop && `its output triggers ${loop.join(', then ')}, whose output triggers it again; move one of the outputs`,
+  ].filter((problem) => problem !== undefined);
+  if (problems.length === 0) jobsByApp.set(construct.node.root, [...others, { construct, job }]);
+  return problems;
+}

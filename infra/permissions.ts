@@ -1,0 +1,51 @@
+import { Stack } from 'aws-cdk-lib';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
+import type { BucketFinder } from './buckets';
+import type { DeployedJob, Place } from './deployed-job';
+import { boundsOf } from './key-pattern';
+
+export interface JobStorage {
+  readonly job: DeployedJob;
+  readonly buckets: BucketFinder;
+  readonly work: IBucket;
+  readonly decryptionKeys: readonly IKey[];
+}
+
+const READ = ['s3:GetObject', 's3:GetObjectVersion'];
+/** A conditional write and a resumed copy both read what they would replace. */
+const WRITE = ['s3:GetObject', 's3:PutObject', 's3:AbortMultipartUpload', 's3:DeleteObject'];
+
+/** In a policy, `*` and `?` are wildcards and `${` starts a variable. */
+const asText = (key: string): string => key.replace(/[*?$]/g, (special) => `\${${special}}`);
+
+/** All that a run asks of S3 and KMS. It is put in the role alone, so that no other stack comes to depend on this one. */
+export function grantStorage(grantee: IFunction, { job, buckets, work, decryptionKeys }: JobStorage): void {
+  const allow = (actions: string[], resources: string[], conditions?: Record<string, unknown>) => {
+    if (resources.length === 0) return;
+    grantee.addToRolePolicy(new PolicyStatement({ actions, resources: [...new Set(resources)], conditions }));
+  };
+  const bucketOf = ({ pattern }: Place) => buckets.of(pattern);
+  const arnOf = (place: Place) => {
+    const { prefix, exact } = boundsOf(place.pattern);
+    return bucketOf(place).arnForObjects(asText(prefix) + (exact ? '' : '*'));
+  };
+  const folders = [job.output, ...job.state];
+  const [read, written] = [job.inputs.map(bucketOf), [...folders.map(bucketOf), work]];
+
+  allow(READ, job.inputs.map(arnOf));
+  allow(WRITE, [...folders.map(arnOf), work.arnForObjects('*')]);
+  // With no condition on the prefix: a request for a missing key has none, and would get 403 instead of 404.
+  allow(
+    ['s3:ListBucket'],
+    [...read, ...written].map((bucket) => bucket.bucketArn),
+  );
+
+  const throughS3 = { StringLike: { 'kms:ViaService': `s3.*.${Stack.of(grantee).urlSuffix}` } };
+  const keysOf = (list: IBucket[]) => list.flatMap((bucket) => bucket.encryptionKey ?? []);
+  const arns = (keys: readonly IKey[]) => keys.map((key) => key.keyArn);
+  allow(['kms:Decrypt'], arns([...keysOf(read), ...decryptionKeys]), throughS3);
+  allow(['kms:Decrypt', 'kms:GenerateDataKey'], arns(keysOf(written)), throughS3);
+}

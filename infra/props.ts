@@ -1,0 +1,85 @@
+import type { Duration, Size } from 'aws-cdk-lib';
+import type { ISecurityGroup, IVpc, SubnetSelection } from 'aws-cdk-lib/aws-ec2';
+import type { IEventBus } from 'aws-cdk-lib/aws-events';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { BucketProps, IBucket } from 'aws-cdk-lib/aws-s3';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+
+export interface BatchJobProps {
+  /** The path of the job file. It is read and checked at synthesis. */
+  readonly jobFile: string;
+  /**
+   * Values for the job's parameters. They must be known at synthesis.
+   * @default the defaults in the job file
+   */
+  readonly params?: Readonly<Record<string, unknown>>;
+
+  /**
+   * An existing bucket, where the job's relative paths start.
+   * @default a new bucket: private, versioned, TLS only, and retained on destroy
+   */
+  readonly bucket?: IBucket;
+  /** Overrides for the new bucket. Not with `bucket`. */
+  readonly bucketProps?: BucketProps;
+  /**
+   * Where a relative `output.path` and `output.manifests` start.
+   * @default the job's bucket
+   */
+  readonly destinationBucket?: IBucket;
+  /**
+   * Encrypts the buckets that the construct creates.
+   * @default keys managed by S3
+   */
+  readonly encryptionKey?: IKey;
+  /** Keys of other objects that the job reads, such as those in a bucket that it names by `s3://` URL. */
+  readonly decryptionKeys?: readonly IKey[];
+
+  /**
+   * In MiB. Lambda grants CPU in proportion.
+   * @default 1024
+   */
+  readonly memorySize?: number;
+  /**
+   * From 1 to 15 minutes.
+   * @default 15 minutes
+   */
+  readonly timeout?: Duration;
+  /**
+   * The disk that `sort` and unsorted `concatRows` spill to.
+   * @default 10 GiB for a job with such a step, else 512 MiB
+   */
+  readonly ephemeralStorageSize?: Size;
+  /**
+   * The most runs at once, from 2 to 1,000.
+   * @default 10
+   */
+  readonly maxConcurrency?: number;
+  /**
+   * Concurrency set aside for the worker. At least `maxConcurrency`.
+   * @default none
+   */
+  readonly reservedConcurrency?: number;
+
+  /**
+   * The functions' network. It needs a route to S3, SQS and EventBridge.
+   * @default none
+   */
+  readonly vpc?: IVpc;
+  /** @default the VPC's private subnets */
+  readonly vpcSubnets?: SubnetSelection;
+  /** @default a new group for each function */
+  readonly securityGroups?: readonly ISecurityGroup[];
+
+  /**
+   * Receives an event when a run ends.
+   * @default the account's default bus
+   */
+  readonly eventBus?: IEventBus;
+  /** @default three months */
+  readonly logRetention?: RetentionDays;
+  /** Is told when an alarm goes off. */
+  readonly alarmTopic?: ITopic;
+  /** @default true */
+  readonly dashboard?: boolean;
+}

@@ -1,0 +1,32 @@
+import { Duration } from 'aws-cdk-lib';
+import { Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+
+export const MESSAGE_RETENTION = Duration.days(14);
+/** With the handlers' backoff, these outlast about three quarters of an hour of faults. */
+const ATTEMPTS = 8;
+
+/**
+ * A message moves one way: `triggers` to the worker, `exhausted` to the reaper, and `deadLetters`, which nothing
+ * reads until someone redrives it.
+ */
+export class Queues extends Construct {
+  readonly triggers: Queue;
+  readonly exhausted: Queue;
+  readonly deadLetters: Queue;
+
+  constructor(scope: Construct, id: string, functionTimeout: Duration) {
+    super(scope, id);
+    // Messages hold object keys and times, never data.
+    const common = { encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true, retentionPeriod: MESSAGE_RETENTION };
+    const feeding = (next: Queue): QueueProps => ({
+      ...common,
+      // Lambda asks for six times the timeout, to leave room for throttling.
+      visibilityTimeout: Duration.seconds(6 * functionTimeout.toSeconds()),
+      deadLetterQueue: { queue: next, maxReceiveCount: ATTEMPTS },
+    });
+    this.deadLetters = new Queue(this, 'DeadLetters', common);
+    this.exhausted = new Queue(this, 'Exhausted', feeding(this.deadLetters));
+    this.triggers = new Queue(this, 'Triggers', feeding(this.exhausted));
+  }
+}

@@ -1,0 +1,57 @@
+import { Duration, Token } from 'aws-cdk-lib';
+import { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { BatchJobProps } from './props';
+
+const DEFAULT_MEMORY_MIB = 1024;
+const LONGEST_TIMEOUT = Duration.minutes(15);
+
+export function withDefaults(props: BatchJobProps) {
+  return {
+    ...props,
+    memorySize: props.memorySize ?? DEFAULT_MEMORY_MIB,
+    timeout: props.timeout ?? LONGEST_TIMEOUT,
+    maxConcurrency: props.maxConcurrency ?? 10,
+    logRetention: props.logRetention ?? RetentionDays.THREE_MONTHS,
+    dashboard: props.dashboard ?? true,
+  };
+}
+
+export type Settings = ReturnType<typeof withDefaults>;
+
+const holdsToken = (value: unknown): boolean =>
+  Token.isUnresolved(value) || (typeof value === 'object' && value !== null && Object.values(value).some(holdsToken));
+
+/** What is wrong with the props, all at once. */
+export function settingProblems(settings: Settings): string[] {
+  const { bucket, bucketProps, vpc, maxConcurrency, reservedConcurrency, timeout } = settings;
+  const problems: string[] = [];
+  const checkRange = (name: string, value: number, least: number, most: number) => {
+    if (Token.isUnresolved(value) || (Number.isInteger(value) && value >= least && value <= most)) return;
+    problems.push(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+  };
+
+  checkRange('memorySize', settings.memorySize, 256, 10_240);
+  checkRange('maxConcurrency', maxConcurrency, 2, 1000);
+  if (timeout.isUnresolved()) problems.push("timeout must be known at synthesis: the queues' timing follows from it");
+  else checkRange('timeout in seconds', timeout.toSeconds({ integral: false }), 60, LONGEST_TIMEOUT.toSeconds());
+
+  if (bucket && bucketProps) problems.push('bucketProps shapes a new bucket, but bucket is given; remove one');
+  if (settings.encryptionKey && (bucketProps?.encryptionKey || bucketProps?.encryption)) {
+    problems.push("encryptionKey and bucketProps both set the bucket's encryption; remove one");
+  }
+  for (const name of ['vpcSubnets', 'securityGroups'] as const) {
+    if (settings[name] && !vpc) problems.push(`${name} needs vpc`);
+  }
+  if (reservedConcurrency !== undefined && !holdsToken([reservedConcurrency, maxConcurrency])) {
+    if (reservedConcurrency < maxConcurrency) {
+      problems.push(
+        `reservedConcurrency (${reservedConcurrency}) is below maxConcurrency (${maxConcurrency}), ` +
+          "so throttling would use up messages' attempts; raise the one or lower the other",
+      );
+    }
+  }
+  for (const [name, value] of Object.entries(settings.params ?? {})) {
+    if (holdsToken(value)) problems.push(`params.${name} is only known at deployment; give it a plain value`);
+  }
+  return problems;
+}

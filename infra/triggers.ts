@@ -1,0 +1,66 @@
+import { TimeZone } from 'aws-cdk-lib';
+import { Rule } from 'aws-cdk-lib/aws-events';
+import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
+import { ContextAttribute, Schedule, ScheduleExpression, ScheduleTargetInput } from 'aws-cdk-lib/aws-scheduler';
+import { SqsSendMessage } from 'aws-cdk-lib/aws-scheduler-targets';
+import type { Construct } from 'constructs';
+import type { BucketFinder } from './buckets';
+import type { DeployedJob } from './deployed-job';
+import { boundsOf, type KeyPattern } from './key-pattern';
+import type { Queues } from './queues';
+
+/** An event pattern holds 2,048 characters, and the rest of ours needs some. */
+const LONGEST_KEY_FILTER = 1700;
+
+/** Sources differ on whether EventBridge form-encodes keys, so a filter takes both spellings. */
+const spellings = (text: string): string[] => [
+  ...new Set([text, new URLSearchParams({ '': text }).toString().slice(1).replaceAll('%2F', '/')]),
+];
+
+/**
+ * A filter that passes every matching key; the worker passes over the others.
+ * It has no wildcard, since a bus may hold only 30 rules with one.
+ */
+function keyFilter(patterns: readonly KeyPattern[]): unknown[] | undefined {
+  const bounds = patterns.map(boundsOf);
+  if (bounds.some(({ prefix, suffix }) => !prefix && !suffix)) return undefined;
+  const filter = bounds.flatMap(({ prefix, suffix, exact }): unknown[] => {
+    if (exact) return spellings(prefix);
+    return prefix
+      ? spellings(prefix).map((text) => ({ prefix: text }))
+      : spellings(suffix).map((text) => ({ suffix: text }));
+  });
+  return JSON.stringify(filter).length <= LONGEST_KEY_FILTER ? filter : undefined;
+}
+
+/** A rule for each bucket. Going through EventBridge leaves a bucket's own notifications to others. */
+export function uploadRules(scope: Construct, job: DeployedJob, buckets: BucketFinder, queues: Queues): Rule[] {
+  const patterns = job.uploads.map(({ pattern }) => pattern);
+  return [...new Set(patterns.map((pattern) => buckets.of(pattern)))].map((bucket, index) => {
+    bucket.enableEventBridgeNotification();
+    const key = keyFilter(patterns.filter((pattern) => buckets.of(pattern) === bucket));
+    return new Rule(scope, `Uploads${index || ''}`, {
+      description: `Starts the Catena job ${job.name}`,
+      eventPattern: {
+        source: ['aws.s3'],
+        detailType: ['Object Created'],
+        detail: { bucket: { name: [bucket.bucketName] }, ...(key && { object: { key } }) },
+      },
+      targets: [new SqsQueue(queues.triggers, { deadLetterQueue: queues.deadLetters })],
+    });
+  });
+}
+
+export function schedule(scope: Construct, job: DeployedJob, queues: Queues): Schedule | undefined {
+  const { schedule: expression, timeZone = 'UTC' } = job.triggers;
+  if (!expression) return undefined;
+  return new Schedule(scope, 'Schedule', {
+    description: `Starts the Catena job ${job.name}`,
+    schedule: ScheduleExpression.expression(expression, TimeZone.of(timeZone)),
+    target: new SqsSendMessage(queues.triggers, {
+      // The scheduled time is the same on every delivery of a tick, and its execution id is not.
+      input: ScheduleTargetInput.fromObject({ scheduledTime: ContextAttribute.scheduledTime }),
+      deadLetterQueue: queues.deadLetters,
+    }),
+  });
+}
