@@ -4,7 +4,7 @@ import { asDeployed, type PackedJob } from '../functions/contract';
 import { JobError, type OptionPath, type Problem, quote } from '../lib/columns/errors';
 import { type JobFile, locate, parseJobFile, resolveJob } from '../lib/job/job-file';
 import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
-import { asFolder, isS3, resolvePath } from '../lib/job/paths';
+import { isS3, jobFolders } from '../lib/job/paths';
 import type { Job } from '../lib/job/schema';
 import { below, boundsOf, exactly, type KeyPattern, matchesOf, named, overlap } from './key-pattern';
 
@@ -73,9 +73,8 @@ function inputsOf({ inputs, triggers }: JobOutline, root: string) {
 }
 
 function outputsOf(outline: JobOutline, whole: Job | undefined, root: string) {
-  const { path, manifests, name, redshiftManifest } = outline.output;
-  const [output, shared] = [path, manifests].map((folder) => asFolder(resolvePath(root, folder))) as [string, string];
-  const [runs, names] = [`${shared}${outline.name}/`, `${shared}_names/`];
+  const { name, redshiftManifest } = outline.output;
+  const { output, runs, names } = jobFolders(root, outline);
   const partName = name ?? whole?.output.name ?? `{run}/part-{part}.${VARIES}`;
   const inOutput = (what: string, template: string) => ({
     what,

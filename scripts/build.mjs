@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildAws } from './build-aws.mjs';
 import { buildKernels } from './build-kernels.mjs';
 
 const forNode = {
@@ -25,3 +26,4 @@ await build({
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
 });
+await buildAws(forNode);

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 
 /** What EventBridge sends for a new object. `etag` and `versionId` are as PutObject answered them. */
-export function objectCreated({ bucket, key, size, etag, versionId, time = new Date() }) {
+export function objectCreated({ bucket, key, etag, versionId, time = new Date() }) {
   return {
     version: '0',
     id: randomUUID(),
@@ -13,7 +13,7 @@ export function objectCreated({ bucket, key, size, etag, versionId, time = new D
     detail: {
       version: '0',
       bucket: { name: bucket },
-      object: { key, size, etag: etag.replaceAll('"', ''), 'version-id': versionId },
+      object: { key, etag: etag.replaceAll('"', ''), 'version-id': versionId },
       reason: 'PutObject',
     },
   };

@@ -38,7 +38,7 @@ function reading(url) {
 }
 
 /** The permissions that S3 asks for a path-style request, given the status that it answered. */
-export function permissionsFor({ method, path, headers, status }) {
+export function permissionsFor({ method, path, headers, body, status }) {
   const url = new URL(path, 'http://s3');
   const query = [...url.searchParams.keys()];
   const [, bucket, key] = /^\/([^/]+)\/?(.*)$/s.exec(url.pathname);
@@ -48,7 +48,10 @@ export function permissionsFor({ method, path, headers, status }) {
   if (key === '') {
     if (query.includes('list-type'))
       return [onBucket('s3:ListBucket', { 's3:prefix': url.searchParams.get('prefix') })];
-    if (query.includes('uploads')) return [onBucket('s3:ListBucketMultipartUploads')];
+    if (query.includes('delete')) {
+      const keys = [...body.matchAll(/<Key>(.*?)<\/Key>/gs)].map(([, deleted]) => deleted);
+      return keys.map((deleted) => ({ action: 's3:DeleteObject', resource: `${objectArn(bucket)}/${deleted}` }));
+    }
     throw new Error(`${method} ${path} is not modelled`);
   }
   if (method === 'DELETE') {

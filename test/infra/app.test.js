@@ -1,0 +1,95 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { newFolder, UPLOAD_JOB } from '../support/synthesis.js';
+
+function folderWith(files) {
+  const folder = newFolder();
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), typeof content === 'string' ? content : stringify({ ...UPLOAD_JOB, ...content }));
+  }
+  return folder;
+}
+
+/** Runs an app as the CDK's command does. */
+function synthesise(app, context = {}) {
+  const outdir = newFolder();
+  const allContext = { ...JSON.parse(readFileSync('cdk.json', 'utf8')).context, ...context };
+  const env = { ...process.env, CDK_OUTDIR: outdir, CDK_CONTEXT_JSON: JSON.stringify(allContext) };
+  const { status, stderr } = spawnSync(process.execPath, [app], { env, encoding: 'utf8' });
+  const templates = readdirSync(outdir).filter((name) => name.endsWith('.template.json'));
+  const workersIn = (name) =>
+    Object.values(JSON.parse(readFileSync(join(outdir, name), 'utf8')).Resources)
+      .filter(({ Properties }) => Properties?.Handler === 'worker.handler')
+      .map(({ Properties }) => Properties.Environment.Variables.CATENA_ROOT);
+  return {
+    status,
+    stderr,
+    workers: Object.fromEntries(templates.map((name) => [name.split('.')[0], workersIn(name)])),
+  };
+}
+
+test('by default the app deploys the examples', () => {
+  const { status, stderr, workers } = synthesise('dist/app.js');
+  expect(status, stderr).toBe(0);
+  expect(workers['Catena-orders']).toHaveLength(1);
+});
+
+test('each folder of jobs becomes a stack with one bucket, less the jobs that have no trigger', () => {
+  const jobs = folderWith({
+    'sales/orders.yaml': {},
+    'sales/nightly.json': JSON.stringify({ ...UPLOAD_JOB, name: 'nightly', triggers: { schedule: 'rate(1 day)' } }),
+    'sales/params.yaml': 'region: eu\n',
+    'stock levels/job.yml': {},
+    'by-hand/job.yaml': { params: { month: null }, triggers: undefined },
+  });
+  const { status, stderr, workers } = synthesise('dist/app.js', { jobs });
+  expect(status, stderr).toBe(0);
+  expect(stderr).toContain('by-hand/job.yaml has no triggers');
+  expect(Object.keys(workers)).toEqual(['Catena-sales', 'Catena-stock-levels']);
+  const [root] = workers['Catena-sales'];
+  expect(workers['Catena-sales']).toEqual([root, root]);
+});
+
+test("the app lists every job's problems, with no stack trace", () => {
+  const jobs = folderWith({
+    'a.yaml': { triggers: undefined, trigers: { upload: 'orders' } },
+    'b.yaml': 'inputs: [\n',
+  });
+  const { status, stderr, workers } = synthesise('dist/app.js', { jobs });
+  expect([status, workers]).toEqual([2, {}]);
+  expect(stderr).toMatch(/a\.yaml:\n {2}line \d+: .*"triggers".*\n.*b\.yaml:\n {2}line \d+/);
+  expect(stderr).not.toContain('    at ');
+});
+
+test('a CommonJS TypeScript app type-checks and synthesises against the built package alone', () => {
+  const compilerOptions = { module: 'node16', strict: true, skipLibCheck: true, types: [] };
+  const project = folderWith({
+    'job.yaml': {},
+    'package.json': '{}',
+    'tsconfig.json': JSON.stringify({ compilerOptions }),
+    'app.ts': `import { App, Stack } from 'aws-cdk-lib';
+      import { BatchJob, type BatchJobProps } from 'catena/cdk';
+      const job = new BatchJob(new Stack(new App(), 'Mine'), 'Job', { jobFile: JOB_FILE });
+      job.metric('RowsRead');
+      // @ts-expect-error
+      export const wrong: BatchJobProps = { jobFile: 1 };`,
+  });
+  const app = join(project, 'app.ts');
+  writeFileSync(app, readFileSync(app, 'utf8').replace('JOB_FILE', JSON.stringify(join(project, 'job.yaml'))));
+  for (const name of ['dist', 'package.json'])
+    cpSync(name, join(project, 'node_modules/catena', name), { recursive: true });
+  for (const peer of ['aws-cdk-lib', 'constructs'])
+    symlinkSync(resolve('node_modules', peer), join(project, 'node_modules', peer));
+
+  const compiled = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', project], {
+    encoding: 'utf8',
+  });
+  expect(compiled.status, compiled.stdout).toBe(0);
+  const { status, stderr, workers } = synthesise(join(project, 'app.js'));
+  expect(status, stderr).toBe(0);
+  expect(workers.Mine).toHaveLength(1);
+});

@@ -1,0 +1,143 @@
+// No local server enforces IAM, so the S3 calls of real runs are recorded and held against the synthesised policy.
+import { buffer } from 'node:stream/consumers';
+import { Bucket } from 'aws-cdk-lib/aws-s3';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { stringify } from 'yaml';
+import { BatchJob } from '../../dist/cdk.js';
+import { createS3Client } from '../../lib/storage/s3-client';
+import { S3Storage } from '../../lib/storage/s3-storage';
+import { allows, permissionsFor } from '../support/iam-policy.js';
+import { deployLocally } from '../support/local-deployment.js';
+import { startRecordingProxy } from '../support/recording-proxy.js';
+import { startS3 } from '../support/s3.js';
+import { jobFile, newStack, statementsOf, UPLOAD_JOB } from '../support/synthesis.js';
+
+let s3;
+beforeAll(async () => {
+  s3 = await startS3();
+});
+afterAll(() => s3.stop());
+
+function synthesise(text, { bucket, work, destination }, params) {
+  const stack = newStack();
+  const job = new BatchJob(stack, 'Job', {
+    jobFile: jobFile(text),
+    params,
+    bucket: Bucket.fromBucketName(stack, 'Root', bucket.name),
+    destinationBucket: destination && Bucket.fromBucketName(stack, 'Destination', destination.name),
+  });
+  const withWork = (lambda) =>
+    JSON.parse(JSON.stringify(statementsOf(lambda)).replaceAll('<Job/Work>.Arn', `arn:aws:s3:::${work.name}`));
+  return [job.worker, job.reaper].map(withWork);
+}
+
+/** Deploys a job both ways. `denied` gives the permissions that its calls so far needed and its roles lack. */
+async function deploy(definition, destination) {
+  const text = stringify({ name: 'orders', ...definition });
+  const proxy = await startRecordingProxy(s3.endpoint);
+  const job = await deployLocally(s3, text, { destination, through: proxy.endpoint });
+  onTestFinished(() => Promise.all([job.stop(), proxy.stop()]));
+  const roles = synthesise(text, { ...job, destination });
+  const worker = job.startWorker();
+  const needed = () => proxy.calls.filter(({ headers }) => !headers['x-amz-target']).flatMap(permissionsFor);
+  return {
+    ...job,
+    proxy,
+    async deliver(message, queue = job.triggers, lambda = worker) {
+      if (message) await queue.send(message);
+      return (await queue.feed(lambda)).logs[0].outcome;
+    },
+    actions: () => new Set(needed().map(({ action }) => action)),
+    denied: () => needed().filter((permission) => !roles.every((statements) => allows(statements, permission))),
+  };
+}
+
+test('the policy allows every call of uploads that succeed, fail, resume, replace and are reaped', async () => {
+  const job = await deploy(
+    {
+      inputs: {
+        orders: { path: 'new orders/**/*.csv', fields: [{ name: 'id', type: 'integer' }] },
+        extra: { path: ['extra.csv', 'more/*.csv'], minFiles: 0, fields: [{ name: 'id', type: 'integer' }] },
+      },
+      onError: 'reject',
+      output: {
+        path: 'out',
+        name: 'latest-{part}.csv',
+        onExisting: 'replace',
+        splitEvery: 2,
+        redshiftManifest: 'copy.json',
+      },
+      triggers: { upload: 'orders' },
+    },
+    await s3.bucket(),
+  );
+  await job.upload('extra.csv', 'id,note\n');
+  const upload = async (name, rows) => {
+    const event = await job.upload(`new orders/${name}.csv`, `id,note\n${rows}`);
+    event.detail.object.key = event.detail.object.key.replaceAll(' ', '+');
+    return event;
+  };
+  const large = `1,${'x'.repeat(6 << 20)}\n`;
+
+  expect(await job.deliver(await upload('a', `${large}bad,row\n2,b\n3,c\n`))).toBe('succeeded');
+  expect(await job.deliver(await upload('b', `${large}2,"unclosed\n`))).toBe('failed');
+
+  const resumed = await upload('c', '1,a\n');
+  job.proxy.denies = ({ headers }) => 'x-amz-copy-source' in headers;
+  await job.deliver(resumed);
+  job.proxy.denies = () => false;
+  expect(await job.deliver(resumed, job.exhausted, job.startReaper())).toBe('succeeded');
+  expect(await job.deliver()).toBe('alreadyDone');
+
+  const deleted = await upload('d', '1,a\n');
+  await job.bucket.remove('new orders/d.csv');
+  expect(await job.deliver(deleted)).toBe('skipped');
+
+  expect(job.denied()).toEqual([]);
+  expect([...job.actions()]).toEqual(expect.arrayContaining(['s3:PutObject', 's3:DeleteObject', 's3:ListBucket']));
+});
+
+test('the policy allows every call of an incremental schedule with dates in its paths', async () => {
+  const job = await deploy({
+    dates: { month: { format: 'yyyy/MM' } },
+    inputs: { orders: { path: 'in/${month}/*.csv' } },
+    output: { path: 'out/${month}', manifests: 'runs/${month}' },
+    triggers: { schedule: 'rate(1 hour)', incremental: true },
+  });
+  await job.upload('in/2026/03/a.csv', 'id\n1\n');
+  expect(await job.deliver({ scheduledTime: '2026-03-09T01:00:00Z' })).toBe('succeeded');
+  expect(await job.deliver({ scheduledTime: '2026-03-09T02:00:00Z' })).toBe('nothingNew');
+  expect(job.denied()).toEqual([]);
+});
+
+test('the policy allows what only versioned buckets and very large parts call for', async () => {
+  const job = await deploy(UPLOAD_JOB);
+  const storage = new S3Storage(createS3Client({ endpoint: job.proxy.endpoint }), { copyRangeBytes: 5 << 20 });
+  const large = Buffer.alloc(6 << 20);
+  await Promise.all([job.upload('incoming/a.csv', 'id\n'), job.work.put('part', large)]);
+
+  const input = { ...(await storage.stat(`${job.bucket.url}/incoming/a.csv`)), versionId: 'v1' };
+  await buffer(storage.read(input));
+  const move = { from: `${job.work.url}/part`, to: `${job.bucket.url}/out/part`, bytes: large.length };
+  await storage.move(move);
+  job.proxy.denies = ({ headers }) => 'x-amz-copy-source-range' in headers;
+  await expect(storage.move(move)).rejects.toThrow(/denied/);
+
+  expect(job.denied()).toEqual([]);
+  expect([...job.actions()]).toEqual(expect.arrayContaining(['s3:GetObjectVersion', 's3:AbortMultipartUpload']));
+});
+
+test("a job's text never widens its policy, and what lies outside its prefixes is denied", () => {
+  const job = { params: { folder: null }, inputs: { orders: { path: 'in?/*.csv' } }, output: { path: '${folder}' } };
+  const buckets = { bucket: { name: 'data' }, work: { name: 'work' } };
+  const [statements] = synthesise(job, buckets, { folder: 'o*/${aws:userid}' });
+  const may = (action, key) => allows(statements, { action: `s3:${action}`, resource: `arn:aws:s3:::data/${key}` });
+
+  expect(may('GetObjectVersion', 'in?/a.csv')).toBe(true);
+  expect(may('PutObject', 'o*/${aws:userid}/a.csv')).toBe(true);
+  expect(may('AbortMultipartUpload', 'o*/${aws:userid}/a.csv')).toBe(true);
+  expect(may('GetObject', 'inx/a.csv')).toBe(false);
+  expect(may('PutObject', 'other/${aws:userid}/a.csv')).toBe(false);
+  expect(may('PutObject', 'in?/a.csv')).toBe(false);
+  expect(may('DeleteObject', '_manifests/other-job/run.json')).toBe(false);
+});

@@ -1,0 +1,107 @@
+import { CfnParameter, Duration } from 'aws-cdk-lib';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { Bucket } from 'aws-cdk-lib/aws-s3';
+import { describe, expect, test } from 'vitest';
+import { BatchJob } from '../../dist/cdk.js';
+import { jobFile, newStack } from '../support/synthesis.js';
+
+const deploy = (job, props) => () => {
+  const stack = newStack();
+  return new BatchJob(stack, 'Job', { jobFile: jobFile(job), ...props?.(stack) });
+};
+const reading = (path, output) => ({ inputs: { orders: { path } }, output });
+
+test('an invalid job is refused with all its problems, each with its line', () => {
+  const text =
+    'name: orders\ninputs:\n  orders: { path: "*.csv" }\noutput:\n  path: out\n  splitEvry: 5\nonError: skip\n';
+  expect(deploy(text)).toThrow(/job\.yaml:\n {2}line 6: .*splitEvery.*\n {2}line 7: onError/);
+});
+
+test('parameters must be declared, complete and known at synthesis', () => {
+  const job = { params: { region: null }, ...reading('${region}/*.csv', { path: 'out' }) };
+  expect(deploy(job)).toThrow(/"region" is required/);
+  expect(deploy(job, () => ({ params: { region: 'eu', regoin: 'us' } }))).toThrow(/no parameter "regoin"/);
+  const late = (stack) => ({ params: { region: [new CfnParameter(stack, 'Region').valueAsString] } });
+  expect(deploy(job, late)).toThrow(/params\.region is only known at deployment/);
+});
+
+test('a local path, or a bucket that varies, is refused', () => {
+  expect(deploy(reading('/data/*.csv', { path: 'out' }))).toThrow(/inputs\.orders\.path: a deployed job needs/);
+  const dated = { dates: { day: { format: 'yyyy' } }, output: { path: 's3://lake-${day}/out' } };
+  expect(deploy(dated)).toThrow(/output\.path: a deployed job needs/);
+});
+
+test('conflicting props are listed together', () => {
+  const props = (stack) => ({
+    bucket: new Bucket(stack, 'Mine'),
+    bucketProps: { encryptionKey: new Key(stack, 'One') },
+    encryptionKey: new Key(stack, 'Other'),
+    securityGroups: [],
+    maxConcurrency: 50,
+    reservedConcurrency: 5,
+    timeout: Duration.minutes(20),
+  });
+  expect(deploy({}, props)).toThrow(
+    /timeout.*\n.*bucketProps.*\n.*encryptionKey.*\n.*needs vpc\n.*below maxConcurrency/,
+  );
+  const destination = (stack) => ({ destinationBucket: new Bucket(stack, 'Lake') });
+  expect(deploy({ output: { path: 's3://other/out' } }, destination)).toThrow(/and so does destinationBucket/);
+});
+
+describe('an output that would trigger its own job', () => {
+  const dates = { day: { format: 'yyyy/MM/dd' } };
+
+  test.each([
+    ['parts', reading('**/*.csv', { path: 'out' })],
+    ['parts', reading('in/*/*.csv', { path: 'in' })],
+    ['parts', reading('in/*.csv', { path: './in/', name: '{source}-clean.csv' })],
+    ['parts', { dates, ...reading('in/2030/**', { path: 'in/${day}' }) }],
+    ['Redshift manifest', reading('in/*.json', { path: 'in', redshiftManifest: '{run}.json' })],
+    ['manifests', reading('**/*.json', { path: 'out' })],
+    ['rejects', { onError: 'reject', ...reading('**/*.jsonl', { path: 'out' }) }],
+    ['records of output names', reading('_manifests/_names/*', { path: 'out' })],
+  ])('is refused for its %s: %j', (what, job) => {
+    expect(deploy(job)).toThrow(new RegExp(`line \\d+: output\\.\\w+: the job's own ${what} would match`));
+  });
+
+  test.each([
+    reading('in/*.csv', { path: 'in/done' }),
+    reading('in/*.csv', { path: 'in' }),
+    reading('**/*.csv', { path: 'out', format: 'jsonl' }),
+    reading('in/**', { path: 'incoming' }),
+    reading('in/raw_*.csv', { path: 'in', name: '{run}.csv' }),
+  ])('is not seen in %j', (job) => {
+    expect(deploy(job)).not.toThrow();
+  });
+
+  test('depends on the bucket, however that is named', () => {
+    const named = (name) => (stack) => ({
+      bucketProps: { bucketName: 'landing' },
+      destinationBucket: Bucket.fromBucketName(stack, 'Destination', name),
+    });
+    expect(deploy(reading('**', { path: 'out' }), named('lake'))).not.toThrow();
+    expect(deploy(reading('**', { path: 'out' }), named('landing'))).toThrow(/trigger it again/);
+  });
+});
+
+describe('jobs on one bucket', () => {
+  function jobsOnOneBucket() {
+    const stack = newStack();
+    const bucket = new Bucket(stack, 'Bucket');
+    return (id, name, from, to) =>
+      new BatchJob(stack, id, { bucket, jobFile: jobFile({ name, ...reading(`${from}/**`, { path: to }) }) });
+  }
+
+  test('may feed each other, but not in a circle', () => {
+    const add = jobsOnOneBucket();
+    add('A', 'a', 'one', 'two');
+    add('B', 'b', 'two', 'three');
+    expect(() => add('C', 'c', 'three', 'one')).toThrow(/triggers Jobs\/A, then Jobs\/B, whose output triggers it/);
+  });
+
+  test('may not share a name', () => {
+    const add = jobsOnOneBucket();
+    add('Eu', 'orders', 'eu', 'out');
+    expect(() => add('Us', 'orders', 'us', 'out')).toThrow(/Jobs\/Eu has the same name and manifests folder/);
+  });
+});

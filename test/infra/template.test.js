@@ -1,0 +1,191 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Template } from 'aws-cdk-lib/assertions';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { stackWithEveryProp } from '../support/every-prop.js';
+import { propertiesOf, readable, statementsOf } from '../support/synthesis.js';
+
+const { stack, plain, tuned, first, second, onSuccess, onFailure } = stackWithEveryProp();
+let template;
+beforeAll(() => {
+  template = Template.fromStack(stack);
+});
+
+const all = (type) => readable(stack, Object.values(template.findResources(type)));
+const allProperties = (type) => all(type).map(({ Properties }) => Properties);
+const allowing = (lambda, action) => statementsOf(lambda).filter(({ Action }) => [Action].flat().includes(action));
+const resourcesFor = (lambda, action) => allowing(lambda, action).flatMap(({ Resource }) => Resource);
+
+describe('the functions', () => {
+  test('run prebuilt code on arm64 Node 24, with the job beside it', () => {
+    const { Code, ...worker } = propertiesOf(plain.worker);
+    expect(worker).toMatchObject({
+      Runtime: 'nodejs24.x',
+      Architectures: ['arm64'],
+      Handler: 'worker.handler',
+      Timeout: 900,
+    });
+    const asset = join(stack.node.root.outdir, `asset.${Code.S3Key.replace('.zip', '')}`);
+    expect(readdirSync(asset)).toEqual(expect.arrayContaining(['worker.mjs', 'reaper.mjs']));
+    expect(JSON.parse(readFileSync(join(asset, 'job.json'), 'utf8')).text).toContain('incoming/*.csv');
+  });
+
+  test('take their size, network and log retention from the props', () => {
+    expect(propertiesOf(tuned.worker)).toMatchObject({
+      MemorySize: 2048,
+      Timeout: 300,
+      ReservedConcurrentExecutions: 25,
+      VpcConfig: { SubnetIds: ['subnet-0123456789abcdef0'], SecurityGroupIds: ['sg-0123456789abcdef0'] },
+    });
+    expect(propertiesOf(tuned.worker.logGroup).RetentionInDays).toBe(7);
+    expect(propertiesOf(plain.reaper.logGroup).RetentionInDays).toBe(90);
+  });
+
+  test('get a large disk only for a job that spills, or when asked', () => {
+    const disks = [plain, tuned, first].map(({ worker }) => propertiesOf(worker).EphemeralStorage?.Size);
+    expect(disks).toEqual([undefined, 10_240, 2048]);
+  });
+});
+
+describe('the queues', () => {
+  test('pass a used-up message to the reaper, and then to a queue that nothing reads', () => {
+    const next = (queue) => propertiesOf(queue).RedrivePolicy?.deadLetterTargetArn;
+    const { triggers, exhausted, deadLetters } = plain.node.findChild('Queues');
+    expect([triggers, exhausted, deadLetters].map(next)).toEqual([
+      '<Plain/Queues/Exhausted>.Arn',
+      '<Plain/Queues/DeadLetters>.Arn',
+      undefined,
+    ]);
+    const each = { BatchSize: 1, FunctionResponseTypes: ['ReportBatchItemFailures'] };
+    const mappings = allProperties('AWS::Lambda::EventSourceMapping');
+    expect(mappings.filter(({ EventSourceArn }) => EventSourceArn.startsWith('<Plain/'))).toMatchObject([
+      { ...each, EventSourceArn: '<Plain/Queues/Triggers>.Arn', FunctionName: '<Plain/Worker>' },
+      { ...each, EventSourceArn: '<Plain/Queues/Exhausted>.Arn', FunctionName: '<Plain/Reaper>' },
+    ]);
+  });
+
+  test("hide a message for six times the function's timeout", () => {
+    expect([plain, tuned].map(({ queue }) => propertiesOf(queue).VisibilityTimeout)).toEqual([5400, 1800]);
+  });
+});
+
+describe('the buckets', () => {
+  test('are retained, private, and abort unfinished uploads', () => {
+    const buckets = all('AWS::S3::Bucket');
+    expect(buckets).toHaveLength(6);
+    for (const { DeletionPolicy, Properties } of buckets) {
+      expect(DeletionPolicy).toBe('Retain');
+      expect(Properties.PublicAccessBlockConfiguration.BlockPublicPolicy).toBe(true);
+      expect(Properties.LifecycleConfiguration.Rules[0].AbortIncompleteMultipartUpload).toBeDefined();
+    }
+  });
+
+  test('keep work files for longer than a dead letter lives, and never expire data', () => {
+    const expiries = (bucket) =>
+      propertiesOf(bucket).LifecycleConfiguration.Rules.flatMap((rule) => rule.ExpirationInDays ?? []);
+    expect(expiries(plain.workBucket)[0]).toBeGreaterThan(
+      propertiesOf(plain.deadLetterQueue).MessageRetentionPeriod / 86_400,
+    );
+    expect(expiries(plain.bucket)).toEqual([]);
+  });
+
+  test('are encrypted with the given key', () => {
+    for (const bucket of [tuned.bucket, tuned.workBucket]) {
+      expect(propertiesOf(bucket).BucketEncryption.ServerSideEncryptionConfiguration).toMatchObject([
+        { ServerSideEncryptionByDefault: { KMSMasterKeyID: '<Key>.Arn' } },
+      ]);
+    }
+  });
+
+  test('keep their other notifications when jobs share an existing one', () => {
+    expect(allProperties('Custom::S3BucketNotifications').filter(({ BucketName }) => BucketName === 'shared')).toEqual([
+      expect.objectContaining({ Managed: false, NotificationConfiguration: { EventBridgeConfiguration: {} } }),
+    ]);
+  });
+});
+
+describe('the triggers', () => {
+  const keysOf = (job) => propertiesOf(job.uploadRules[0]).EventPattern.detail.object.key;
+
+  test('filter uploads without wildcards, whether or not keys come encoded', () => {
+    expect(keysOf(plain)).toEqual([{ prefix: 'incoming/' }]);
+    expect(keysOf(first)).toEqual([{ prefix: 'new orders/é/' }, { prefix: 'new+orders/%C3%A9/' }, 'fixed.csv']);
+    expect(keysOf(second)).toEqual([{ suffix: '.txt' }]);
+  });
+
+  test('send the scheduled time, in the zone of the job, and keep a tick that cannot be delivered', () => {
+    expect(propertiesOf(tuned.schedule)).toMatchObject({
+      ScheduleExpression: 'cron(0 2 * * ? *)',
+      ScheduleExpressionTimezone: 'Europe/Paris',
+      Target: {
+        Arn: '<Tuned/Queues/Triggers>.Arn',
+        Input: '{"scheduledTime":"<aws.scheduler.scheduled-time>"}',
+        DeadLetterConfig: { Arn: '<Tuned/Queues/DeadLetters>.Arn' },
+      },
+    });
+    expect(tuned.uploadRules).toEqual([]);
+  });
+});
+
+describe('the role', () => {
+  test("reads the job's inputs, and writes only its output, its state and its work area", () => {
+    expect(resourcesFor(tuned.worker, 's3:GetObjectVersion')).toEqual([
+      '<Tuned/Bucket>.Arn/us/*',
+      'arn:aws:s3:::reference/rates.csv',
+    ]);
+    expect(resourcesFor(tuned.worker, 's3:PutObject')).toEqual([
+      'arn:aws:s3:::lake/out/*',
+      'arn:aws:s3:::lake/_manifests/orders/*',
+      'arn:aws:s3:::lake/_manifests/_names/*',
+      '<Tuned/Work>.Arn/*',
+    ]);
+  });
+
+  test('uses keys only through S3, and encrypts only with those of buckets that it writes', () => {
+    const names = (action) => new Set(resourcesFor(tuned.worker, action).map((arn) => arn.split('/').at(-1)));
+    expect(names('kms:Decrypt')).toEqual(new Set(['<Key>.Arn', 'lake', 'rates']));
+    expect(names('kms:GenerateDataKey')).toEqual(new Set(['<Key>.Arn', 'lake']));
+    for (const { Condition } of allowing(tuned.worker, 'kms:Decrypt')) {
+      expect(Condition).toEqual({ StringLike: { 'kms:ViaService': 's3.*.amazonaws.com' } });
+    }
+  });
+
+  test('may hand a message back, keep it as a dead letter, and send events', () => {
+    expect(resourcesFor(plain.worker, 'sqs:ChangeMessageVisibility')).toEqual(['<Plain/Queues/Triggers>.Arn']);
+    expect(resourcesFor(plain.reaper, 'sqs:SendMessage')).toEqual(['<Plain/Queues/DeadLetters>.Arn']);
+    expect(resourcesFor(tuned.reaper, 'events:PutEvents')).toEqual(['<Bus>.Arn']);
+  });
+});
+
+test("onSuccess and onFailure match this deployment's events alone", () => {
+  const pattern = (type, job) => ({
+    source: ['catena'],
+    'detail-type': [type],
+    resources: [`<${job}/Queues/Triggers>.Arn`],
+  });
+  expect(propertiesOf(onSuccess)).toMatchObject({
+    EventBusName: '<Bus>',
+    EventPattern: pattern('Run Succeeded', 'Tuned'),
+  });
+  expect(propertiesOf(onFailure).EventPattern).toEqual(pattern('Run Failed', 'Plain'));
+});
+
+test('alarms watch failed runs, dead letters, crashes and the backlog, and tell the topic', () => {
+  const AlarmActions = ['arn:aws:sns:us-east-1:123456789012:pager'];
+  expect(tuned.alarms.map(propertiesOf)).toMatchObject([
+    {
+      AlarmActions,
+      MetricName: 'RunsFailed',
+      Dimensions: [{ Name: 'service', Value: '<Tuned/Queues/Triggers>.QueueName' }],
+    },
+    {
+      AlarmActions,
+      MetricName: 'ApproximateNumberOfMessagesVisible',
+      Dimensions: [{ Value: '<Tuned/Queues/DeadLetters>.QueueName' }],
+    },
+    { AlarmActions, MetricName: 'Errors' },
+    { AlarmActions, MetricName: 'ApproximateAgeOfOldestMessage' },
+  ]);
+  expect(propertiesOf(plain.dashboard).DashboardBody).toContain('RowsRejected');
+  expect(tuned.dashboard).toBeUndefined();
+});

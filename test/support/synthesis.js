@@ -1,0 +1,62 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { App, DefaultStackSynthesizer, Stack } from 'aws-cdk-lib';
+import { afterAll } from 'vitest';
+import { stringify } from 'yaml';
+
+const folder = mkdtempSync(join(tmpdir(), 'catena-synthesis-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+export const newFolder = () => mkdtempSync(join(folder, 'folder-'));
+
+export const UPLOAD_JOB = {
+  name: 'orders',
+  inputs: { orders: { path: 'incoming/*.csv' } },
+  output: { path: 'out' },
+  triggers: { upload: 'orders' },
+};
+
+/** The path of a job file: the given text, or `UPLOAD_JOB` with these keys replaced. */
+export function jobFile(job = {}) {
+  const path = join(newFolder(), 'job.yaml');
+  writeFileSync(path, typeof job === 'string' ? job : stringify({ ...UPLOAD_JOB, ...job }));
+  return path;
+}
+
+export const ASSET_BUCKET = 'assets';
+
+export function newStack() {
+  const synthesizer = new DefaultStackSynthesizer({
+    generateBootstrapVersionRule: false,
+    fileAssetsBucketName: ASSET_BUCKET,
+  });
+  return new Stack(new App({ outdir: newFolder() }), 'Jobs', { synthesizer });
+}
+
+/** A template's value as plain JSON, in which a reference to a resource reads `<its construct path>`. */
+export function readable(stack, value) {
+  const names = new Map([
+    ['AWS::Partition', 'aws'],
+    ['AWS::URLSuffix', 'amazonaws.com'],
+  ]);
+  for (const { node, logicalId } of stack.node.findAll()) {
+    if (logicalId)
+      names.set(stack.resolve(logicalId), `<${node.path.replace(/^Jobs\/|(\/Default)?\/Resource$/g, '')}>`);
+  }
+  return JSON.parse(JSON.stringify(stack.resolve(value)), (_, part) => {
+    if (part?.Ref) return names.get(part.Ref) ?? part.Ref;
+    if (part?.['Fn::GetAtt']) return `${names.get(part['Fn::GetAtt'][0])}.${part['Fn::GetAtt'][1]}`;
+    return part?.['Fn::Join'] ? part['Fn::Join'][1].join(part['Fn::Join'][0]) : part;
+  });
+}
+
+/** The synthesised properties of the resource that a construct stands for. */
+export function propertiesOf(construct) {
+  const stack = Stack.of(construct);
+  const { Resources } = stack.node.root.synth().getStackArtifact(stack.artifactId).template;
+  return readable(stack, Resources[stack.getLogicalId(construct.node.defaultChild)].Properties);
+}
+
+export const statementsOf = (lambda) =>
+  propertiesOf(lambda.role.node.findChild('DefaultPolicy')).PolicyDocument.Statement;
