@@ -102,6 +102,8 @@ function knownSlip({ code, message }: SyntaxFault, line: string): string | undef
     return `a quote is never closed; for the quote character itself, write '"' or "'"`;
   }
   const bare = withoutQuoted(line);
+  if (/(^ *|[:-])\u00a0/.test(bare)) return 'has a non-breaking space, as copied from a page; type a plain one';
+  if (bare.startsWith('```')) return 'is a Markdown fence; remove it, and the one at the end';
   if (swallowsBracket(line)) return HASH_IS_COMMENT;
   if (/^[^[{]*[[{].*\$\{/.test(bare)) {
     return 'between { } or [ ], YAML needs quotes around a value with a parameter, as in { path: "in/${day}.csv" }';

@@ -52,6 +52,8 @@ describe('a slip', () => {
     ['params: { x: a }\ninputs:\n  main: { path: a/${x} }', 3, 'quotes around a value with a parameter'],
     [output('trailer: No. #{part}'), 3, 'start of a comment'],
     [output('trailer: Rows: 5'), 3, 'a colon and a space'],
+    ['name:\u00a0a', 1, 'non-breaking space'],
+    ['```yaml\nname: a', 1, 'Markdown fence'],
     ['name: a\n]', 2, 'not valid YAML'],
     [output('trailer: {rows}'), 3, 'start of a map'],
     [output('name: {run}/part-{part}.csv'), 3, 'start of a map'],
