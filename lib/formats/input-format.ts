@@ -67,6 +67,24 @@ export interface Trailer {
   readonly otherLines: number;
 }
 
+/** Where a record starts. What an offset counts is up to the format. */
+export interface Position {
+  readonly offset: number;
+  readonly line: number;
+}
+
+/** The records of a file that start between two offsets. */
+export interface Span {
+  /** None for the first record. With no line, it is one of the file's `edges`, and the reader may have to guess. */
+  readonly from?: { readonly offset: number; readonly line?: number };
+  /** Excluded; none for the end of the file. */
+  readonly to?: number;
+  /** `offsetOf` serves for the rows of the batch that was last yielded. */
+  onStart(at: Position, offsetOf: (batch: Batch, row: number) => number): void;
+  /** Where the next span must start. */
+  onEnd(at: Position): void;
+}
+
 export interface ReadContext {
   readonly heap: Heap;
   readonly limits: ReadLimits;
@@ -74,6 +92,8 @@ export interface ReadContext {
   readonly file: number;
   /** About how much text a batch should hold. */
   readonly batchBytes: number;
+  /** The whole file unless given. */
+  readonly span?: Span;
   /** A record that cannot become a row. */
   badRecord(line: number, record: string, fault: Fault): void;
   countSkipped(lines: number): void;
@@ -87,6 +107,8 @@ export interface ReadContext {
  */
 export interface InputFormat<Layout = unknown> {
   inspect(source: Source, options: ReadOptions, context: InspectContext): Promise<Inspection<Layout>>;
+  /** The offsets that divide a file into spans of about `bytes` of text; none if it must be read from the top. */
+  edges?(source: Source, layout: Layout, options: ReadOptions, bytes: number): number[] | Promise<number[]>;
   /** Rewinds scratch memory after each batch. A batch may be empty. */
   read(source: Source, layout: Layout, options: ReadOptions, context: ReadContext): AsyncIterable<Batch>;
 }

@@ -14,7 +14,7 @@ import { lineNumbers, rowNumbers, textByFile } from './add-fields/origins';
 import { planTemplate } from './add-fields/template';
 import { requireDistinctNames } from './column-changes';
 import { requireWithinLimit } from './joined-limit';
-import { defineStep, eachBatch, type StepContext } from './step';
+import { defineStep, eachBatch, type StepContext, streamStart } from './step';
 
 const entry = z
   .strictObject({
@@ -104,6 +104,8 @@ export const addFields = defineStep({
     const parts = entries.flatMap(({ template = '' }) => parseTemplate(template));
     return parts.flatMap((part) => ('name' in part && added.find(part.name) === undefined ? [part.name] : []));
   },
+  needs: (entries) =>
+    entries.some(({ from }) => from === 'sourceLine' || from === 'rowNumber') ? 'position' : undefined,
   plan(entries, input) {
     const columns = [...input];
     const fields = planEach([], entries, (given) => {
@@ -114,10 +116,10 @@ export const addFields = defineStep({
     return {
       columns,
       start(context) {
-        let rowsBefore = 0;
+        const position = context.stretch?.position ?? streamStart();
         return eachBatch((batch) => {
-          const making = { context, faults: new Faults(), rowsBefore };
-          rowsBefore += batch.rows;
+          const making = { context, faults: new Faults(), rowsBefore: position.rows };
+          position.rows += batch.rows;
           const vectors = [...batch.vectors];
           for (const field of fields) vectors.push(field.make(batch.with(vectors), making));
           return context.dropBadRows(batch, making.faults, batch.with(vectors));

@@ -41,6 +41,7 @@ export const concatFields = defineStep({
   example: { target: 'line', fields: ['id', { name: 'amount', type: 'decimal', format: '#,##0.00' }] },
   reads: ({ fields = [] }) => fields.map(({ name }) => name),
   charsets: ({ encoding }) => [encoding],
+  needs: ({ header, footer, endingLine }) => (header || footer || endingLine ? 'position' : undefined),
   plan(settings, input) {
     const { target, targetLength, header, footer, endingLine } = settings;
     const charset = Charset.named(settings.encoding);
@@ -56,7 +57,7 @@ export const concatFields = defineStep({
         const { heap } = context;
         const framing =
           header || footer || endingLine
-            ? new FramingRows(heap, settings, line.names(heap), columns.length)
+            ? new FramingRows(heap, settings, line.names(heap), columns.length, context.stretch)
             : undefined;
         return {
           *push(whole) {

@@ -78,6 +78,7 @@ export const concatRows = defineStep({
   options,
   example: { by: ['document'], fields: [{ name: 'text', separator: ' ' }], orderBy: ['line'], count: 'lines' },
   reads: (settings) => COLUMN_LISTS.flatMap((option) => settings[option].map(({ name }) => name)),
+  needs: ({ sorted, by }) => (sorted && by.length > 0 ? 'neighbours' : 'all'),
   plan(settings, input) {
     const { by, first, fields, orderBy } = findColumnLists(settings, COLUMN_LISTS, input);
     const carried = [...by, ...first];

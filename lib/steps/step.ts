@@ -1,9 +1,11 @@
 import type * as z from 'zod';
-import type { Batch } from '../columns/batch';
+import type { Batch, Place } from '../columns/batch';
 import type { Column } from '../columns/column';
 import type { DataError } from '../columns/errors';
 import type { Fault, Faults } from '../columns/faults';
+import type { Vector } from '../columns/vector';
 import type { Heap } from '../kernels/heap';
+import type { KeyChanges } from '../values/keys';
 
 /** A temporary file, written from start to end and then read anywhere. */
 export interface SpillFile {
@@ -14,6 +16,26 @@ export interface SpillFile {
   discard(): void;
 }
 
+/** What a step must know beyond each row itself, which decides how its rows may be divided among shards. */
+export type Need = 'position' | 'neighbours' | 'all';
+
+/** How far a step has come in its stream. It keeps this up to date itself. */
+export interface StreamPosition {
+  rows: number;
+  last: Place;
+}
+
+export const streamStart = (): StreamPosition => ({ rows: 0, last: { file: 0, line: 0 } });
+
+/** What a step with a need is given when it sees only a stretch of its stream. */
+export interface Stretch {
+  readonly position: StreamPosition;
+  /** The stream goes on in another shard. */
+  readonly continues: boolean;
+  /** For a step that needs its neighbours to show each batch's group keys, so that no edge divides a group. */
+  sawKeys(batch: Batch, keys: Vector, changes: KeyChanges): void;
+}
+
 /** What a running step may ask of its run. */
 export interface StepContext {
   readonly heap: Heap;
@@ -21,6 +43,7 @@ export interface StepContext {
   readonly recordBytes: number;
   /** `limits.memoryBytes`: what a step that holds rows back may use before it spills. */
   readonly memoryBytes: number;
+  readonly stretch?: Stretch;
   createSpillFile(): SpillFile;
   /** Reports the faulty rows of a batch that has the step's input columns, and returns the other rows of `result`. */
   dropBadRows(batch: Batch, faults: Faults, result?: Batch): Batch;
@@ -61,6 +84,8 @@ export interface Step<Options extends z.ZodType = z.ZodType> {
   readonly example: z.input<Options>;
   /** The input columns that the options name. They identify the header line below a file's title rows. */
   reads(options: z.output<Options>): readonly string[];
+  /** Nothing, for a step that takes each row alone. */
+  needs?(options: z.output<Options>): Need | undefined;
   /** The charsets that `plan` will ask for, which must be loaded first. */
   charsets?(options: z.output<Options>): readonly (string | undefined)[];
   /** Throws a `JobError`, with paths that start at the step's options, if these do not suit the columns. */

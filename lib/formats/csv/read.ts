@@ -2,6 +2,7 @@ import { stringColumn } from '../../columns/column';
 import type { InputFormat } from '../input-format';
 import { type BodyStart, Head } from '../text/head';
 import { readRecords } from '../text/records';
+import { textEdges } from '../text/span';
 import { HeaderFinder } from './header';
 
 interface CsvLayout extends BodyStart {
@@ -22,6 +23,8 @@ export const csvInput: InputFormat<CsvLayout> = {
       const layout = { ...head.body, separator, columns: names.length, nameless };
       return { columns: names.map(stringColumn), layout, doubtfulHeader: doubtful };
     }),
+
+  edges: textEdges,
 
   read: (source, layout, options, context) =>
     readRecords(source, layout, { ...layout, enclosure: options.enclosure, escape: options.escape }, options, context),

@@ -53,7 +53,10 @@ export class RecordParser {
   }
 
   /** `incomplete` asks for more text; `unclosed` means that the text ended inside quotes. */
-  parse({ end: limit, atEnd }: TextWindow, start: Address): ParsedRecord | 'incomplete' | 'unclosed' {
+  parse(
+    { end: limit, atEnd }: Pick<TextWindow, 'end' | 'atEnd'>,
+    start: Address,
+  ): ParsedRecord | 'incomplete' | 'unclosed' {
     const { bytes } = this.heap;
     const fields: Field[] = [];
     let [at, lines, fieldCount, blank] = [start, 1, 0, true];

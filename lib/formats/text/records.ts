@@ -1,11 +1,13 @@
 // The rows of a text file's body, for every text format.
 import { Batch, writePlace } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
-import type { ReadContext, ReadOptions, Source } from '../input-format';
+import type { Heap } from '../../kernels/heap';
+import type { ReadContext, ReadOptions, Source, Span } from '../input-format';
 import { utf8Chunks } from './decode';
 import type { BodyStart } from './head';
 import { type Dialect, type ParsedRecord, RecordParser } from './record-parser';
 import { RowScanner } from './row-scanner';
+import { guessStart, isPlain, spanChunks } from './span';
 import { readTrailer } from './trailer';
 import { TextWindow } from './window';
 
@@ -30,27 +32,50 @@ export async function* readRecords(
   options: ReadOptions,
   context: ReadContext,
 ): AsyncGenerator<Batch> {
-  const { heap } = context;
-  const window = new TextWindow(heap, utf8Chunks(source, options.encoding), {
+  const { heap, span } = context;
+  const { from, to = Number.POSITIVE_INFINITY } = span ?? {};
+  const { offset, line } = from ? await startOf(from, source, shape, heap) : body;
+  const ranged = span !== undefined && isPlain(source.path, options.encoding);
+  const window = new TextWindow(heap, ranged ? spanChunks(source, offset, to) : utf8Chunks(source, options.encoding), {
     path: source.path,
     encoding: options.encoding,
     recordBytes: context.limits.recordBytes,
     fillBytes: context.batchBytes,
-    offset: body.offset,
-    line: body.line,
+    offset,
+    line,
+    ranged,
     holdsLastLine: options.trailer !== undefined,
   });
-  const reader = new RecordReader(window, shape, options.skipEmptyRows, context);
+  const reader = new RecordReader(window, shape, options.skipEmptyRows, context, to);
+  span?.onStart({ offset, line }, ({ records }, row) => window.offset - window.start + (records as Vector).start(row));
   try {
-    context.countSkipped(body.skipped);
-    do {
+    if (!from) context.countSkipped(body.skipped);
+    while (!window.atEnd && window.offset < to) {
       await window.fill();
       yield* reader.drain();
-    } while (!window.atEnd);
-    if (options.trailer) readTrailer(window, options.trailer.match, body.line - 1 - body.skipped, context);
+    }
+    // A span that starts at the very end follows the one that took the trailer.
+    const trailer = window.offset < to && !(from && ranged && offset === source.size) ? options.trailer : undefined;
+    if (trailer) readTrailer(window, trailer.match, body.line - 1 - body.skipped, context);
+    span?.onEnd({ offset: trailer ? source.size : window.offset, line: window.line });
   } finally {
     await window.close();
   }
+}
+
+async function startOf({ offset, line }: NonNullable<Span['from']>, source: Source, shape: RecordShape, heap: Heap) {
+  if (line !== undefined) return { offset, line };
+  const fits = (record: ParsedRecord) => record.blank || faultOf(record, shape) === undefined;
+  return { offset: await guessStart(source, offset, heap, new RecordParser(heap, shape, 0), fits), line: 1 };
+}
+
+function faultOf({ fieldCount, strayText }: ParsedRecord, { columns, nameless }: RecordShape): string | undefined {
+  if (strayText !== undefined) {
+    return `field ${strayText + 1} has text after its closing quote; a quote inside a field must be doubled, or follow escape`;
+  }
+  if (fieldCount >= columns && fieldCount <= columns + nameless) return undefined;
+  const cause = fieldCount < columns ? 'a cut row or an unquoted line break' : 'an unquoted separator';
+  return `the row has ${fieldCount} field(s) where ${columns} are expected; look for ${cause}, or check separator and skipLines`;
 }
 
 class RecordReader {
@@ -63,6 +88,8 @@ class RecordReader {
     private readonly shape: RecordShape,
     private readonly skipsEmptyRows: boolean,
     private readonly context: ReadContext,
+    /** The offset from which records are left to the next span. */
+    private readonly to: number,
   ) {
     const fields = shape.columns + shape.nameless;
     this.scanner = RowScanner.suits(shape) ? new RowScanner(shape, fields, context) : undefined;
@@ -74,9 +101,9 @@ class RecordReader {
   *drain(): Generator<Batch> {
     const { window } = this;
     const { heap } = this.context;
-    for (let starved = false; !starved && window.start < window.end; ) {
+    for (let starved = false; !starved && this.hasText; ) {
       const mark = heap.mark();
-      const scanned = this.scanner?.scan(window);
+      const scanned = this.scanner?.scan(window, window.endBy(this.to));
       if (scanned?.batch.rows) yield this.withoutNameless(scanned.batch);
       heap.rewind(mark);
       if (scanned?.full) continue;
@@ -88,12 +115,16 @@ class RecordReader {
     }
   }
 
+  private get hasText(): boolean {
+    return this.window.start < this.window.end && this.window.offset < this.to;
+  }
+
   /** Consumes up to `most` records. A fault that ends the run is left for a call that has no row before it. */
   private parse(most: number): Batch | undefined {
     const { window, parser, context } = this;
     const accepted: [ParsedRecord, line: number][] = [];
     let seen = 0;
-    for (; seen < most && window.start < window.end; seen++) {
+    for (; seen < most && this.hasText; seen++) {
       const record = parser.parse(window, window.start);
       if (record === 'incomplete') break;
       const tooLong = (record === 'unclosed' ? window.end : record.end) - window.start > context.limits.recordBytes;
@@ -102,7 +133,7 @@ class RecordReader {
         const mend = 'close it, or set enclosure: "" if quotes are plain text in this file';
         throw tooLong ? window.tooLong() : window.error(`a quote opens in this record and never closes; ${mend}`);
       }
-      const reason = record.blank ? undefined : this.faultOf(record);
+      const reason = record.blank ? undefined : faultOf(record, this.shape);
       if (record.blank && this.skipsEmptyRows) context.countSkipped(1);
       else if (reason)
         context.badRecord(window.line, context.heap.bytes.toString('utf8', record.start, record.end), { reason });
@@ -110,16 +141,6 @@ class RecordReader {
       window.consume(record.next, record.lines);
     }
     return seen > 0 ? this.batchOf(accepted) : undefined;
-  }
-
-  private faultOf({ fieldCount, strayText }: ParsedRecord): string | undefined {
-    const { columns, nameless } = this.shape;
-    if (strayText !== undefined) {
-      return `field ${strayText + 1} has text after its closing quote; a quote inside a field must be doubled, or follow escape`;
-    }
-    if (fieldCount >= columns && fieldCount <= columns + nameless) return undefined;
-    const cause = fieldCount < columns ? 'a cut row or an unquoted line break' : 'an unquoted separator';
-    return `the row has ${fieldCount} field(s) where ${columns} are expected; look for ${cause}, or check separator and skipLines`;
   }
 
   private batchOf(records: readonly [ParsedRecord, line: number][]): Batch {

@@ -1,5 +1,6 @@
 import { Batch, writePlace } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
+import type { Address } from '../../kernels/heap';
 import type { ReadContext } from '../input-format';
 import type { Dialect } from './record-parser';
 import type { TextWindow } from './window';
@@ -31,10 +32,10 @@ export class RowScanner {
   }
 
   /** Consumes rows up to the first that it cannot vouch for. `full` tells that it stopped for lack of room instead. */
-  scan(window: TextWindow): { batch: Batch; full: boolean } {
+  scan(window: TextWindow, end: Address): { batch: Batch; full: boolean } {
     const { heap, file, limits } = this.context;
     const { columns, separator, quote } = this;
-    const { start, end } = window;
+    const { start } = window;
     const fieldEnds = heap.scratch(4 * (Math.min(end - start, (MOST_ROWS + 1) * columns) + SPARE_FIELDS));
     const rowStarts = heap.scratch(4 * MOST_ROWS);
     const places = heap.scratch(CELL_BYTES * MOST_ROWS);

@@ -17,6 +17,8 @@ export interface WindowOptions {
   /** Where to begin: so many bytes into the text, which is the start of this line. */
   readonly offset?: number;
   readonly line?: number;
+  /** The chunks start at `offset`, and not at the top. */
+  readonly ranged?: boolean;
   /** Keeps the last line that is not empty out of sight, for `heldText`. */
   readonly holdsLastLine?: boolean;
 }
@@ -50,13 +52,21 @@ export class TextWindow {
     this.chunks = chunks[Symbol.asyncIterator]();
     this.block = heap.reserve(options.fillBytes);
     this.start = this.end = this.valid = this.filled = this.block.address;
-    this.offset = this.toSkip = options.offset ?? 0;
+    this.offset = options.offset ?? 0;
+    this.toSkip = options.ranged ? 0 : this.offset;
     this.line = options.line ?? 1;
   }
 
   /** Whether `fill` would neither throw nor be in vain. */
   get canFill(): boolean {
     return !this.atEnd && !this.invalid && !this.overflows;
+  }
+
+  /** `end`, or the address of `offset` if that comes first. It too is never between a CR and its LF. */
+  endBy(offset: number): Address {
+    const address = this.start + offset - this.offset;
+    if (address >= this.end) return this.end;
+    return this.heap.bytes[address - 1] === CR ? address - 1 : address;
   }
 
   consume(to: Address, lines: number): void {

@@ -1,7 +1,7 @@
 import type { Column } from '../../columns/column';
 import { JobError, type OptionPath, quote, within } from '../../columns/errors';
 import { STEPS } from '../../steps/index';
-import type { PlannedStep, Step } from '../../steps/step';
+import type { Need, PlannedStep, Step } from '../../steps/step';
 import type { Job, JobStep } from '../schema';
 
 /** A planned step, and the columns that reach it. */
@@ -9,9 +9,12 @@ export interface Stage extends PlannedStep {
   readonly input: readonly Column[];
   /** For messages about its rows. */
   readonly label?: string;
+  readonly needs?: Need;
 }
 
 export const stepOf = ({ name }: JobStep): Step => STEPS[name];
+
+export const needOf = (step: JobStep): Need | undefined => stepOf(step).needs?.(step.options);
 
 export const columnsAfter = (stages: readonly Stage[], input: readonly Column[]): readonly Column[] =>
   stages.at(-1)?.columns ?? input;
@@ -37,7 +40,7 @@ export function planSteps(
         },
       ),
     );
-    stages.push({ ...planned, input: columns, label: step.label });
+    stages.push({ ...planned, input: columns, label: step.label, needs: needOf(step) });
   }
   return stages;
 }

@@ -41,7 +41,7 @@ export class Chain implements Operator {
 
 /** One file's own columns and its leader's, with the rows counted and the trailer verified. */
 export async function* readFile(
-  { format, layout, leader = [] }: PlannedFile,
+  { format, layout, leader = [], piece }: PlannedFile,
   { input, controlTotals }: FilePlan,
   source: Source,
   file: number,
@@ -49,7 +49,7 @@ export async function* readFile(
   batchBytes: number,
 ): AsyncGenerator<Batch> {
   const { heap, job } = state;
-  const tally: FileTally = { rows: 0, skipped: 0, totals: [] };
+  const tally: FileTally = piece?.tally ?? { rows: 0, skipped: 0, totals: [] };
   const countRows = (rows: number) => {
     tally.rows += rows;
     state.rows.read += rows;
@@ -68,7 +68,8 @@ export async function* readFile(
       tally.skipped += lines;
       state.rows.skipped += lines;
     },
-    checkTrailer: (trailer) => controlTotals.verify(trailer, tally, source.path),
+    span: piece?.span,
+    checkTrailer: piece?.checkTrailer ?? ((trailer) => controlTotals.verify(trailer, tally, source.path)),
   };
   for await (const { rows, vectors, places, records } of format.read(source, layout, input, context)) {
     countRows(rows);

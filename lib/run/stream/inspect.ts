@@ -2,7 +2,8 @@
 import type { Column } from '../../columns/column';
 import { within } from '../../columns/errors';
 import { formatOfPath, INPUT_FORMATS, OUTPUT_FORMATS } from '../../formats/index';
-import type { InputFormat } from '../../formats/input-format';
+import type { InputFormat, Inspection, Span, Trailer } from '../../formats/input-format';
+import type { FileTally } from '../../job/plan/control-totals';
 import { expectedColumns, type FilePlan, InputPlanner } from '../../job/plan/inputs';
 import { type OutputPlan, planOutput } from '../../job/plan/output';
 import { columnsAfter, explaining, planSteps, type Stage, stepOf } from '../../job/plan/steps';
@@ -21,6 +22,19 @@ export interface PlannedFile {
   readonly leader?: readonly string[];
   /** None if the file holds nothing. */
   readonly plan?: FilePlan;
+  /** For a shard, which may read only some of the file. */
+  readonly piece?: {
+    readonly span: Span;
+    readonly tally: FileTally;
+    readonly checkTrailer?: (trailer: Trailer) => void;
+  };
+}
+
+export interface Inspected {
+  readonly file: InputFile;
+  readonly inspection: Inspection<unknown>;
+  /** Warnings about the file. */
+  readonly notes: readonly string[];
 }
 
 export interface InputsPlan {
@@ -39,6 +53,8 @@ export interface RunPlan extends InputsPlan {
 export interface InspectRequest extends Pick<StreamRequest, 'job' | 'files' | 'read' | 'signal'> {
   /** Only the start of each file will be read. */
   readonly sample?: boolean;
+  /** What was found elsewhere, to plan from in place of `files`. */
+  readonly inspected?: Iterable<Inspected>;
 }
 
 const CONCURRENT_FILES = 24;
@@ -59,22 +75,29 @@ export async function planJobOutput(job: Job, inputs: InputsPlan, stages: readon
   );
 }
 
-export async function planInputs(request: InspectRequest, heap: Heap, warnings: Warnings): Promise<InputsPlan> {
-  const { job, read, sample } = request;
-  await loadCharsetsOf(job);
-  const inputs = new Map(job.inputs.map((input) => [input.name, { input, expected: expectedColumns(input, job) }]));
+export async function readerOf(job: Job, file: InputFile): Promise<{ input: InputOptions; format: InputFormat }> {
+  const input = job.inputs.find(({ name }) => name === file.name) as InputOptions;
+  return { input, format: await INPUT_FORMATS[input.format ?? formatOfPath(file.path)]() };
+}
 
-  async function inspect(file: InputFile) {
-    const { input, expected } = inputs.get(file.name) as { input: InputOptions; expected: string[][] };
-    const format = await INPUT_FORMATS[input.format ?? formatOfPath(file.path)]();
+export function inspectFiles({ job, files, read, sample }: InspectRequest, heap: Heap): AsyncIterable<Inspected> {
+  const expectedBy = new Map(job.inputs.map((input) => [input, expectedColumns(input, job)]));
+  return inOrder(files, async (file) => {
+    const { input, format } = await readerOf(job, file);
     const notes: string[] = [];
+    const expected = expectedBy.get(input) ?? [];
     const context = { heap, limits: job.limits, expected, sample, warn: (text: string) => notes.push(text) };
-    return { file, input, format, notes, inspection: await format.inspect(headFirst(file, read), input, context) };
-  }
+    return { file, notes, inspection: await format.inspect(headFirst(file, read), input, context) };
+  });
+}
 
+export async function planInputs(request: InspectRequest, heap: Heap, warnings: Warnings): Promise<InputsPlan> {
+  const { job } = request;
+  await loadCharsetsOf(job);
   const planner = new InputPlanner(job);
   const files: PlannedFile[] = [];
-  for await (const { file, input, format, notes, inspection } of inOrder(request.files, inspect)) {
+  for await (const { file, notes, inspection } of request.inspected ?? inspectFiles(request, heap)) {
+    const { input, format } = await readerOf(job, file);
     request.signal?.throwIfAborted();
     const plan = planner.add(input, file.path, inspection);
     const remark = plan ? plan.warning : 'the file is empty, and adds no columns and no rows';
@@ -84,7 +107,7 @@ export async function planInputs(request: InspectRequest, heap: Heap, warnings: 
   return { files, columns: planner.finish(), doubt: planner.doubt };
 }
 
-async function loadCharsetsOf(job: Job): Promise<void> {
+export async function loadCharsetsOf(job: Job): Promise<void> {
   const steps = [...job.inputs.flatMap((input) => input.steps), ...job.steps];
   const ofSteps = steps.flatMap((step) => stepOf(step).charsets?.(step.options) ?? []);
   await loadCharsets([...job.inputs.map((input) => input.encoding), ...ofSteps, job.output.encoding]);

@@ -24,12 +24,12 @@ export interface CutState {
   readonly unsettled: Tally;
 }
 
-const NOTHING: Tally = { rows: 0, bytes: 0, sums: [] };
+export const NOTHING: Tally = { rows: 0, bytes: 0, sums: [] };
 
 /** Room left for a trailer's figures to grow while rows are taken in bulk. */
 const TRAILER_MARGIN = 256;
 
-const plus = (a: Tally, b: Tally): Tally => ({
+export const plus = (a: Tally, b: Tally): Tally => ({
   rows: a.rows + b.rows,
   bytes: a.bytes + b.bytes,
   sums: (a.sums.length > 0 ? a : b).sums.map((_, i) => addDecimals(a.sums[i] ?? ZERO, b.sums[i] ?? ZERO)),
@@ -73,6 +73,21 @@ export class PartCutter {
     }
   }
 
+  /**
+   * Takes rows by their tallies alone if the open part is sure to hold them all, and says whether it did.
+   * `before` is what precedes the start of their last group; none if that group began earlier.
+   */
+  pushWhole(before: Tally | undefined, lastGroup: Tally): boolean {
+    const { index, part, unsettled } = this.state;
+    const held = plus(part, unsettled);
+    const all = plus(plus(held, before ?? NOTHING), lastGroup);
+    if (all.rows > this.partRows || all.bytes - held.bytes > this.certainRoom(held)) return false;
+    if (!this.holdsLastGroup) this.state = { index, part: all, unsettled: NOTHING };
+    else if (before) this.state = { index, part: plus(held, before), unsettled: lastGroup };
+    else this.state = { index, part, unsettled: plus(unsettled, lastGroup) };
+    return true;
+  }
+
   /** Returns the remaining parts, the last one last. */
   end(): Tally[] {
     const whole = () => plus(this.state.part, this.state.unsettled);
@@ -104,15 +119,14 @@ export class PartCutter {
     const most = Math.min(rows.count, from + this.partRows - held.rows);
     if (maxBytes === undefined) return most;
 
-    const margin = this.options.trailer === undefined ? 0 : TRAILER_MARGIN;
-    const room = maxBytes - this.size(held) - margin;
+    const room = this.certainRoom(held);
     let [to, beyond] = [from, most + 1];
     while (beyond - to > 1) {
       const middle = (to + beyond) >> 1;
       if (rows.bytes(from, middle) <= room) to = middle;
       else beyond = middle;
     }
-    if (margin === 0) return to;
+    if (this.options.trailer === undefined) return to;
     // Near the cap, each row is tried with the very trailer that it would give the part.
     let tally = plus(held, rows.tally(from, to));
     if (this.size(tally) > maxBytes) [to, tally] = [from, held];
@@ -121,6 +135,12 @@ export class PartCutter {
       if (this.size(tally) > maxBytes) break;
     }
     return to;
+  }
+
+  private certainRoom(held: Tally): number {
+    const { maxBytes, trailer } = this.options;
+    if (maxBytes === undefined) return Number.POSITIVE_INFINITY;
+    return maxBytes - this.size(held) - (trailer === undefined ? 0 : TRAILER_MARGIN);
   }
 
   private size(tally: Tally): number {

@@ -2,31 +2,20 @@ import type { Tally } from '../../job/plan/frame';
 import type { OutputPlan } from '../../job/plan/output';
 import { Backlog } from './backlog';
 import { PartCutter } from './part-cutter';
-import { PartStream } from './part-stream';
+import { type PartRequest, PartSequence } from './part-sequence';
 import { bytesOf, type RenderedRows } from './rendered-rows';
-import type { StreamRequest, WrittenPart } from './request';
 import type { RunState } from './run-state';
-
-const CLOSING_PARTS = 24;
-/** A closing part's last bytes wait in memory for their upload. Past this much, the engine waits too. */
-const CLOSING_BYTES = 24 << 20;
 
 /** Sends the stream of rendered rows to the parts that the cutter assigns them to. */
 export class PartWriter {
-  readonly parts: WrittenPart[] = [];
+  readonly sequence: PartSequence;
   private readonly cutter: PartCutter;
   private readonly backlog: Backlog;
-  private readonly closing: { stream: PartStream; bytes: number; closed: Promise<WrittenPart> }[] = [];
-  private open: PartStream | undefined;
-  private index = 0;
   /** The bytes of rows that the open part has been given. */
   private given = 0;
 
-  constructor(
-    private readonly plan: OutputPlan,
-    private readonly request: Pick<StreamRequest, 'openPart' | 'openParts'>,
-    state: RunState,
-  ) {
+  constructor(plan: OutputPlan, request: PartRequest, state: RunState) {
+    this.sequence = new PartSequence(plan, request);
     this.cutter = new PartCutter(state.job, plan.frame);
     this.backlog = new Backlog(state.spill.createSpillFile);
   }
@@ -49,21 +38,13 @@ export class PartWriter {
       await this.fillTo(part.bytes, new Uint8Array());
       await this.closePart(part, part === remaining.at(-1));
     }
-    while (this.closing.length > 0) await this.awaitOldest();
-  }
-
-  /** Ends every request under way. Parts that were stored are the commit's to remove. */
-  async abort(): Promise<void> {
-    await Promise.all([
-      this.open?.abort(),
-      ...this.closing.map(({ stream, closed }) => closed.catch(() => stream.abort())),
-    ]);
+    await this.sequence.end();
   }
 
   /** Gives the open part rows until it has `bytes` of them: the backlog, which is one group, and then `fresh`. */
   private async fillTo(bytes: number, fresh: Uint8Array): Promise<Uint8Array> {
     if (bytes === this.given) return fresh;
-    const stream = this.open ?? (await this.openPart());
+    const stream = await this.sequence.current();
     const fromFresh = bytes - this.given - this.backlog.bytes;
     this.given = bytes;
     for (const chunk of this.backlog.drain()) await stream.write(chunk);
@@ -71,32 +52,8 @@ export class PartWriter {
     return fresh.subarray(fromFresh);
   }
 
-  private async openPart(): Promise<PartStream> {
-    this.open = new PartStream(this.request.openPart(this.index), this.plan.pack?.());
-    await this.open.write(this.plan.frame.opening(this.index));
-    return this.open;
-  }
-
-  private async closePart(part: Tally, isLast: boolean): Promise<void> {
-    const { frame } = this.plan;
-    const stream = this.open ?? (await this.openPart());
-    await stream.write(frame.closing(this.index, part));
-    if (isLast) await stream.write(frame.ending);
-    const closed = stream.close(part.rows);
-    // Its failure is met in `awaitOldest`.
-    closed.catch(() => {});
-    this.closing.push({ stream, closed, bytes: part.bytes });
-    [this.open, this.index, this.given] = [undefined, this.index + 1, 0];
-
-    const { openParts = CLOSING_PARTS } = this.request;
-    const tooLarge = () =>
-      this.closing.length > 1 && this.closing.reduce((sum, { bytes }) => sum + bytes, 0) > CLOSING_BYTES;
-    while (this.closing.length > openParts || tooLarge()) await this.awaitOldest();
-  }
-
-  private async awaitOldest(): Promise<void> {
-    const [oldest] = this.closing;
-    if (oldest) this.parts.push(await oldest.closed);
-    this.closing.shift();
+  private closePart(part: Tally, isLast: boolean): Promise<void> {
+    this.given = 0;
+    return this.sequence.close(part, isLast);
   }
 }

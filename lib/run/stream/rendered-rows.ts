@@ -7,7 +7,7 @@ import type { Tally } from '../../job/plan/frame';
 import type { OutputPlan } from '../../job/plan/output';
 import type { StepContext } from '../../steps/step';
 import { join } from '../../values/join';
-import { AdjacentKeys, encodeKeys, type KeyChanges } from '../../values/keys';
+import { AdjacentKeys, encodeKeys, type KeyChanges, type KeyPart } from '../../values/keys';
 import { paddingBytes } from '../../values/line';
 import { sum } from '../../values/sum';
 import type { RowRun } from './part-cutter';
@@ -25,7 +25,8 @@ export class RenderedRows implements RowRun {
     readonly batch: Batch,
     readonly lines: Vector,
     readonly addends: readonly Vector[],
-    readonly groups: KeyChanges | undefined,
+    /** The `keepTogether` keys, and where they change. */
+    readonly groups: (KeyChanges & { readonly keys: Vector }) | undefined,
     private readonly context: StepContext,
   ) {
     this.count = batch.rows;
@@ -79,9 +80,15 @@ export class RowRenderer {
         vector: batch.vector(1 + addends.length + key),
         type: column.type,
       }));
-      const groups = this.adjacentKeys?.changes(encodeKeys(keyParts));
+      const groups = this.groupsOf(keyParts);
       yield new RenderedRows(batch, lines, batch.vectors.slice(1, 1 + addends.length), groups, context);
     }
+  }
+
+  private groupsOf(keyParts: readonly KeyPart[]): RenderedRows['groups'] {
+    if (!this.adjacentKeys) return undefined;
+    const keys = encodeKeys(keyParts);
+    return { ...this.adjacentKeys.changes(keys), keys };
   }
 
   private checkRecordLength(batch: Batch, lines: Vector): void {

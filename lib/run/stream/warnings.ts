@@ -3,7 +3,7 @@ const FILES_NAMED = 20;
 
 /** A run's warnings. However many rows and files it has, they stay few. */
 export class Warnings {
-  private readonly counts = new Map<string, number>();
+  readonly counts = new Map<string, number>();
   private readonly files = new Map<string, { paths: string[]; count: number }>();
 
   tally(text: string, count: number): void {

@@ -33,7 +33,9 @@ export class SortedGroups implements Grouper {
   }
 
   private *pushSlice(batch: Batch): Generator<GroupedRows> {
-    const changes = this.adjacent.changes(groupKeys(this.layout, batch));
+    const keys = groupKeys(this.layout, batch);
+    const changes = this.adjacent.changes(keys);
+    this.context.stretch?.sawKeys(batch, keys, changes);
     const good = changes.backwards ?? batch.rows;
     if (good > 0) {
       const ascending = batch.slice(0, good);
