@@ -1,0 +1,28 @@
+// Prints a digest of a CSV file that is equal for equal output: node digest.mjs FILE ORDER
+// With `any`, rows may come in any order, and an empty text equals a null; peers differ there when they group.
+import { createReadStream, readFileSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
+
+const [file, order] = process.argv.slice(2);
+
+async function inOrder() {
+  let [checksum, bytes] = [0, 0];
+  for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 }))
+    [checksum, bytes] = [crc32(chunk, checksum), bytes + chunk.length];
+  return `${bytes} bytes, ${checksum}`;
+}
+
+function inAnyOrder() {
+  const text = readFileSync(file);
+  let [sum, rows] = [0, 0];
+  for (let start = 0; start < text.length; rows++) {
+    // No note holds the start of a customer's id.
+    const end = text.indexOf('\nCUST-', start) + 1 || text.length;
+    const emptyText = text.toString('latin1', end - 4, end) === ',""\n';
+    sum = (sum + crc32(text.subarray(start, end - (emptyText ? 3 : 1)))) % 2 ** 48;
+    start = end;
+  }
+  return `${rows} rows, ${sum}`;
+}
+
+console.log(order === 'any' ? inAnyOrder() : await inOrder());

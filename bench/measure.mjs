@@ -1,0 +1,48 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratch } from './workspace.mjs';
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Runs a command on one core. CPU is user plus system time, of the whole process and its children. */
+export function measure(command, env = {}) {
+  const report = join(scratch('time'), 'report');
+  const timed = ['-c', '0', '/usr/bin/time', '-f', '%U %S %M', '-o', report, ...command];
+  const { status, stdout, stderr, error } = spawnSync('taskset', timed, {
+    encoding: 'utf8',
+    env: { ...process.env, ...env },
+  });
+  if (status !== 0) throw new Error(`${command.join(' ')} failed: ${error?.message ?? stderr}`);
+  const [user, system, kibibytes] = readFileSync(report, 'utf8').split(' ').map(Number);
+  return { seconds: user + system, mebibytes: kibibytes / 1024, stdout };
+}
+
+/**
+ * Runs each contender in turn, round after round, so that a slow spell of the machine falls on all alike.
+ * Returns each one's median CPU and its highest memory. One that is far behind is not run again.
+ */
+export function inRounds(contenders, rounds, isFarBehind = () => false) {
+  const samples = new Map(Object.keys(contenders).map((name) => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, run] of Object.entries(contenders)) {
+      if (round === 0 || !isFarBehind(name, samples)) samples.get(name).push(run(round));
+    }
+  }
+  return Object.fromEntries(
+    Array.from(samples, ([name, runs]) => [
+      name,
+      {
+        ...runs[0],
+        seconds: median(runs.map((run) => run.seconds)),
+        mebibytes: Math.max(...runs.map((run) => run.mebibytes)),
+      },
+    ]),
+  );
+}
+
+export function printTable(title, header, rows) {
+  const line = (cells) => `| ${cells.join(' | ')} |`;
+  const rule = `|---|${'--:|'.repeat(header.length - 1)}`;
+  console.log([`\n## ${title}\n`, line(header), rule, ...rows.map(line)].join('\n'));
+}

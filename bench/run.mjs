@@ -1,0 +1,45 @@
+// npm run bench -- [SUITE]... [--rows N] [--rounds N] [--chart FILE]
+// Needs Linux, for taskset and GNU time. docs/performance.md describes the suites.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { chartOf } from './chart.mjs';
+import * as local from './suites.mjs';
+import { here, scratch } from './workspace.mjs';
+
+const SUITES = { ...local };
+
+function installPeers() {
+  const npm = (...args) => execFileSync('npm', args, { cwd: here('.'), stdio: ['ignore', 'ignore', 'inherit'] });
+  if (!existsSync(here('node_modules'))) npm('ci');
+  if (spawnSync(process.execPath, ['-e', 'require("nodejs-polars")'], { cwd: here('.') }).status === 0) return;
+  // Polars' binary declares Node 22, so on Node 20 npm leaves it out. It works all the same.
+  const version = JSON.parse(readFileSync(here('package.json'))).dependencies['nodejs-polars'];
+  npm('install', '--no-save', `nodejs-polars-linux-${process.arch}-gnu@${version}`);
+}
+
+const options = {
+  rows: { type: 'string', default: '8000000' },
+  rounds: { type: 'string', default: '5' },
+  chart: { type: 'string' },
+};
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const names = positionals.length === 0 ? ['peers'] : positionals.includes('all') ? Object.keys(SUITES) : positionals;
+const settings = { rows: Number(values.rows), rounds: Number(values.rounds) };
+if (!names.every((name) => Object.hasOwn(SUITES, name)) || !(settings.rows % 4 === 0 && settings.rounds >= 1)) {
+  console.error(
+    `usage: npm run bench -- [all|${Object.keys(SUITES).join('|')}]... [--rows 4N] [--rounds N] [--chart FILE]`,
+  );
+  process.exit(2);
+}
+
+if (names.includes('peers')) installPeers();
+console.log(
+  `${cpus()[0].model}, ${process.arch}, Node ${process.versions.node}; ${settings.rows} rows, medians of ${settings.rounds}`,
+);
+for (const name of names) {
+  const results = await SUITES[name](settings);
+  if (name === 'peers' && values.chart) writeFileSync(values.chart, chartOf(results));
+}
+scratch('.');

@@ -1,0 +1,128 @@
+// The suites that run on local files.
+import { execFileSync } from 'node:child_process';
+import { catena, catenaCommand, PEERS } from './contenders.mjs';
+import { inRounds, measure, median, printTable } from './measure.mjs';
+import { DIALECT_NAMES, dataInDialect, dataOf, here, inputMegabytes } from './workspace.mjs';
+
+const WORKLOADS = ['select', 'merge', 'format', 'union', 'group', 'group-unsorted'];
+
+const whole = (number) => Math.round(number).toLocaleString('en-US');
+const fromEach = (keys, valueFor) => Object.fromEntries(keys.map((key) => [key, valueFor(key)]));
+
+function digestOf(workload, { file }) {
+  const order = workload.startsWith('group') ? 'any' : 'same';
+  return execFileSync(process.execPath, [here('digest.mjs'), file, order], { encoding: 'utf8' }).trim();
+}
+
+async function race(workload, { rows, rounds }) {
+  const entrants = [
+    { name: 'Catena', run: catena },
+    ...PEERS.filter((peer) => peer.workloads?.includes(workload) ?? true),
+  ];
+  const expected = new Map();
+  const contenders = {};
+  for (const { name, run, mostRows = rows, otherOutput } of entrants) {
+    const data = await dataOf(Math.min(rows, mostRows));
+    if (!expected.has(data)) expected.set(data, digestOf(workload, catena(workload, data)));
+    contenders[name] = (round) => {
+      const result = run(workload, data);
+      if (round === 0 && !otherOutput && digestOf(workload, result) !== expected.get(data)) {
+        throw new Error(`${name} and Catena disagree on ${workload}; see ${result.file}`);
+      }
+      return { ...result, megabytes: inputMegabytes(workload, data), otherOutput };
+    };
+  }
+  const speedOf = ({ megabytes, seconds }) => megabytes / seconds;
+  const isFarBehind = (name, samples) => speedOf(samples.get(name)[0]) * 3 < speedOf(samples.get('DuckDB')[0]);
+  const results = Object.entries(inRounds(contenders, rounds, isFarBehind));
+  return Object.fromEntries(results.map(([name, result]) => [name, { ...result, speed: speedOf(result) }]));
+}
+
+/** Catena beside its peers. Returns each workload's results by contender. */
+export async function peers(settings) {
+  const results = {};
+  for (const workload of WORKLOADS) results[workload] = await race(workload, settings);
+  const rowOf = (name, cell) => [
+    name,
+    ...WORKLOADS.map((workload) => (results[workload][name] ? cell(results[workload][name]) : '')),
+  ];
+  const names = ['Catena', ...PEERS.map((peer) => peer.name)];
+  const ratios = Object.values(results).map(({ Catena, ...others }) => {
+    const fastest = Math.max(...Object.values(others).map((peer) => (peer.otherOutput ? 0 : peer.speed)));
+    return `${(Catena.speed / fastest).toFixed(1)}×`;
+  });
+  printTable(
+    'Input MB per CPU-second',
+    ['', ...WORKLOADS],
+    [...names.map((name) => rowOf(name, ({ speed }) => whole(speed))), ['Catena over the fastest peer', ...ratios]],
+  );
+  printTable(
+    'Peak memory, MiB',
+    ['', ...WORKLOADS],
+    names.map((name) => rowOf(name, ({ mebibytes }) => whole(mebibytes))),
+  );
+  return results;
+}
+
+export async function dialects({ rows, rounds }) {
+  const folders = { plain: await dataOf(rows) };
+  for (const dialect of DIALECT_NAMES) folders[dialect] = await dataInDialect(rows, dialect);
+  const results = WORKLOADS.map((workload) =>
+    inRounds(
+      fromEach(Object.keys(folders), (name) => () => catena(workload, folders[name])),
+      rounds,
+    ),
+  );
+  const share = (result, dialect) => {
+    if (result[dialect].crc32 !== result.plain.crc32)
+      throw new Error(`the ${dialect} file gives other output than the plain one`);
+    return (result.plain.seconds / result[dialect].seconds).toFixed(2);
+  };
+  const lines = DIALECT_NAMES.map((dialect) => [dialect, ...results.map((result) => share(result, dialect))]);
+  printTable("Rows a second, as a share of the plain file's", ['', ...WORKLOADS], lines);
+}
+
+export async function features({ rows, rounds }) {
+  const data = await dataOf(rows);
+  const results = inRounds(
+    fromEach(['format', 'zone', 'fixed', 'filter', 'sort'], (workload) => () => catena(workload, data)),
+    rounds,
+  );
+  const lines = Object.entries(results).map(([workload, { seconds, mebibytes }]) => [
+    workload,
+    whole(inputMegabytes(workload, data) / seconds),
+    (results.format.seconds / seconds).toFixed(2),
+    whole(mebibytes),
+  ]);
+  printTable('Other jobs', ['', 'MB per CPU-second', 'Share of format', 'Peak MiB'], lines);
+}
+
+export async function scale({ rows, rounds }) {
+  const [smallData, largeData] = [await dataOf(rows / 4), await dataOf(rows * 2.5)];
+  const lines = [...WORKLOADS, 'sort'].map((workload) => {
+    const { small, large } = inRounds(
+      { small: () => catena(workload, smallData), large: () => catena(workload, largeData) },
+      rounds,
+    );
+    return [workload, `${(large.seconds / small.seconds).toFixed(1)}×`, whole(small.mebibytes), whole(large.mebibytes)];
+  });
+  const [from, to] = [smallData, largeData].map((data) => `${whole(inputMegabytes('select', data))} MB`);
+  printTable('Ten times the input', ['', 'CPU', `Peak MiB, ${from}`, `Peak MiB, ${to}`], lines);
+}
+
+export async function startup({ rounds }) {
+  const data = await dataOf(10);
+  // The timer counts in steps of 10 ms, so one sample is twenty runs.
+  const perRun = (command) =>
+    measure(['sh', '-c', 'for i in $(seq 20); do "$@" > /dev/null || exit; done', 'sh', ...command]).seconds * 50;
+  const milliseconds = (command) => whole(median(Array.from({ length: rounds }, () => perRun(command))));
+  printTable(
+    'Start-up',
+    ['', 'CPU, ms'],
+    [
+      ['Node, doing nothing', milliseconds([process.execPath, '-e', ''])],
+      ['select on 10 rows', milliseconds(catenaCommand('select', data))],
+      ['format on 10 rows', milliseconds(catenaCommand('format', data))],
+    ],
+  );
+}

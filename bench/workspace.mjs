@@ -1,0 +1,58 @@
+// The benchmark's data and scratch folders. Data is made once, and kept for the next run.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+const ROOT = process.env.CATENA_BENCH_DIR ?? join(tmpdir(), 'catena-bench');
+
+/** An empty folder. */
+export function scratch(name) {
+  const folder = join(ROOT, 'scratch', name);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+async function made(name, make) {
+  const folder = join(ROOT, name);
+  if (existsSync(folder)) return folder;
+  console.error(`Making ${folder}`);
+  const draft = scratch('draft');
+  await make(draft);
+  renameSync(draft, folder);
+  return folder;
+}
+
+export const dataOf = (rows) =>
+  made(String(rows), (folder) => execFileSync(process.execPath, [here('make-data.mjs'), folder, String(rows)]));
+
+const FILES = ['orders.csv', 'orders-shuffled.csv', 'orders-eu.csv'];
+
+const DIALECTS = {
+  quoted: { forceEnclosure: true },
+  crlf: { lineEnding: 'crlf' },
+  semicolon: { separator: ';' },
+};
+
+export const DIALECT_NAMES = Object.keys(DIALECTS);
+
+/** The same rows, saved another way by Catena itself. The benchmark checks that they give the plain file's output. */
+export const dataInDialect = (rows, dialect) =>
+  made(`${rows}-${dialect}`, async (folder) => {
+    const plain = await dataOf(rows);
+    for (const name of FILES) {
+      const job = join(scratch('job'), 'job.json');
+      const output = { path: folder, name, manifests: scratch('manifests'), ...DIALECTS[dialect] };
+      writeFileSync(job, JSON.stringify({ name: 'dialect', inputs: { main: { path: join(plain, name) } }, output }));
+      execFileSync(process.execPath, [here('../dist/catena.js'), 'run', job]);
+    }
+  });
+
+const INPUTS = { union: ['orders.csv', 'orders-eu.csv'], 'group-unsorted': ['orders-shuffled.csv'] };
+
+export const inputMegabytes = (workload, data) =>
+  (INPUTS[workload] ?? ['orders.csv']).reduce((sum, name) => sum + statSync(join(data, name)).size, 0) / 1e6;
