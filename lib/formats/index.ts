@@ -7,21 +7,19 @@ import type { OutputFormat } from './output-format';
 export const FILE_FORMATS = ['csv', 'fixed', 'jsonl', 'parquet'] as const;
 export type FileFormat = (typeof FILE_FORMATS)[number];
 
-const notYet = () => Promise.reject(new Error('this format is not built yet'));
-
 /** Each format's reader and writer. The rarer ones load on demand. */
 export const INPUT_FORMATS: Record<FileFormat, () => Promise<InputFormat>> = {
   csv: async () => csvInput,
-  fixed: notYet,
-  jsonl: notYet,
-  parquet: notYet,
+  fixed: async () => (await import('./fixed/read')).fixedInput,
+  jsonl: async () => (await import('./jsonl/read')).jsonlInput,
+  parquet: async () => (await import('./parquet/read')).parquetInput,
 };
 
 export const OUTPUT_FORMATS: Record<FileFormat, () => Promise<OutputFormat>> = {
   csv: async () => csvOutput,
   fixed: async () => fixedOutput,
-  jsonl: notYet,
-  parquet: notYet,
+  jsonl: async () => (await import('./jsonl/write')).jsonlOutput,
+  parquet: async () => (await import('./parquet/write')).parquetOutput,
 };
 
 export function formatOfPath(path: string): FileFormat {

@@ -1,5 +1,5 @@
 import type { Batch } from '../columns/batch';
-import type { Column } from '../columns/column';
+import type { Column, FormatOptions } from '../columns/column';
 import type { Fault } from '../columns/faults';
 import type { Heap } from '../kernels/heap';
 
@@ -17,6 +17,13 @@ export interface Source {
   chunks(range?: ByteRange): AsyncIterable<Uint8Array>;
 }
 
+export interface ReadField extends FormatOptions {
+  readonly name: string;
+  readonly aliases?: readonly string[];
+  readonly width?: number;
+  readonly optional?: boolean;
+}
+
 /** The keys of an input that bear on reading its files. */
 export interface ReadOptions {
   readonly separator?: string;
@@ -26,7 +33,7 @@ export interface ReadOptions {
   readonly skipLines?: number;
   readonly skipEmptyRows: boolean;
   readonly encoding: string;
-  readonly fields: readonly { readonly name: string; readonly aliases?: readonly string[]; readonly width?: number }[];
+  readonly fields: readonly ReadField[];
   readonly unknownColumns: 'pass' | 'warn' | 'drop' | 'fail';
   readonly leader?: { readonly match: string };
   readonly trailer?: { readonly match: string };

@@ -2,12 +2,9 @@
 import { quote } from '../../columns/errors';
 import { firstDuplicate, listNames, NameIndex } from '../../columns/names';
 import type { InspectContext, ReadOptions } from '../input-format';
-import type { Head, HeadLine } from '../text/head';
+import { type Head, type HeadLine, TITLE_LINES } from '../text/head';
 import { type ParsedRecord, RecordParser } from '../text/record-parser';
 import { commonestSeparators, declaredSeparator, isEmptyRow } from './separator';
-
-/** How far below the first line the header is looked for. */
-const TITLE_LINES = 20;
 
 export interface Header {
   readonly separator: string;

@@ -22,6 +22,9 @@ export interface HeadLine {
   readonly next: Address;
 }
 
+/** How far below the first line the header is looked for. */
+export const TITLE_LINES = 20;
+
 const FILL_BYTES = 4096;
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 

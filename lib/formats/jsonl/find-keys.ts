@@ -1,0 +1,69 @@
+// Any line may bring a new key, so only the whole file tells its columns.
+import { DataError } from '../../columns/errors';
+import { Heap } from '../../kernels/heap';
+import type { InspectContext, ReadOptions, Source } from '../input-format';
+import type { BodyStart } from '../text/head';
+import { readRecords, WHOLE_LINES } from '../text/records';
+import { KeyTable } from './key-table';
+import { ScannedObjects } from './objects';
+
+const BATCH_BYTES = 64 << 10;
+const SAMPLE_BYTES = 1 << 20;
+
+/** A run inspects several files at once, and a heap's scratch memory serves one reader at a time. */
+const idleHeaps = new WeakMap<Heap, Heap[]>();
+
+/** The keys, in first-seen order. None if the file has no line of data. */
+export async function findKeys(source: Source, body: BodyStart, options: ReadOptions, context: InspectContext) {
+  const idle = idleHeaps.get(context.heap) ?? [];
+  idleHeaps.set(context.heap, idle);
+  const heap = idle.pop() ?? new Heap();
+  const mark = heap.mark();
+  const table = new KeyTable(heap);
+  try {
+    return await scan(source, body, options, { ...context, heap }, table);
+  } finally {
+    table.release();
+    heap.rewind(mark);
+    idle.push(heap);
+  }
+}
+
+async function scan(source: Source, body: BodyStart, options: ReadOptions, context: InspectContext, table: KeyTable) {
+  const { heap, limits, sample } = context;
+  const { path } = source;
+  const { keys } = table;
+  const ignore = () => {};
+  const counters = { badRecord: ignore, countSkipped: ignore, checkTrailer: ignore };
+  const reading = { heap, limits, file: 0, batchBytes: BATCH_BYTES, ...counters };
+  const wanted = onlyKeysWanted(options);
+  let keyless: DataError | undefined;
+  let bytes = 0;
+  for await (const batch of readRecords(source, body, WHOLE_LINES, { ...options, skipEmptyRows: true }, reading)) {
+    if (batch.rows === 0) continue;
+    const objects = new ScannedObjects(batch.vector(0));
+    table.learn(objects, limits.columns + 1);
+    if (wanted && keys.filter((key) => wanted.has(key)).length === wanted.size) {
+      return keys.filter((key) => wanted.has(key));
+    }
+    if (keys.length > limits.columns) {
+      throw new DataError(`the objects have more than ${limits.columns} different keys; raise limits.columns`, {
+        path,
+      });
+    }
+    keyless ??= new DataError(objects.reason(0) ?? 'no object has a key, so there are no columns', {
+      path,
+      line: batch.place(0).line,
+    });
+    bytes += objects.lines.byteBound;
+    if (sample && bytes > SAMPLE_BYTES) break;
+  }
+  if (keys.length === 0 && keyless) throw keyless;
+  return keys;
+}
+
+/** Once these have been seen, no other key could change the result. */
+function onlyKeysWanted({ unknownColumns, fields, trailer }: ReadOptions): Set<string> | undefined {
+  const needsAll = unknownColumns !== 'drop' || trailer || fields.length === 0 || fields.some((field) => field.aliases);
+  return needsAll ? undefined : new Set(fields.map(({ name }) => name));
+}

@@ -1,0 +1,48 @@
+import { quote } from '../../columns/errors';
+import type { Vector } from '../../columns/vector';
+import type { Address } from '../../kernels/heap';
+import { codePoints } from '../../values/text';
+
+/** A member is a cell for its key and one for its value, and takes at least `"":0,` in the text. */
+export const MEMBER_BYTES = 16;
+const SHORTEST_MEMBER = 5;
+const SHOWN_BYTES = 24;
+
+/** The members of a batch of lines, in scratch memory. A line that is no JSON object has none. */
+export class ScannedObjects {
+  readonly members: Address;
+  /** For each row, the address after its last member. */
+  readonly ends: Address;
+  readonly wrongLines: number;
+  private readonly faults: Address;
+
+  constructor(readonly lines: Vector) {
+    const { heap, rows, cells, byteBound } = lines;
+    this.members = heap.scratch(Math.ceil(byteBound / SHORTEST_MEMBER) * MEMBER_BYTES);
+    this.ends = heap.scratch(rows * 4);
+    this.faults = heap.scratch(rows * 4);
+    const text = heap.scratch(byteBound);
+    this.wrongLines = heap.kernels.scanObjects(cells, rows, this.members, this.ends, this.faults, text);
+  }
+
+  get end(): Address {
+    const { heap, rows } = this.lines;
+    return rows === 0 ? this.members : heap.word(this.ends, rows - 1);
+  }
+
+  /** Why the line is no JSON object; undefined if it is one. */
+  reason(row: number): string | undefined {
+    const { lines } = this;
+    const at = lines.heap.word(this.faults, row);
+    if (at === 0) return undefined;
+    const end = lines.start(row) + lines.length(row);
+    const before = lines.heap.bytes.toString('utf8', lines.start(row), Math.min(at, end));
+    const rest = lines.heap.bytes.toString('utf8', at, Math.min(end, at + SHOWN_BYTES));
+    if (before.trim() === '')
+      return `the line starts with ${quote(rest)}; each line must be one JSON object, in braces`;
+    if (at >= end) return 'the line ends before its object does; look for a cut line, or an unescaped line break';
+    const half = /^\\ud[89a-f][\da-f]{2}/i.exec(rest)?.[0];
+    if (half) return `${half} is half of a surrogate pair, and no character; the text was cut inside one`;
+    return `the line is not valid JSON from character ${codePoints(before) + 1}, at ${quote(rest)}; correct it there`;
+  }
+}

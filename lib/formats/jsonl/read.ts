@@ -1,0 +1,70 @@
+import { type Batch, slicesFor } from '../../columns/batch';
+import { stringColumn } from '../../columns/column';
+import { quote } from '../../columns/errors';
+import { firstDuplicate, looseName } from '../../columns/names';
+import { CELL_BYTES } from '../../columns/vector';
+import type { InputFormat, ReadContext } from '../input-format';
+import { type BodyStart, Head } from '../text/head';
+import { readRecords, WHOLE_LINES } from '../text/records';
+import { findKeys } from './find-keys';
+import { KeyTable } from './key-table';
+import { ScannedObjects } from './objects';
+
+interface JsonLayout extends BodyStart {
+  readonly keys: readonly string[];
+}
+
+const isBlank = (line: string): boolean => /^[ \t]*$/.test(line);
+
+export const jsonlInput: InputFormat<JsonLayout> = {
+  inspect: (source, options, context) =>
+    Head.inspect(source, options, context, async (head) => {
+      await head.passSkipLines();
+      const first = await head.passEmptyLines((line) => options.skipEmptyRows && isBlank(line));
+      await refuseJsonDocument(head);
+      const found = first ? await findKeys(source, head.body, options, context) : [];
+      const alike = firstDuplicate(found.map(looseName));
+      if (alike !== undefined) context.warn(`spells the key ${quote(alike)} in several ways, and each is a column`);
+      // A trailer with no rows above it must still be verified.
+      const keys = first && options.trailer && found.length === 0 ? options.fields.map(({ name }) => name) : found;
+      return { columns: keys.map(stringColumn), layout: { ...head.body, keys } };
+    }),
+
+  async *read(source, layout, options, context) {
+    const table = new KeyTable(context.heap, layout.keys);
+    try {
+      for await (const lines of readRecords(source, layout, WHOLE_LINES, options, context)) {
+        for (const slice of slicesFor(lines, layout.keys.length * CELL_BYTES)) {
+          yield valuesOf(slice, table, options.skipEmptyRows, context);
+        }
+      }
+    } finally {
+      table.release();
+    }
+  },
+};
+
+async function refuseJsonDocument(head: Head): Promise<void> {
+  const start = (await head.peekLines(2)).map((line) => line.text).join('\n');
+  const refuse = (kind: string, filter: string) =>
+    head.window.error(`this is ${kind}, not JSON Lines; put each object on one line, as jq -c '${filter}' does`);
+  if (/^\s*\[\s*(\{|\]?$)/.test(start)) throw refuse('one JSON array', '.[]');
+  if (/^\s*\{([^\n]*[,{[])?\s*\n\s*"/.test(start)) throw refuse('JSON spread over several lines', '.');
+}
+
+function valuesOf(batch: Batch, table: KeyTable, skipsEmptyRows: boolean, context: ReadContext): Batch {
+  const lines = batch.vector(0);
+  const objects = new ScannedObjects(lines);
+  const { vectors, repeats } = table.spread(objects);
+  if (objects.wrongLines + repeats.size === 0) return batch.with(vectors);
+  return batch.with(vectors).where((row) => {
+    const column = repeats.get(row);
+    const reason = column === undefined ? objects.reason(row) : 'the object has this key twice; remove one';
+    if (reason === undefined) return true;
+    const line = lines.text(row);
+    if (!isBlank(line)) context.badRecord(batch.place(row).line, line, { column, reason });
+    else if (skipsEmptyRows) context.countSkipped(1);
+    else return true;
+    return false;
+  });
+}

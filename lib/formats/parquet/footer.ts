@@ -1,0 +1,66 @@
+// A Parquet file's stored bytes, and the footer that describes them.
+import { type FileMetaData, parquetMetadata, parquetSchema, type SchemaTree } from 'hyparquet';
+import { DataError } from '../../columns/errors';
+import { otherKind, SIGNATURE_BYTES } from '../file-kind';
+import type { ByteRange, Source } from '../input-format';
+import { isPacked } from '../text/decode';
+
+/** Most footers arrive in one request. */
+const TAIL_BYTES = 64 << 10;
+/** The footer's length, and the signature. */
+const ENDING_BYTES = 8;
+const SIGNATURE = 'PAR1';
+
+export interface Footer extends FileMetaData {
+  readonly root: SchemaTree;
+}
+
+export const damaged = ({ path }: Source, cause: string): DataError =>
+  new DataError(`the Parquet data is cut short or damaged (${cause}); write or upload the file again`, { path });
+
+/** Runs a decoder that touches no storage, so that whatever goes wrong is the file's fault. */
+export function decoding<T>(source: Source, decode: () => T): T {
+  try {
+    return decode();
+  } catch (error) {
+    throw error instanceof DataError ? error : damaged(source, (error as Error).message);
+  }
+}
+
+export async function readRange(source: Source, { start, end }: ByteRange): Promise<Buffer> {
+  if (!(start >= 0 && start <= end && end <= source.size)) throw damaged(source, 'a part lies outside the file');
+  const bytes = Buffer.allocUnsafeSlow(end - start);
+  let filled = 0;
+  for await (const chunk of start < end ? source.chunks({ start, end }) : []) {
+    bytes.set(chunk, filled);
+    filled += chunk.length;
+  }
+  return bytes.subarray(0, filled);
+}
+
+export async function readFooter(source: Source): Promise<Footer> {
+  const end = source.size;
+  let tail = await readRange(source, { start: Math.max(0, end - TAIL_BYTES), end });
+  const ending = tail.toString('latin1', tail.length - SIGNATURE.length);
+  if (tail.length < ENDING_BYTES || ending !== SIGNATURE) throw await notParquet(source, ending);
+  const length = tail.readUInt32LE(tail.length - ENDING_BYTES) + ENDING_BYTES;
+  if (length > tail.length) tail = await readRange(source, { start: end - length, end });
+  return decoding(source, () => {
+    const metadata = parquetMetadata(tail);
+    if (metadata.schema.some(({ name }) => typeof name !== 'string')) throw new Error('a column has no name');
+    const rows = metadata.row_groups.reduce((sum, group) => sum + group.num_rows, 0n);
+    if (rows !== metadata.num_rows) throw new Error('its row groups do not add up to its count of rows');
+    return { ...metadata, root: parquetSchema(metadata) };
+  });
+}
+
+async function notParquet(source: Source, ending: string): Promise<DataError> {
+  const { path, size } = source;
+  if (ending === 'PARE') return new DataError('this Parquet file is encrypted; write it without encryption', { path });
+  if (isPacked(path)) return new DataError('a Parquet file cannot be read inside gzip; unpack it first', { path });
+  const start = await readRange(source, { start: 0, end: Math.min(size, SIGNATURE_BYTES) });
+  if (start.toString('latin1').startsWith(SIGNATURE)) return damaged(source, 'it has no footer');
+  return new DataError(otherKind(start) ?? 'this is not a Parquet file; set format to what it is, such as csv', {
+    path,
+  });
+}

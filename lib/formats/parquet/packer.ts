@@ -1,0 +1,94 @@
+// A part's rows, as `writeSizedRows` wrote them, to a Parquet file. Only one row group is in memory at a time.
+import { gzipSync } from 'node:zlib';
+import type { CompressionCodec } from 'hyparquet';
+import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
+import type { Packer } from '../output-format';
+import type { Storing } from './write-types';
+
+/** The size before a row, and the length before each of its values. */
+export const SIZE_BYTES = 4;
+/** A group ends with the row that takes it to either. The writer needs a JavaScript value for each cell. */
+const GROUP_BYTES = 8 << 20;
+const GROUP_CELLS = 400_000;
+/** More than the writer stores of a least or greatest text, so it still knows when to round one up. */
+const BOUND_BYTES = 64;
+
+export class ParquetPacker implements Packer {
+  private readonly output = new ByteWriter();
+  private readonly file: ParquetWriter;
+  private held = Buffer.alloc(0);
+  private filled = 0;
+  /** The whole rows at the start of `held`, and their bytes. */
+  private rows = 0;
+  private rowsEnd = 0;
+
+  constructor(
+    private readonly columns: readonly (Storing & { readonly name: string })[],
+    codec: CompressionCodec,
+  ) {
+    const elements = columns.map(({ name, element }) => ({ name, repetition_type: 'OPTIONAL' as const, ...element }));
+    this.file = new ParquetWriter({
+      writer: this.output,
+      schema: [{ name: 'schema', num_children: elements.length }, ...elements],
+      codec,
+      compressors: { GZIP: (page) => gzipSync(page) },
+    });
+  }
+
+  async *push(chunk: Uint8Array): AsyncGenerator<Uint8Array> {
+    const needed = this.filled + chunk.length;
+    if (needed > this.held.length) this.held = Buffer.concat([this.held], Math.ceil(needed * 1.5));
+    this.held.set(chunk, this.filled);
+    this.filled = needed;
+    while (this.rowsEnd + SIZE_BYTES <= this.filled) {
+      const next = this.rowsEnd + this.held.readUInt32LE(this.rowsEnd);
+      if (next > this.filled) return;
+      this.rowsEnd = next;
+      if (++this.rows * this.columns.length < GROUP_CELLS && next < GROUP_BYTES) continue;
+      await this.writeGroup();
+      yield this.takeOutput();
+    }
+  }
+
+  async *end(): AsyncGenerator<Uint8Array> {
+    if (this.rows > 0) await this.writeGroup();
+    await this.file.finish();
+    yield this.takeOutput();
+  }
+
+  private async writeGroup(): Promise<void> {
+    const { held, rows } = this;
+    const columnData = this.columns.map(({ name, element, load }) => ({
+      name,
+      load,
+      data: new Array<unknown>(rows),
+      // In the writer's dictionary, -0 and 0 would be one value.
+      encoding: element.type === 'DOUBLE' ? ('PLAIN' as const) : undefined,
+    }));
+    for (let row = 0, at = 0; row < rows; row++) {
+      at += SIZE_BYTES;
+      for (const { data, load } of columnData) {
+        const start = at + SIZE_BYTES;
+        at = start + held.readUInt32LE(at);
+        data[row] = at === start ? null : load(held, start, at);
+      }
+    }
+    await this.file.write({ columnData, rowGroupSize: rows });
+    // For the footer, the writer keeps each column's least and greatest value: views of bytes about to be reused.
+    for (const { meta_data } of this.file.row_groups.at(-1)?.columns ?? []) {
+      const statistics = meta_data?.statistics ?? {};
+      for (const key of ['min_value', 'max_value'] as const) {
+        const value = statistics[key];
+        if (value instanceof Uint8Array) statistics[key] = value.slice(0, BOUND_BYTES);
+      }
+    }
+    this.filled = held.copy(held, 0, this.rowsEnd, this.filled);
+    this.rows = this.rowsEnd = 0;
+  }
+
+  private takeOutput(): Uint8Array {
+    const bytes = this.output.getBytes();
+    this.output.index = 0;
+    return bytes;
+  }
+}

@@ -1,0 +1,109 @@
+// One column of one row group, a page at a time, so that memory does not grow with the group.
+import { brotliDecompressSync, crc32, gunzipSync } from 'node:zlib';
+import type { ColumnMetaData, Compressors, DecodedArray, PageHeader, SchemaTree } from 'hyparquet';
+import { parquetHeader, readPage } from 'hyparquet/src/column.js';
+import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
+import type { ColumnDecoder } from 'hyparquet/src/types.js';
+import { compressors } from 'hyparquet-compressors';
+import type { ByteRange, Source } from '../input-format';
+import { damaged, decoding, readRange } from './footer';
+
+/** More than a page's header takes. */
+const HEADER_BYTES = 64 << 10;
+
+const DECOMPRESSORS: Compressors = {
+  ...compressors,
+  GZIP: (packed, maxOutputLength) => gunzipSync(packed, { maxOutputLength: maxOutputLength || 1 }),
+  BROTLI: (packed, maxOutputLength) => brotliDecompressSync(packed, { maxOutputLength: maxOutputLength || 1 }),
+};
+
+/** A value as it is stored, with no meaning given to it. An INT96 is nanoseconds since 1970. */
+export type Stored = boolean | number | bigint | Uint8Array;
+
+export function rangeOf({
+  dictionary_page_offset,
+  data_page_offset,
+  total_compressed_size,
+}: ColumnMetaData): ByteRange {
+  const start = Number(dictionary_page_offset || data_page_offset);
+  return { start, end: start + Number(total_compressed_size) };
+}
+
+export class PageCursor {
+  /** The current page, and the first of its values that no batch has taken. */
+  values: ArrayLike<Stored | null> = [];
+  next = 0;
+  private dictionary: DecodedArray | undefined;
+  private readonly decoder: ColumnDecoder;
+  private readonly unfetched: { start: number; readonly end: number };
+
+  /** `fetched` is the start of the column's bytes. The rest is fetched `fetchBytes` or a page at a time. */
+  constructor(
+    private readonly source: Source,
+    private readonly chunk: ColumnMetaData,
+    schemaPath: [root: SchemaTree, column: SchemaTree],
+    private fetched: Buffer,
+    private readonly fetchBytes: number,
+  ) {
+    const { start, end } = rangeOf(chunk);
+    this.unfetched = { start: start + fetched.length, end };
+    // Told what a value means, the library would round decimals and timestamps, and replace invalid UTF-8.
+    const element = { ...schemaPath[1].element, converted_type: undefined, logical_type: undefined };
+    this.decoder = {
+      pathInSchema: chunk.path_in_schema,
+      type: chunk.type,
+      codec: chunk.codec,
+      element,
+      schemaPath,
+      utf8: false,
+      parsers: { ...DEFAULT_PARSERS, timestampFromNanoseconds: (nanos) => nanos },
+      compressors: DECOMPRESSORS,
+    };
+  }
+
+  get available(): number {
+    return this.values.length - this.next;
+  }
+
+  /** Moves on to a page with values. */
+  async fill(): Promise<void> {
+    while (this.available === 0) {
+      await this.fetch(HEADER_BYTES);
+      if (this.fetched.length === 0) throw damaged(this.source, 'a column has too few values');
+      const reader = this.readerAt(0);
+      const header = decoding(this.source, () => parquetHeader(reader));
+      const end = reader.offset + header.compressed_page_size;
+      await this.fetch(end);
+      if (!(end >= reader.offset && end <= this.fetched.length)) throw damaged(this.source, 'a page is cut');
+      decoding(this.source, () => this.decode(header, reader.offset, end));
+      this.fetched = this.fetched.subarray(end);
+    }
+  }
+
+  private decode(header: PageHeader, start: number, end: number): void {
+    const { crc, data_page_header, data_page_header_v2, dictionary_page_header } = header;
+    if (crc !== undefined && crc >>> 0 !== crc32(this.fetched.subarray(start, end))) {
+      throw new Error('a page fails its checksum');
+    }
+    const count = (data_page_header ?? data_page_header_v2)?.num_values ?? 0;
+    if (count > this.chunk.num_values || header.uncompressed_page_size > this.chunk.total_uncompressed_size) {
+      throw new Error('a page is larger than its column');
+    }
+    const { data = [] } = readPage(this.readerAt(start), header, this.decoder, this.dictionary, 0);
+    if (dictionary_page_header) this.dictionary = convert(data, this.decoder);
+    else [this.values, this.next] = [data, 0];
+  }
+
+  private readerAt(offset: number) {
+    const { buffer, byteOffset, length } = this.fetched;
+    return { view: new DataView(buffer, byteOffset, length), offset };
+  }
+
+  /** Until `fetched` has this many bytes, or all that are left. */
+  private async fetch(bytes: number): Promise<void> {
+    const { start, end } = this.unfetched;
+    if (this.fetched.length >= bytes || start >= end) return;
+    this.unfetched.start = Math.min(end, start + Math.max(this.fetchBytes, bytes - this.fetched.length + HEADER_BYTES));
+    this.fetched = Buffer.concat([this.fetched, await readRange(this.source, { start, end: this.unfetched.start })]);
+  }
+}

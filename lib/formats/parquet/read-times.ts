@@ -1,0 +1,69 @@
+// Parquet's dates, times and timestamps. One that is stored with no zone is on the clocks of its field's `timeZone`.
+import { BadValue } from '../../columns/faults';
+import { DAY, isInstant } from '../../values/dates/calendar';
+import { Zone } from '../../values/dates/zone';
+import { withoutTrailingZeros } from '../../values/numbers/decimal';
+import type { ReadField } from '../input-format';
+import type { Stored } from './pages';
+import type { Reading } from './read-types';
+
+const FINER_DIGITS = { MILLIS: 0, MICROS: 3, NANOS: 6 };
+type Unit = keyof typeof FINER_DIGITS;
+
+function requireInstant(milliseconds: number): number {
+  if (isInstant(milliseconds)) return milliseconds;
+  throw new BadValue('the date is infinite or too far from 1970; write null in its place, or set onError: reject');
+}
+
+/** A count of `unit` as whole milliseconds, and the digits below them less their trailing zeros. */
+function splitter(unit: Unit): (stored: Stored) => [milliseconds: number, finer: string] {
+  const digits = FINER_DIGITS[unit];
+  const size = 10n ** BigInt(digits);
+  return (stored) => {
+    const count = BigInt(stored as number | bigint);
+    const rest = ((count % size) + size) % size;
+    const finer = rest === 0n ? '' : withoutTrailingZeros(String(rest).padStart(digits, '0'));
+    return [requireInstant(Number((count - rest) / size)), finer];
+  };
+}
+
+const isoText = (milliseconds: number, finer: string): string =>
+  new Date(milliseconds).toISOString().replace('Z', finer);
+
+export function dayReading(field?: ReadField): Reading {
+  const zone = Zone.of(field?.timeZone);
+  return {
+    column: { type: 'date', format: ['yyyy-MM-dd'] },
+    decode: (day) => zone.instantAt(requireInstant(Number(day) * DAY)),
+  };
+}
+
+export function timeReading(unit: Unit): Reading {
+  const split = splitter(unit);
+  return {
+    column: { type: 'string' },
+    decode(stored) {
+      const [milliseconds, finer] = split(stored);
+      if (milliseconds === DAY) return '24:00:00';
+      return isoText(milliseconds, finer).replace(/^.*T|\.000$/g, '');
+    },
+  };
+}
+
+export function timestampReading(unit: Unit, isUtc: boolean, field?: ReadField): Reading {
+  const split = splitter(unit);
+  const textOf = (stored: Stored) => isoText(...split(stored)) + (isUtc ? 'Z' : '');
+  if (field?.type === 'string' && !field.format) return { column: { type: 'string' }, decode: textOf };
+  const zone = Zone.of(isUtc ? 'UTC' : field?.timeZone);
+  return {
+    column: { type: 'date' },
+    decode(stored) {
+      const [wall, finer] = split(stored);
+      const instant = zone.instantAt(wall);
+      if (field?.lenient || (finer === '' && zone.wallAt(instant) === wall)) return instant;
+      const cause = finer === '' ? `is a time that the clocks skip in ${zone.id}` : 'has digits below a millisecond';
+      const mend = `list it in fields with lenient: true to ${finer === '' ? 'move it on' : 'drop them'}`;
+      throw new BadValue(`${textOf(stored)} ${cause}; ${mend}, or with type: string to keep it as it is`);
+    },
+  };
+}

@@ -1,0 +1,116 @@
+// What each Parquet type is as a column, and how its stored values become that column's.
+import type { LogicalType, SchemaElement, SchemaTree } from 'hyparquet';
+import { parseFloat16 } from 'hyparquet/src/convert.js';
+import type { Column } from '../../columns/column';
+import { BadValue } from '../../columns/faults';
+import type { Value } from '../../columns/vector';
+import { decimalText, doubleText, fromDigits } from '../../values/numbers/decimal';
+import type { ReadField } from '../input-format';
+import type { Stored } from './pages';
+import { dayReading, timeReading, timestampReading } from './read-times';
+
+export interface Reading {
+  readonly column: Omit<Column, 'name'>;
+  /** Throws `BadValue`. Unset for bytes that are text as they are. */
+  readonly decode?: (stored: Stored) => Value;
+}
+
+/** What older writers say in place of a logical type. */
+const CONVERTED: Partial<Record<string, LogicalType>> = {
+  DATE: { type: 'DATE' },
+  TIME_MILLIS: { type: 'TIME', unit: 'MILLIS', isAdjustedToUTC: true },
+  TIME_MICROS: { type: 'TIME', unit: 'MICROS', isAdjustedToUTC: true },
+  TIMESTAMP_MILLIS: { type: 'TIMESTAMP', unit: 'MILLIS', isAdjustedToUTC: true },
+  TIMESTAMP_MICROS: { type: 'TIMESTAMP', unit: 'MICROS', isAdjustedToUTC: true },
+  UINT_32: { type: 'INTEGER', bitWidth: 32, isSigned: false },
+  UINT_64: { type: 'INTEGER', bitWidth: 64, isSigned: false },
+  BSON: { type: 'BSON' },
+  INTERVAL: { type: 'INTERVAL' },
+};
+
+function meaningOf({ type, logical_type, converted_type, precision = 0, scale = 0 }: SchemaElement) {
+  if (logical_type) return logical_type;
+  if (converted_type === 'DECIMAL') return { type: converted_type, precision, scale };
+  if (type === 'INT96') return { type: 'TIMESTAMP', unit: 'NANOS', isAdjustedToUTC: true } as const;
+  return CONVERTED[converted_type ?? ''];
+}
+
+/** A text says what the column holds, if that cannot be read. */
+export function planReading({ element, children }: SchemaTree, field?: ReadField): Reading | string {
+  if (children.length > 0 || element.repetition_type === 'REPEATED') return 'lists, maps or structs';
+  const meaning = meaningOf(element);
+  switch (meaning?.type) {
+    case 'DECIMAL':
+      return decimalReading(meaning.scale);
+    case 'DATE':
+      return dayReading(field);
+    case 'TIME':
+      return timeReading(meaning.unit);
+    case 'TIMESTAMP':
+      return timestampReading(meaning.unit, meaning.isAdjustedToUTC, field);
+    case 'UUID':
+      return { column: { type: 'string' }, decode: (bytes) => uuidText(bytes as Uint8Array) };
+    case 'FLOAT16':
+      return { column: { type: 'number' }, decode: (bytes) => finiteText(Number(parseFloat16(bytes as Uint8Array))) };
+    case 'BSON':
+    case 'INTERVAL':
+    case 'GEOMETRY':
+    case 'GEOGRAPHY':
+      return `${meaning.type} values`;
+    default:
+      return physicalReading(element, meaning?.type === 'INTEGER' && !meaning.isSigned);
+  }
+}
+
+function physicalReading({ type }: SchemaElement, unsigned: boolean): Reading {
+  switch (type) {
+    case 'BOOLEAN':
+      return { column: { type: 'boolean' }, decode: String };
+    case 'INT32':
+      return { column: { type: 'integer' }, decode: unsigned ? (word) => String(Number(word) >>> 0) : String };
+    case 'INT64':
+      if (!unsigned) return { column: { type: 'integer' }, decode: String };
+      return {
+        column: { type: 'decimal', precision: 0 },
+        decode: (word) => String(BigInt.asUintN(64, word as bigint)),
+      };
+    case 'FLOAT':
+      return { column: { type: 'number' }, decode: (float) => finiteText(shortestOfFloat(float as number)) };
+    case 'DOUBLE':
+      return { column: { type: 'number' }, decode: (double) => finiteText(double as number) };
+    default:
+      return { column: { type: 'string' } };
+  }
+}
+
+function decimalReading(scale: number): Reading {
+  return {
+    column: { type: 'decimal', precision: scale },
+    decode(stored) {
+      const units = String(stored instanceof Uint8Array ? twosComplement(stored) : stored);
+      const digits = units.replace('-', '');
+      return decimalText(fromDigits(digits !== units, digits, digits.length - scale));
+    },
+  };
+}
+
+const hex = ({ buffer, byteOffset, length }: Uint8Array): string =>
+  Buffer.from(buffer, byteOffset, length).toString('hex');
+
+const twosComplement = (bytes: Uint8Array): bigint => BigInt.asIntN(bytes.length * 8, BigInt(`0x0${hex(bytes)}`));
+
+const uuidText = (bytes: Uint8Array): string => hex(bytes).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+
+function finiteText(double: number): string {
+  if (Number.isFinite(double)) return doubleText(double);
+  throw new BadValue(`${double} is not a finite number; write null in its place, or set onError: reject`);
+}
+
+/** The double with the fewest digits that is this float: 0.1, not 0.10000000149011612. */
+function shortestOfFloat(float: number): number {
+  for (let digits = 6; digits <= 9 && float !== 0; digits++) {
+    const short = Number(float.toPrecision(digits));
+    if (Math.fround(short) === float) return short;
+  }
+  return float;
+}

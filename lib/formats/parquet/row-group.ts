@@ -1,0 +1,127 @@
+// One row group, as batches of ordinary size.
+import type { ColumnMetaData, RowGroup, SchemaTree } from 'hyparquet';
+import { Batch, writePlace } from '../../columns/batch';
+import type { Column } from '../../columns/column';
+import { DataError } from '../../columns/errors';
+import { Faults } from '../../columns/faults';
+import { CELL_BYTES, Vector } from '../../columns/vector';
+import { valueAt } from '../../values/conversion';
+import type { ReadContext, Source } from '../input-format';
+import { damaged, decoding, readRange } from './footer';
+import { PageCursor, rangeOf } from './pages';
+import type { Reading } from './read-types';
+import { takeVector } from './vectors';
+
+/** A group up to this size is fetched in one request. In a larger one, the columns share this much. */
+const FETCH_BYTES = 16 << 20;
+const MOST_ROWS = 4096;
+
+export interface FileColumn {
+  readonly column: Column;
+  readonly schemaPath: [root: SchemaTree, column: SchemaTree];
+  /** None for a column that the input drops: it is not even fetched. */
+  readonly reading?: Reading;
+}
+
+export class RowGroupReader {
+  constructor(
+    private readonly source: Source,
+    private readonly columns: readonly FileColumn[],
+    private readonly context: ReadContext,
+  ) {}
+
+  /** `firstLine` is the number of its first row in the file, from 1. */
+  async *read(group: RowGroup, firstLine: number): AsyncGenerator<Batch> {
+    const { heap } = this.context;
+    const end = firstLine + Number(group.num_rows);
+    if (end === firstLine) return;
+    const cursors = await this.open(group);
+    const open = [...cursors.values()];
+    for (let line = firstLine; line < end; ) {
+      for (const cursor of open) if (cursor.available === 0) await cursor.fill();
+      const rows = this.rowsThatFit(open, Math.min(end - line, MOST_ROWS), line);
+      const mark = heap.mark();
+      yield this.take(cursors, rows, line);
+      heap.rewind(mark);
+      line += rows;
+    }
+    if (open.some((cursor) => cursor.available > 0)) throw damaged(this.source, 'a column has too many values');
+  }
+
+  private async open(group: RowGroup): Promise<Map<FileColumn, PageCursor>> {
+    const { source } = this;
+    const chunks = new Map(group.columns.map(({ meta_data }) => [meta_data?.path_in_schema[0], meta_data]));
+    const wanted = this.columns.flatMap((column): [FileColumn, ColumnMetaData][] => {
+      if (!column.reading) return [];
+      const { name, type } = column.schemaPath[1].element;
+      const chunk = chunks.get(name);
+      if (!chunk || chunk.type !== type || chunk.num_values !== group.num_rows) {
+        throw damaged(source, 'a row group does not match the schema');
+      }
+      return [[column, chunk]];
+    });
+    const ranges = wanted.map(([, chunk]) => rangeOf(chunk));
+    const start = ranges.reduce((least, range) => Math.min(least, range.start), source.size);
+    const end = ranges.reduce((most, range) => Math.max(most, range.end), start);
+    const whole = end - start <= FETCH_BYTES ? await readRange(source, { start, end }) : Buffer.alloc(0);
+    return new Map(
+      wanted.map(([column, chunk]) => {
+        const range = rangeOf(chunk);
+        const fetched = whole.subarray(range.start - start, range.end - start);
+        return [
+          column,
+          new PageCursor(source, chunk, column.schemaPath, fetched, Math.ceil(FETCH_BYTES / wanted.length)),
+        ];
+      }),
+    );
+  }
+
+  /** Stored sizes say nothing here, since a dictionary holds a long text once for any number of rows. */
+  private rowsThatFit(cursors: readonly PageCursor[], most: number, line: number): number {
+    const { batchBytes, limits } = this.context;
+    const available = cursors.reduce((least, cursor) => Math.min(least, cursor.available), most);
+    let rows = 0;
+    for (let total = 0; rows < available && total < batchBytes; rows++) {
+      let bytes = 0;
+      for (const { values, next } of cursors) {
+        const value = values[next + rows];
+        if (value instanceof Uint8Array) bytes += value.length;
+      }
+      if (bytes > limits.recordBytes) {
+        if (rows > 0) break;
+        const reason = `the row has more than ${limits.recordBytes} bytes; raise limits.recordBytes`;
+        throw new DataError(reason, { path: this.source.path, line });
+      }
+      total += bytes + this.columns.length * CELL_BYTES;
+    }
+    return rows;
+  }
+
+  private take(cursors: Map<FileColumn, PageCursor>, rows: number, firstLine: number): Batch {
+    const { columns, context } = this;
+    const { heap, file } = context;
+    const faults = new Faults();
+    const nulls = Vector.repeat(heap, rows, null);
+    const vectors = columns.map((fileColumn) => {
+      const { column, reading } = fileColumn;
+      const cursor = cursors.get(fileColumn);
+      if (!cursor || !reading) return nulls;
+      const refuse = (row: number, reason: string) => faults.add(row, { column: column.name, reason });
+      return decoding(this.source, () => takeVector(heap, cursor, rows, reading, refuse));
+    });
+    const places = heap.scratch(rows * CELL_BYTES);
+    for (let row = 0; row < rows; row++) writePlace(heap, places, row, { file, line: firstLine + row });
+    const batch = new Batch(heap, rows, vectors, places);
+    if (faults.byRow.size === 0) return batch;
+    for (const [row, fault] of faults.byRow) context.badRecord(firstLine + row, this.recordOf(batch, row), fault);
+    return batch.where((row) => !faults.byRow.has(row));
+  }
+
+  private recordOf(batch: Batch, row: number): string {
+    const entries = this.columns.flatMap(({ column: { name, type }, reading }, index) => {
+      const value = valueAt(batch.vector(index), row, type);
+      return reading ? [[name, typeof value === 'number' ? new Date(value) : value]] : [];
+    });
+    return JSON.stringify(Object.fromEntries(entries));
+  }
+}

@@ -1,0 +1,137 @@
+// The Parquet type of each field. It follows from the job alone, so that every part has the same schema.
+import type { SchemaElement } from 'hyparquet-writer';
+import type { Column } from '../../columns/column';
+import { JobError, quote } from '../../columns/errors';
+import { BadValue } from '../../columns/faults';
+import type { Value } from '../../columns/vector';
+import { DAY } from '../../values/dates/calendar';
+import { parseDateMask } from '../../values/dates/mask';
+import { Zone } from '../../values/dates/zone';
+import type { FieldWriter } from '../../values/field-writer';
+import type { WrittenField } from '../../values/line-options';
+import { allZeros, doubleText, parseDecimal, toDouble } from '../../values/numbers/decimal';
+import { numberMasks } from '../../values/numbers/mask';
+import { round } from '../../values/numbers/rounding';
+
+const MOST_DIGITS = 38;
+const DIGITS_IN_64_BITS = 18;
+/** For a decimal whose decimals the job does not tell. Spark chooses the same. */
+const DEFAULT_SCALE = 18;
+
+export interface Storing {
+  readonly element: Omit<SchemaElement, 'name'>;
+  /** What stands for a value in a written row, if not the value itself. Throws `BadValue`. */
+  readonly prepare?: (value: Value) => Value;
+  /** From those bytes to what the Parquet writer takes. */
+  readonly load: (bytes: Buffer, start: number, end: number) => unknown;
+}
+
+const loadInteger: Storing['load'] = (bytes, start, end) => BigInt(bytes.toString('latin1', start, end));
+
+export function planStoring({ column, rounds }: FieldWriter, entry: WrittenField): Storing {
+  const decimals = rounds && column.type !== 'date' ? (maskDecimals(column) ?? entry.precision) : undefined;
+  switch (column.type) {
+    case 'string':
+      return {
+        element: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
+        load: (bytes, start, end) => new Uint8Array(bytes.buffer, bytes.byteOffset + start, end - start),
+      };
+    case 'boolean':
+      return { element: { type: 'BOOLEAN' }, load: (_, start, end) => end - start === 'true'.length };
+    case 'integer':
+      return { element: { type: 'INT64' }, load: loadInteger };
+    case 'number':
+      return doubleStoring(column, decimals);
+    case 'decimal':
+      return decimalStoring(column, entry, decimals);
+    case 'date':
+      return showsTime(column) ? TIMESTAMP : dayStoring(column);
+  }
+}
+
+/** The most decimals that a value can have in its masks. */
+function maskDecimals(column: Column): number | undefined {
+  if (!column.format) return undefined;
+  const masks = numberMasks(column).slice(0, column.mayRound ? 1 : undefined);
+  if (masks.some((mask) => mask.exponentDigits > 0)) return undefined;
+  return column.impliedDecimals || Math.max(...masks.map((mask) => mask.maxFraction + mask.scale));
+}
+
+function doubleStoring({ rounding = 'half_even' }: Column, decimals: number | undefined): Storing {
+  return {
+    element: { type: 'DOUBLE' },
+    prepare:
+      decimals === undefined
+        ? undefined
+        : (value) => doubleText(toDouble(round(parseDecimal(value as string), decimals, rounding, true))),
+    load: (bytes, start, end) => Number(bytes.toString('latin1', start, end)),
+  };
+}
+
+function decimalStoring(column: Column, entry: WrittenField, roundsTo: number | undefined): Storing {
+  const { rounding = 'half_even' } = column;
+  const scale =
+    entry.precision ?? roundsTo ?? column.precision ?? column.impliedDecimals ?? maskDecimals(column) ?? DEFAULT_SCALE;
+  const precision = entry.length ?? MOST_DIGITS;
+  const type = `DECIMAL(${precision}, ${scale})`;
+  if (precision > MOST_DIGITS || precision < Math.max(scale, 1)) {
+    const rule = `its length counts all digits, from its precision up to ${MOST_DIGITS}`;
+    throw JobError.at([], `${quote(column.name)} cannot be a ${type}; ${rule}`);
+  }
+  const decimals = entry.precision ?? roundsTo;
+  return {
+    element: {
+      ...(precision > DIGITS_IN_64_BITS ? { type: 'FIXED_LEN_BYTE_ARRAY', type_length: 16 } : { type: 'INT64' }),
+      converted_type: 'DECIMAL',
+      logical_type: { type: 'DECIMAL', precision, scale },
+      precision,
+      scale,
+    },
+    prepare(value) {
+      const exact = parseDecimal(value as string);
+      const { negative, whole, fraction } = decimals === undefined ? exact : round(exact, decimals, rounding, false);
+      if (!allZeros(fraction.slice(scale))) {
+        throw new BadValue(
+          `${value} has more decimals than ${type}; give it a precision in output.fields, which may round`,
+        );
+      }
+      if (whole.length + scale > precision) {
+        throw new BadValue(
+          `${value} is too large for ${type}; in output.fields, raise its length or lower its precision`,
+        );
+      }
+      return `${negative ? '-' : ''}0${whole}${fraction.slice(0, scale).padEnd(scale, '0')}`;
+    },
+    load: loadInteger,
+  };
+}
+
+function showsTime(column: Column): boolean {
+  const masks = column.format?.slice(0, column.mayRound ? 1 : undefined);
+  return (
+    masks?.some((mask) => parseDateMask(mask, column).parts.some(({ letter }) => /[aHkKhmsSzZX]/.test(letter))) ?? true
+  );
+}
+
+const TIMESTAMP: Storing = {
+  element: {
+    type: 'INT64',
+    converted_type: 'TIMESTAMP_MILLIS',
+    logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MILLIS' },
+  },
+  load: (bytes, start) => BigInt(bytes.readDoubleLE(start)),
+};
+
+function dayStoring({ timeZone, mayRound }: Column): Storing {
+  const zone = Zone.of(timeZone);
+  return {
+    element: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
+    prepare(instant) {
+      const day = Math.floor(zone.wallAt(instant as number) / DAY);
+      if (mayRound || zone.instantAt(day * DAY) === instant) return day;
+      const mend = 'give it a format in output.fields, with a time to keep that or with none to drop it';
+      throw new BadValue(`${new Date(instant).toISOString()} has a time of day, and its mask makes it a DATE; ${mend}`);
+    },
+    load: (bytes, start) => bytes.readDoubleLE(start),
+  };
+}

@@ -1,0 +1,37 @@
+import { planEach } from '../../columns/errors';
+import { Vector } from '../../columns/vector';
+import { convertRows } from '../../values/conversion-rows';
+import type { WriteContext } from '../../values/field-writer';
+import { planNamedFields } from '../named-fields';
+import type { OutputFormat } from '../output-format';
+import { ParquetPacker, SIZE_BYTES } from './packer';
+import { planStoring } from './write-types';
+
+export const parquetOutput: OutputFormat = (columns, options) => {
+  const fields = planNamedFields(columns, options);
+  const stored = planEach(['fields'], fields, (field, position) => {
+    const { index, column } = field;
+    const storing = planStoring(field, options.fields?.[position] ?? { name: column.name });
+    const prepare = storing.prepare && convertRows(column, storing.prepare);
+    function write(source: Vector, context: WriteContext): Vector {
+      if (column.type === 'string') return field.write(source, context);
+      const values = field.convert(source, context.faults);
+      return prepare?.(values, context.faults) ?? values;
+    }
+    return { ...storing, name: column.name, index, write };
+  });
+
+  return {
+    fields,
+    write(batch, context) {
+      const { heap, rows } = batch;
+      const vectors = stored.map(({ index, write }) => write(batch.vector(index), context));
+      const cells = heap.scratchWords(vectors.map((vector) => vector.cells));
+      const bytes = vectors.reduce((sum, vector) => sum + vector.byteBound + rows * SIZE_BYTES, rows * SIZE_BYTES);
+      const written = Vector.allocate(heap, rows);
+      heap.kernels.writeSizedRows(cells, vectors.length, rows, heap.scratch(bytes), written.cells);
+      return written;
+    },
+    pack: () => new ParquetPacker(stored, options.compression === 'gzip' ? 'GZIP' : 'SNAPPY'),
+  };
+};
