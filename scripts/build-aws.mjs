@@ -3,7 +3,14 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const TYPED_FILES = ['infra/index.ts', 'infra/batch-job.ts', 'infra/props.ts', 'functions/contract.ts'];
+const TYPED_FILES = [
+  'lib/index.ts',
+  'lib/library-types.ts',
+  'infra/index.ts',
+  'infra/batch-job.ts',
+  'infra/props.ts',
+  'functions/contract.ts',
+];
 
 export async function buildAws(forNode) {
   const construct = { ...forNode, external: ['aws-cdk-lib', 'constructs'], outdir: 'dist' };

@@ -2,6 +2,8 @@ import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildAws } from './build-aws.mjs';
 import { buildKernels } from './build-kernels.mjs';
+import { noteBundledPackages } from './build-notices.mjs';
+import { buildPackage } from './build-package.mjs';
 
 const forNode = {
   bundle: true,
@@ -14,16 +16,18 @@ const forNode = {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
   logLevel: 'warning',
+  plugins: [noteBundledPackages],
 };
 
 rmSync('dist', { recursive: true, force: true });
 await buildKernels();
 await build({
   ...forNode,
-  entryPoints: { catena: 'lib/cli/main.ts' },
+  entryPoints: { catena: 'lib/cli/main.ts', index: 'lib/index.ts' },
   outdir: 'dist',
   // What a command imports on demand stays out of the others' start-up.
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
 });
 await buildAws(forNode);
+await buildPackage();

@@ -20,10 +20,47 @@ const exitWith = (exitCode: number) => {
   process.exitCode = exitCode;
 };
 
+const wholeNumber = (text: string): number => (text === '0' ? 0 : positiveInteger(text));
+
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number, from 1.');
   return Number(text);
 }
+
+command(
+  'init',
+  'print a job for a file, with its dialect, its columns and their likely types',
+  'orders.csv > orders.yaml',
+  'export.csv --encoding windows-1252 --like wanted.csv > export.yaml',
+)
+  .argument('<file>', 'CSV, JSON Lines or Parquet: a path, a glob or an s3:// URL')
+  .option('--like <file>', "proposes the mapping to this file's columns")
+  .option('--encoding <charset>', "the file's charset, which is never detected (default: utf-8)")
+  .option('--like-encoding <charset>', 'the charset of the --like file, and so of the output (default: utf-8)')
+  .option('--separator <text>', 'the text between fields; \\t is a tab (default: found in the file)')
+  .option('--skip-lines <count>', 'the lines above the header (default: found in the file)', wholeNumber)
+  .option('--no-header', 'no line names the columns')
+  .action(async (file, flags) => exitWith(await (await import('./init')).init(file, flags)));
+
+withInputFlag(
+  withJobFlags(
+    command('check', "list a job's problems, and its columns after each step", 'orders.yaml --param region=us'),
+  ),
+).action(async (job, flags) => exitWith(await (await import('./check')).check(job, flags)));
+
+withInputFlag(
+  withJobFlags(
+    command(
+      'preview',
+      'show the first rows and the first part, from the start of each input; writes nothing',
+      'orders.yaml',
+      'orders.yaml --step 1 --rows 30',
+    ),
+  ),
+)
+  .option('--step <step>', "after this step: its number (0 is before the first), its label, or an input's name")
+  .option('--rows <count>', 'shows this many rows', positiveInteger, 10)
+  .action(async (job, flags) => exitWith(await (await import('./preview')).preview(job, flags)));
 
 withInputFlag(
   withJobFlags(

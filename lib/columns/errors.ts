@@ -7,6 +7,8 @@ export interface Problem {
   readonly message: string;
   /** In the job file, once known. */
   readonly line?: number;
+  /** The name, if the problem is that no column has it. */
+  readonly missing?: string;
 }
 
 /** The job is wrong, whatever its rows hold. */

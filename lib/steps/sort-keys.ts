@@ -28,7 +28,7 @@ export function findColumnLists<Option extends string>(
     settings[option].flatMap((entry, position) => {
       const index = names.find(entry.name);
       if (index !== undefined) return [{ ...entry, index, column: columns[index] }];
-      problems.push({ path: [option, position], message: names.explainMissing(entry.name) });
+      problems.push({ path: [option, position], message: names.explainMissing(entry.name), missing: entry.name });
       return [];
     }),
   ]);

@@ -65,7 +65,7 @@ describe('the table', () => {
 
   it('stops before a step that does not suit its columns', async () => {
     const result = await preview({ ...shaped, steps: [shaped.steps[0], { selectValues: { remove: ['amout'] } }] });
-    expect(result.problems).toEqual([
+    expect(result.problems).toMatchObject([
       { path: ['steps', 1, 'selectValues', 'remove', 0], message: expect.stringContaining('did you mean "amount"') },
     ]);
     expect([result.table.step, result.table.count, result.part]).toEqual([1, 2, undefined]);

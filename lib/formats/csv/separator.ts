@@ -1,7 +1,7 @@
 import type { Address } from '../../kernels/heap';
 import { CR, LF, type TextWindow } from '../text/window';
 
-const CANDIDATES = [',', ';', '\t', '|'];
+export const SEPARATORS = [',', ';', '\t', '|'];
 
 /** Excel's first line, `sep=;`, which it may itself have quoted or filled up with separators. */
 export const declaredSeparator = (line: string): string | undefined => /^"?sep=(.)"?[ ,;\t]*$/iu.exec(line)?.[1];
@@ -13,7 +13,7 @@ export const isEmptyRow = (line: string, separator: string | undefined): boolean
 export function commonestSeparators(window: TextWindow, start: Address, enclosure: string): string[] {
   const text = window.heap.bytes.subarray(0, window.end);
   const quote = Buffer.from(enclosure);
-  const counts = new Map(CANDIDATES.filter((candidate) => candidate !== enclosure).map((candidate) => [candidate, 0]));
+  const counts = new Map(SEPARATORS.filter((candidate) => candidate !== enclosure).map((candidate) => [candidate, 0]));
   // A quote opens only at the start of a field, or again right after it closed.
   let mayOpen = true;
   for (let at = start; at < text.length && text[at] !== LF && text[at] !== CR; at++) {
@@ -29,5 +29,5 @@ export function commonestSeparators(window: TextWindow, start: Address, enclosur
     mayOpen = count !== undefined || (mayOpen && character === ' ');
   }
   const most = Math.max(1, ...counts.values());
-  return CANDIDATES.filter((candidate) => counts.get(candidate) === most);
+  return SEPARATORS.filter((candidate) => counts.get(candidate) === most);
 }

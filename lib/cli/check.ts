@@ -1,0 +1,65 @@
+import type { Column } from '../columns/column';
+import { JobError, quote } from '../columns/errors';
+import { locate } from '../job/job-file';
+import { outlineJob } from '../job/outline';
+import type { Job } from '../job/schema';
+import { checkJob } from '../run/check/check';
+import { type PlacedJob, placeJob } from '../run/placed-job';
+import type { ColumnsAt } from '../run/preview/report';
+import { openStorage } from '../storage/open-storage';
+import { EXIT, problemsIn } from './exit';
+import { screenWidth, shownValue, wrapped } from './grid';
+import type { JobFlags } from './job-flags';
+import { inFile, type JobCall, readCall } from './load-job';
+import { pointName } from './points';
+import { counted, print, printable, warn } from './terminal';
+
+export async function check(jobPath: string, flags: JobFlags): Promise<number> {
+  const call = readCall(jobPath, flags);
+  const placed = inFile(jobPath, () => placeUnlessInjected(call));
+  if (!placed) {
+    const reason = 'since an upload gives some parameters; give them here with --param';
+    return conclude(jobPath, 0, [`the columns, the steps and the output, ${reason}`]);
+  }
+
+  const located = (error: JobError) => problemsIn(jobPath, locate(placed.file, error).message);
+  const { columns, problems, warnings, unchecked, files } = await checkJob(openStorage(), placed).catch((error) => {
+    throw error instanceof JobError ? located(error) : error;
+  });
+  for (const [index, at] of columns.entries()) printColumns(placed.job, at, columns[index - 1]);
+  for (const warning of warnings) warn(warning);
+  if (problems.length > 0) throw located(new JobError(problems));
+  return conclude(jobPath, files, unchecked);
+}
+
+/** Undefined for a sound job that lacks only the parameters that an upload injects. */
+function placeUnlessInjected({ file, root, given }: JobCall): PlacedJob | undefined {
+  try {
+    return placeJob(file, root, { ...given, now: new Date() });
+  } catch (error) {
+    if (!(error instanceof JobError)) throw error;
+    outlineJob(file, given);
+    return undefined;
+  }
+}
+
+function describe({ name, type, format }: Column): string {
+  const shown = name.includes(',') ? quote(name) : shownValue(name);
+  return type === 'string' ? shown : `${shown} (${type}${format?.[0] ? ` ${quote(format[0])}` : ''})`;
+}
+
+function printColumns(job: Job, at: ColumnsAt, before: ColumnsAt | undefined): void {
+  const names = at.columns.map(describe);
+  const isSame = names.join('\n') === before?.columns.map(describe).join('\n');
+  const isCat = at.input === undefined && at.step === 0;
+  if (isCat && isSame && job.inputs.length === 1) return;
+  print(`${pointName(job, at)}: ${isSame ? 'the same columns' : counted(names.length, 'column')}`);
+  if (!isSame && names.length > 0) print(wrapped(names, '  ', Math.min(screenWidth(), 120)));
+}
+
+function conclude(jobPath: string, files: number, unchecked: readonly string[]): number {
+  const read = files > 0 ? ` Read the header of ${counted(files, 'file')}; catena preview tries the rows.` : '';
+  print(printable(`${jobPath}: no problems found.${read}`));
+  for (const what of unchecked) print(printable(`Not checked: ${what}.`));
+  return EXIT.done;
+}

@@ -1,0 +1,52 @@
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { DataError, JobError } from '../columns/errors';
+import { Refusal } from '../run/failure';
+import { listInputs } from '../run/inputs';
+import type { RunInput } from '../run/manifest';
+import { placeJob } from '../run/placed-job';
+import { pinnedReader } from '../run/stage';
+import { draftJob } from '../run/suggest/draft';
+import { type Dialect, type Profile, profileFile, readingJobFile } from '../run/suggest/profile';
+import { openStorage } from '../storage/open-storage';
+import { shortPath } from './describe-run';
+import { EXIT, UsageError } from './exit';
+import { warn } from './terminal';
+
+export interface InitFlags extends Pick<Dialect, 'encoding' | 'separator' | 'skipLines' | 'header'> {
+  readonly like?: string;
+  readonly likeEncoding?: string;
+}
+
+export async function init(path: string, flags: InitFlags): Promise<number> {
+  const { encoding, skipLines, header } = flags;
+  const separator = flags.separator?.replace(/^\\t$/, '\t');
+  const profile = await profileOf(path, { encoding, separator, skipLines, header: header && undefined }, '--');
+  const like =
+    flags.like === undefined ? undefined : await profileOf(flags.like, { encoding: flags.likeEncoding }, '--like-');
+  const schema = shortPath(fileURLToPath(import.meta.resolve('catena/job.schema.json')));
+  const { text, doubts } = draftJob({ path, profile, like, schema });
+  process.stdout.write(text);
+  for (const doubt of doubts) warn(doubt);
+  return EXIT.done;
+}
+
+/** Messages name the job's keys, and here there are only flags, which start with `prefix`. */
+async function profileOf(path: string, dialect: Dialect, prefix: string): Promise<Profile> {
+  const storage = openStorage();
+  const flagFor = (key: unknown) => prefix + String(key).replace('skipLines', 'skip-lines');
+  try {
+    const { inputs } = await listInputs(storage, placeJob(readingJobFile({ path }), resolve(), { now: new Date() }));
+    const [file] = inputs as [RunInput];
+    return await profileFile(file, pinnedReader(storage, [file]), dialect);
+  } catch (error) {
+    if (error instanceof Refusal)
+      throw new UsageError(error.message.replace(/^input "file": |, (and|or \w+) minFiles[^;]*/g, ''));
+    if (error instanceof JobError) {
+      throw new UsageError(error.problems.map((each) => `${flagFor(each.path.at(-1))}: ${each.message}`).join('\n'));
+    }
+    if (!(error instanceof DataError)) throw error;
+    const keys = prefix === '--' ? /(?<=set )(encoding|separator|skipLines)/g : /(?<=set )encoding/g;
+    throw new DataError(error.message.replace(keys, flagFor));
+  }
+}

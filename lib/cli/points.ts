@@ -1,0 +1,30 @@
+// How the commands name the places in a job's flow of rows.
+import { quote } from '../columns/errors';
+import { listNames } from '../columns/names';
+import type { Job, JobStep } from '../job/schema';
+import type { Point } from '../run/preview/report';
+import { UsageError } from './exit';
+
+const stepsOf = (job: Job, input: string | undefined): readonly JobStep[] =>
+  job.inputs.find(({ name }) => name === input)?.steps ?? job.steps;
+
+export function pointName(job: Job, { input, step }: Point): string {
+  const { name, label } = stepsOf(job, input)[step - 1] ?? {};
+  const own = name && `step ${step}, ${name}${label ? ` ${quote(label)}` : ''}`;
+  return input === undefined ? (own ?? 'cat') : `input ${quote(input)}${own ? `, ${own}` : ''}`;
+}
+
+/** What `--step` names: a label, a number or an input. */
+export function pointNamed(job: Job, text: string): Point {
+  const named = new Map<string, Point>(job.inputs.map(({ name }) => [name, { input: name, step: 0 }]));
+  for (const input of [undefined, ...job.inputs.map(({ name }) => name)]) {
+    for (const [index, { label }] of stepsOf(job, input).entries()) {
+      if (label !== undefined) named.set(label, { input, step: index + 1 });
+    }
+  }
+  const numbered = /^\d+$/.test(text) && Number(text) <= job.steps.length ? { step: Number(text) } : undefined;
+  const point = named.get(text) ?? numbered;
+  if (point) return point;
+  const choices = `a number from 0 to ${job.steps.length}, or one of ${listNames([...named.keys()])}`;
+  throw new UsageError(`--step: there is no step ${quote(text)}; give ${choices}`);
+}

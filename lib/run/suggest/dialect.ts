@@ -1,0 +1,108 @@
+// Where a delimited file's header is, and what separates its fields, judged by the shape of its first records.
+// A run never guesses this much: it is for a job that a person will read.
+import { declaredSeparator, SEPARATORS } from '../../formats/csv/separator';
+import type { InspectContext, ReadOptions, Source } from '../../formats/input-format';
+import { Head } from '../../formats/text/head';
+import { RecordParser } from '../../formats/text/record-parser';
+
+const LINES_SEEN = 100;
+const MOST_TITLES = 20;
+
+export interface TopRecord {
+  readonly line: number;
+  readonly lines: number;
+  /** Trimmed. */
+  readonly cells: readonly string[];
+  readonly filled: number;
+  /** The cells up to the last that is filled. */
+  readonly extent: number;
+}
+
+export interface Layout {
+  readonly separator: string;
+  /** Another separator suits the file just as well. */
+  readonly rival?: string;
+  readonly titles: readonly TopRecord[];
+  /** The header, or the first row if there is none. */
+  readonly first: TopRecord;
+  /** The columns that the records fill. */
+  readonly width: number;
+}
+
+/** Undefined for a file that holds nothing. */
+export async function guessLayout(source: Source, options: ReadOptions, context: InspectContext) {
+  const { layout } = await Head.inspect(source, options, context, async (head) => {
+    const top = await head.peekLine();
+    const declared = top && declaredSeparator(top.text);
+    if (top && declared) head.pass(top);
+    await head.passSkipLines();
+    await head.peekLines(LINES_SEEN);
+    const given = options.separator ?? declared;
+    const readings = (given ? [given] : SEPARATORS).map((separator) => ({
+      separator,
+      ...readingOf(
+        recordsOf(head, new RecordParser(context.heap, { ...options, separator }, context.limits.columns)),
+        options,
+      ),
+    }));
+    const [best, second] = readings.sort((a, b) => b.score - a.score || b.width - a.width);
+    const isTie = best && second && best.width > 1 && best.score === second.score && best.width === second.width;
+    const layout: Layout | undefined = best?.first && {
+      ...best,
+      first: best.first,
+      rival: isTie ? second.separator : undefined,
+    };
+    return { columns: [], layout };
+  });
+  return layout;
+}
+
+function recordsOf({ window }: Head, parser: RecordParser): TopRecord[] {
+  const records: TopRecord[] = [];
+  for (let [at, line] = [window.start, window.line]; at < window.end && line < window.line + LINES_SEEN; ) {
+    const record = parser.parse(window, at);
+    if (typeof record === 'string') break;
+    const cells = record.fields.map((field) => parser.text(field).trim());
+    const [filled, extent] = [cells.filter(Boolean).length, cells.findLastIndex(Boolean) + 1];
+    // A spreadsheet's empty row is empty under any separator.
+    if (!/^[\s,;|]*$/.test(cells.join(''))) records.push({ line, lines: record.lines, cells, filled, extent });
+    [at, line] = [record.next, line + record.lines];
+  }
+  return records;
+}
+
+export const isFigure = (cell: string): boolean => /^[-+(\p{Sc}]*\d[\d\s.,:/'TZ+-]*[%)\p{Sc}]?$/u.test(cell);
+
+/** The score counts the records, from the header on, that have the usual number of fields. */
+function readingOf(records: readonly TopRecord[], { skipLines }: ReadOptions) {
+  const counts = records.map(({ cells }) => cells.length).filter((count) => count > 1);
+  const usual = commonest(counts) ?? 1;
+  const index = skipLines === undefined ? headerIndex(records, usual) : 0;
+  const [first, ...below] = records.slice(index);
+  const regular = below.filter(({ cells }) => cells.length === usual);
+  const isSplit = first && first.cells.length > 1;
+  // With one column, the best separator is one that the values do not hold.
+  const score = isSplit ? regular.length + (first.cells.length === usual ? 1 : 0.5) : -counts.length;
+  const width = Math.max(first?.extent ?? 0, ...(isSplit ? regular : []).map(({ extent }) => extent));
+  return { titles: records.slice(0, index), first, width, score };
+}
+
+/** A header is the first record that is as wide as the rows, and mostly filled. */
+function headerIndex(records: readonly TopRecord[], usual: number): number {
+  const regular = records.filter(({ cells }) => cells.length === usual);
+  const extents = regular.map(({ extent }) => extent).sort((a, b) => a - b);
+  const typical = extents[extents.length >> 1] ?? 0;
+  const index = records.findIndex(
+    ({ extent, filled }) => extent >= typical && extent <= usual && 2 * filled >= extent && filled > 1,
+  );
+  const [above, found] = [records[index - 1], records[index]];
+  if (!above || !found || index > MOST_TITLES || 2 * regular.length <= records.length - index) return 0;
+  // Figures below a line that is nearly as wide are rows, whose header is short of a name or has one too many.
+  const isRow = found.cells.some(isFigure) && 2 * above.filled >= usual && !above.cells.some(isFigure);
+  return isRow ? index - 1 : index;
+}
+
+function commonest(numbers: readonly number[]): number | undefined {
+  const times = (wanted: number) => numbers.filter((number) => number === wanted).length;
+  return [...new Set(numbers)].sort((a, b) => times(b) - times(a) || b - a)[0];
+}

@@ -1,0 +1,164 @@
+// A commented job for a profiled file.
+import { quote } from '../../columns/errors';
+import { listNames } from '../../columns/names';
+import { suggestMapping, withoutAccents } from './mapping';
+import type { Profile, ProfiledColumn } from './profile';
+import { comment, entry, excerpt, scalar, value } from './yaml-text';
+
+export interface DraftRequest {
+  /** As the job should spell it. */
+  readonly path: string;
+  readonly profile: Profile;
+  /** The file that the output should be like. */
+  readonly like?: Profile;
+  /** Where an editor finds the JSON Schema. */
+  readonly schema: string;
+}
+
+export interface Draft {
+  readonly text: string;
+  /** What the user should look at before trusting it. */
+  readonly doubts: readonly string[];
+}
+
+/** Comments on more columns than this could take a job file past its size limit. */
+const MOST_COMMENTED = 1000;
+
+const indented = (spaces: number, lines: readonly string[]) => lines.map((line) => ' '.repeat(spaces) + line);
+
+export function draftJob({ path, profile, like, schema }: DraftRequest): Draft {
+  const doubts: string[] = [];
+  const name = scalar(jobNameFor(path));
+  const lines = [
+    comment(`yaml-language-server: $schema=${schema}`),
+    '# Next: catena check, catena preview and catena run, each with this file.',
+    'version: 1',
+    `name: ${name}`,
+    '',
+    'inputs:',
+    `  ${name}:`,
+    "    # From this job file's folder. With a * in it, it takes every file that matches.",
+    ...indented(4, [`path: ${scalar(path)}`, ...dialectLines(profile, doubts), ...fieldLines(profile, doubts)]),
+    '',
+    ...(like ? mappingLines(profile, like, doubts) : stepLines(profile)),
+    '',
+    'output:',
+    ...indented(2, [`path: ${scalar(`out/${jobNameFor(path)}`)}`, ...outputLines(profile, like)]),
+    '  # splitEvery: 10000',
+    '',
+    ...badRowLines(profile, doubts),
+    '',
+    '# Once deployed, each new file that matches the path starts a run.',
+    `triggers: { upload: ${name} }`,
+  ];
+  return { text: `${lines.join('\n')}\n`, doubts };
+}
+
+/** The file's name or, if that has no letters or digits, its folder's. */
+function jobNameFor(path: string): string {
+  const words = (name: string) =>
+    withoutAccents(name.replace(/(\.\w{1,7})?(\.gz)?$/i, ''))
+      .match(/[a-z\d]\w*/gi)
+      ?.join('-');
+  const name = path.split('/').slice(-2).map(words).findLast(Boolean) ?? 'job';
+  return name.slice(0, 40);
+}
+
+function dialectLines({ dialect, layout, renamed, headerIsDoubtful }: Profile, doubts: string[]): string[] {
+  const titles = layout?.titles.map(({ line, cells }) => `line ${line}, ${excerpt(cells.filter(Boolean).join(' '))}`);
+  const remarks: Record<string, string[] | undefined> = {
+    skipLines: titles?.map((title) => `Taken for a title, and passed over: ${title}`),
+    header: renamed ? ['The header lacks or repeats a name, so fields names the columns by position.'] : [],
+  };
+  const asData = `Line ${layout?.first.line} is taken for the header, but has figures in it. If it is a row, give init --no-header.`;
+  if (titles?.length) doubts.push(`took line ${layout?.first.line} as the header; if it is not, give --skip-lines`);
+  if (headerIsDoubtful)
+    doubts.push(`line ${layout?.first.line} has figures in it; if it is no header, give --no-header`);
+  const keys = Object.entries(dialect).flatMap(([key, option]) =>
+    option === undefined || (key === 'header' && option)
+      ? []
+      : [...(remarks[key] ?? []).map(comment), `${key}: ${value(option)}`],
+  );
+  return headerIsDoubtful ? [...keys, comment(asData)] : keys;
+}
+
+function fieldLines({ columns, sample }: Profile, doubts: string[]): string[] {
+  const open = columns.filter(({ choices }) => choices).map(({ column }) => column.name);
+  if (open.length > 0)
+    doubts.push(`the type of ${listNames(open)} is yours to choose; the job's comments list the choices`);
+  const seen = sample.whole ? `all ${sample.rows} rows` : `the first ${sample.rows} rows, which are only a sample`;
+  const entries = columns.flatMap((column, index) => {
+    const line = `- ${entry(column.column.name, column.options)}`;
+    return index < MOST_COMMENTED ? commented(line, column) : line;
+  });
+  return [`# A type is given only if it writes back the same text for ${seen}.`, 'fields:', ...indented(2, entries)];
+}
+
+function commented(line: string, { column, example, remark, choices = [] }: ProfiledColumn): string[] {
+  const shown = example === undefined ? 'no value seen' : excerpt(example);
+  const notes = [column.type !== 'string' && column.type, shown, remark && `a string, since ${remark}`];
+  return [
+    `${line}  ${comment(notes.filter(Boolean).join(': '))}${choices.length > 0 ? ':' : ''}`,
+    ...choices.map(
+      ({ options, meaning }) =>
+        `# - ${entry(column.name, options)}${meaning && choices.length > 1 ? `  # ${meaning}` : ''}`,
+    ),
+  ];
+}
+
+function stepLines({ columns }: Profile): string[] {
+  const names = columns.slice(0, 2).map(({ column }) => scalar(column.name));
+  return [
+    '# Every row goes through the steps, in order.',
+    '# steps:',
+    `#   - filter: { field: ${names[0]}, isNull: false }`,
+    `#   - selectValues: { select: [${names.join(', ')}] }`,
+  ];
+}
+
+function mappingLines(profile: Profile, like: Profile, doubts: string[]): string[] {
+  const namesOf = ({ columns }: Profile) => columns.map(({ column }) => column.name);
+  const mappings = suggestMapping(namesOf(profile), namesOf(like));
+  const used = new Set(mappings.map(({ source }) => source));
+  const unused = namesOf(profile).filter((name) => !used.has(name));
+  const guessed = mappings.filter(({ doubtful }) => doubtful).map(({ target }) => target);
+  const missing = mappings.filter(({ source }) => source === undefined).map(({ target }) => target);
+  if (guessed.length > 0) doubts.push(`the source of ${listNames(guessed)} is a guess from a similar name`);
+  if (missing.length > 0) doubts.push(`no column was found for ${listNames(missing)}, so the output lacks them`);
+
+  const select = mappings.map(({ target, source, doubtful }) => {
+    if (source === undefined)
+      return `# - { name: ?, rename: ${scalar(target)} }  # missing: no column has a name like it`;
+    const line = `- ${entry(source, { rename: source === target ? undefined : target })}`;
+    return doubtful ? `${line}  # a guess from the names: check it` : line;
+  });
+  const step = ['steps:', '  - selectValues:', '      select:', ...indented(8, select)];
+  if (missing.length === mappings.length) return step.map((line) => `# ${line}`);
+  return [
+    ...step,
+    ...indented(
+      6,
+      unused.map((name) => comment(`left out: ${quote(name)}`)),
+    ),
+  ];
+}
+
+function outputLines(profile: Profile, like: Profile | undefined): string[] {
+  const { separator = ',' } = (like ?? profile).dialect;
+  const encoding = like?.dialect.encoding;
+  return [
+    ...(separator === ',' ? [] : [`separator: ${scalar(separator)}`]),
+    ...(encoding === undefined ? [] : [`encoding: ${scalar(encoding)}`]),
+  ];
+}
+
+function badRowLines({ badRows: [first], sample }: Profile, doubts: string[]): string[] {
+  if (!first) return ['# A bad row stops the run. To go on, and keep such rows in a file:', '# onError: reject'];
+  const found = `${sample.badRows} of the rows cannot be read. The first is on line ${first.line}: ${first.reason}`;
+  doubts.push(found);
+  return [
+    comment(`${found}.`),
+    '# Such rows go to a rejects file. Remove this to have them stop the run.',
+    'onError: reject',
+  ];
+}

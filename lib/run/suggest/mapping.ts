@@ -1,0 +1,68 @@
+// Which source column each column of a target file likely comes from.
+import { nearest } from '../../columns/names';
+
+export interface Mapping {
+  readonly target: string;
+  /** None if no column is like it. */
+  readonly source?: string;
+  /** The names differ by more than case, accents and punctuation. */
+  readonly doubtful?: boolean;
+}
+
+export const withoutAccents = (text: string): string => text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
+
+const wordsOf = (name: string): string[] =>
+  withoutAccents(name)
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .toLowerCase()
+    .match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [name];
+
+const squeezed = (name: string): string => wordsOf(name).join('');
+
+/** `qty` abbreviates `quantity`: the same first letter, and the rest in order. */
+function abbreviates(short: string, long: string): boolean {
+  const matched = long.split('').reduce((count, letter) => count + Number(letter === short[count]), 0);
+  return short[0] === long[0] && matched === short.length;
+}
+
+function isNear(a: string, b: string): boolean {
+  // `address1` is no misspelling of `address2`.
+  if (a.replace(/\D/g, '') !== b.replace(/\D/g, '')) return false;
+  const [ours, theirs] = [wordsOf(a), wordsOf(b)];
+  const isAlike = (word: string, other = '') =>
+    word === other ||
+    (Math.min(word.length, other.length) > 2 && (abbreviates(word, other) || abbreviates(other, word)));
+  const sameWords = ours.toSorted().join() === theirs.toSorted().join();
+  const wordByWord = ours.length === theirs.length && ours.every((word, index) => isAlike(word, theirs[index]));
+  const [x, y] = [squeezed(a), squeezed(b)];
+  return sameWords || wordByWord || (Math.min(x.length, y.length) > 4 && nearest(x, [y]) === y);
+}
+
+/** Comparing every pair of names is quadratic, so wider files are matched by spelling alone. */
+const MOST_PAIRS = 40_000;
+
+export function suggestMapping(sources: readonly string[], targets: readonly string[]): Mapping[] {
+  const free = new Set(sources);
+  const found = new Map<string, Mapping>();
+  const open = () => targets.filter((target) => !found.has(target));
+  const settle = (target: string, source: string | undefined, doubtful: boolean) => {
+    if (source !== undefined && free.delete(source)) found.set(target, { target, source, doubtful });
+  };
+
+  for (const target of targets) settle(target, target, false);
+  const alike = new Map<string, string[]>();
+  for (const source of free) alike.set(squeezed(source), [...(alike.get(squeezed(source)) ?? []), source]);
+  for (const target of open()) {
+    const candidates = alike.get(squeezed(target)) ?? [];
+    settle(
+      target,
+      candidates.find((source) => free.has(source)),
+      candidates.length > 1,
+    );
+  }
+  for (const target of open().length * free.size > MOST_PAIRS ? [] : open()) {
+    const near = [...free].filter((source) => isNear(source, target));
+    settle(target, nearest(target, near) ?? near[0], true);
+  }
+  return targets.map((target) => found.get(target) ?? { target });
+}
