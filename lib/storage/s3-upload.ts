@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
@@ -54,8 +55,8 @@ export class S3Sink implements ByteSink {
     this.upload ??= this.startUpload();
     const { body, done } = this.upload;
     for (const held of this.chunks.splice(0)) {
-      const error = await new Promise((resolve) => body.write(held, resolve));
-      if (error) await done;
+      if (!body.write(held) && !body.destroyed) await once(body, 'drain').catch(() => {});
+      if (body.destroyed) await done;
     }
   }
 
@@ -90,7 +91,7 @@ export class S3Sink implements ByteSink {
     const params = { ...addressOf(this.path), Body: body };
     const upload = new Upload({ client, params, partSize: this.partBytes, queueSize: PARTS_AT_ONCE });
     const done = explained('write', this.path, () => upload.done());
-    done.catch(() => body.destroy());
+    done.catch((error) => body.destroy(error));
     return { body, done };
   }
 }

@@ -1,0 +1,206 @@
+// The real SDK against a loopback stub that misbehaves as S3 and networks do.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { swapDocument } from '../../lib/run/documents';
+import { createS3Client } from '../../lib/storage/s3-client';
+import { S3Storage } from '../../lib/storage/s3-storage';
+import { partBytesFor } from '../../lib/storage/s3-upload';
+import { ObjectGoneError, StorageError } from '../../lib/storage/storage';
+import { writeFile } from '../../lib/storage/write-file';
+import { md5, patterned, readAll } from '../support/storage-contract.js';
+
+const MIB = 1 << 20;
+
+/** `answer` gets each request, with its body and its number from 1. */
+async function stub(answer, tuning) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const { method, url, headers } = request;
+    const seen = { method, url, headers, body: await buffer(request) };
+    answer(seen, response, requests.push(seen));
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const client = createS3Client({ endpoint: `http://127.0.0.1:${server.address().port}` });
+  onTestFinished(() => {
+    client.destroy();
+    server.close().closeAllConnections();
+  });
+  return { requests, storage: new S3Storage(client, tuning) };
+}
+
+const refuse = (response, status, code) =>
+  response.writeHead(status).end(`<Error><Code>${code}</Code><Message>${code}</Message></Error>`);
+
+describe('a read', () => {
+  const content = patterned(12 * MIB);
+  const object = { path: 's3://bucket/key', version: 'abc@1', bytes: content.length };
+
+  /** Sends the headers, and gives the bytes that they promise. */
+  function begin({ headers }, response) {
+    const [start, last] = headers.range?.match(/\d+/g).map(Number) ?? [0, content.length - 1];
+    response.writeHead(headers.range ? 206 : 200, { 'content-length': last + 1 - start }).flushHeaders();
+    return content.subarray(start, last + 1);
+  }
+  const cutAfter = (length) => (request, response) => {
+    const body = begin(request, response);
+    if (body.length <= length) response.end(body);
+    else response.write(body.subarray(0, length), () => response.socket.end());
+  };
+
+  it('resumes a body each time it is cut, pinned to its ETag and version', async () => {
+    const { storage, requests } = await stub(cutAfter(MIB + 7));
+    expect(md5(await readAll(storage, { ...object, versionId: 'v1' }))).toBe(md5(content));
+    expect(requests.length).toBeGreaterThanOrEqual(12);
+    for (const { headers, url } of requests)
+      expect([headers['if-match'], url.includes('versionId=v1')]).toEqual(['"abc"', true]);
+  });
+
+  it('resumes a range within that range', async () => {
+    const { storage } = await stub(cutAfter(1000));
+    expect(await readAll(storage, object, { range: { start: 500, end: 3000 } })).toEqual(content.subarray(500, 3000));
+  });
+
+  it('resumes a body that stalls', async () => {
+    const stallFirst = (request, response, number) => {
+      const body = begin(request, response);
+      if (number === 1) response.write(body.subarray(0, 1000));
+      else response.end(body);
+    };
+    const { storage, requests } = await stub(stallFirst, { stallMs: 300 });
+    expect(md5(await readAll(storage, object))).toBe(md5(content));
+    expect(requests[1].headers.range).toBe(`bytes=1000-${content.length - 1}`);
+  });
+
+  it('does not take a slow reader for a stall', async () => {
+    const { storage, requests } = await stub(cutAfter(content.length), { stallMs: 1000 });
+    let bytes = 0;
+    for await (const chunk of storage.read(object)) {
+      if (bytes === 0) await sleep(1500);
+      bytes += chunk.length;
+    }
+    expect([bytes, requests.length]).toEqual([content.length, 1]);
+  });
+
+  it('never joins the halves of two versions', async () => {
+    const { storage } = await stub((request, response, number) =>
+      number === 1 ? cutAfter(1000)(request, response) : refuse(response, 412, 'PreconditionFailed'),
+    );
+    await expect(readAll(storage, object)).rejects.toThrow(ObjectGoneError);
+  });
+
+  it('refuses a server that ignores the range', async () => {
+    const { storage } = await stub((_, response) => cutAfter(1000)({ headers: {} }, response));
+    await expect(readAll(storage, object)).rejects.toThrow(/were asked for/);
+  });
+
+  it('gives up on a body that never brings a byte', async () => {
+    const { storage, requests } = await stub(begin, { stallMs: 20 });
+    await expect(readAll(storage, object)).rejects.toThrow(/cannot read s3:\/\/bucket\/key: no data came/);
+    expect(requests).toHaveLength(5);
+  });
+
+  it('stops waiting when it is told to', async () => {
+    const controller = new AbortController();
+    const { storage } = await stub((request, response) => {
+      begin(request, response);
+      setTimeout(() => controller.abort(new Error('enough')), 50);
+    });
+    await expect(readAll(storage, object, { signal: controller.signal })).rejects.toThrow('enough');
+  });
+
+  it('does not take a denial for a missing file', async () => {
+    const { storage } = await stub((_, response) => refuse(response, 403, 'AccessDenied'));
+    await expect(storage.stat(object.path)).rejects.toThrow(/access is denied.*s3:ListBucket/);
+  });
+});
+
+describe('a conditional write', () => {
+  it('is tried again after a 409', async () => {
+    const { storage } = await stub((_, response, number) =>
+      number < 3 ? refuse(response, 409, 'ConditionalRequestConflict') : response.writeHead(200, { etag: '"t"' }).end(),
+    );
+    expect(await storage.putIf('s3://bucket/doc', '{}', undefined)).toBe('"t"');
+  });
+
+  it('is refused by a 404 as by a 412', async () => {
+    const { storage } = await stub((_, response) => refuse(response, 404, 'NoSuchKey'));
+    expect(await storage.putIf('s3://bucket/doc', '{}', '"t"')).toBeUndefined();
+  });
+
+  it("counts as made when the SDK's retry is refused because of the first try", async () => {
+    let stored;
+    const { storage } = await stub(({ method, body }, response) => {
+      if (method === 'GET') return response.writeHead(200, { etag: '"t"' }).end(stored);
+      if (stored) return refuse(response, 412, 'PreconditionFailed');
+      stored = body;
+      response.destroy();
+    });
+    expect(await swapDocument(storage, 's3://bucket/doc', { owner: 'me' }, undefined)).toBe('"t"');
+    expect(await swapDocument(storage, 's3://bucket/doc', { owner: 'rival' }, undefined)).toBeUndefined();
+  });
+});
+
+describe('a multipart upload', () => {
+  const stepOf = ({ method, url }) =>
+    ({ PUT: 'part', DELETE: 'abort', POST: url.includes('uploadId') ? 'complete' : 'create' })[method];
+  const failing = (failed) => (request, response) => {
+    if (stepOf(request) === failed) refuse(response, 400, 'InvalidRequest');
+    else response.writeHead(200, { etag: '"p"' }).end('<Result><UploadId>u</UploadId><ETag>"p"</ETag></Result>');
+  };
+  const megabytes = (count) => Array(count).fill(Buffer.alloc(MIB));
+
+  it.each(['part', 'complete'])('is aborted when its %s fails', async (step) => {
+    const { storage, requests } = await stub(failing(step));
+    await expect(writeFile(storage, 's3://bucket/key', megabytes(11))).rejects.toThrow(StorageError);
+    expect(stepOf(requests.at(-1))).toBe('abort');
+  });
+
+  it('stops at a failed part, without sending the rest', async () => {
+    const { storage, requests } = await stub((request, response) =>
+      failing(request.url.includes('partNumber=1&') && 'part')(request, response),
+    );
+    await expect(writeFile(storage, 's3://bucket/key', megabytes(500))).rejects.toThrow(/InvalidRequest/);
+    expect(requests.length).toBeLessThan(20);
+    expect(stepOf(requests.at(-1))).toBe('abort');
+  });
+
+  it('is aborted by the time that its idle sink is', async () => {
+    const { storage, requests } = await stub(failing());
+    const sink = storage.create('s3://bucket/key');
+    for (const chunk of megabytes(6)) await sink.write(chunk);
+    await expect.poll(() => requests.length, { timeout: 20_000 }).toBe(2);
+    await sink.abort();
+    expect(requests.map(stepOf)).toEqual(['create', 'part', 'abort']);
+  });
+
+  it('is aborted when a range of a copy fails', async () => {
+    const { storage, requests } = await stub(failing('part'));
+    const move = { from: 's3://bucket/a', to: 's3://bucket/b', bytes: 6 * 1024 * MIB };
+    await expect(storage.move(move)).rejects.toThrow(StorageError);
+    expect(requests.map(stepOf)).toContain('abort');
+  });
+
+  it('has parts large enough for the size expected', async () => {
+    const { storage, requests } = await stub(failing());
+    await writeFile(storage, 's3://bucket/key', megabytes(12), 100 * 1024 * MIB);
+    const sizes = requests.filter((request) => stepOf(request) === 'part').map(({ body }) => body.length);
+    expect(sizes.sort((a, b) => a - b)).toEqual([MIB, 11 * MIB]);
+    expect(partBytesFor(5e12) * 10_000).toBeGreaterThanOrEqual(5e12);
+  });
+
+  it('is not used for a small file, which is checked by CRC32 and not hashed again', async () => {
+    const { storage, requests } = await stub(failing());
+    await writeFile(storage, 's3://bucket/key', [Buffer.from('123456789')]);
+    const headers = { 'x-amz-checksum-crc32': 'y/Q5Jg==', 'x-amz-content-sha256': 'UNSIGNED-PAYLOAD' };
+    expect(requests).toMatchObject([{ method: 'PUT', headers }]);
+  });
+});
+
+it('keeps the dots of a key out of the way that a URL is resolved', async () => {
+  const { storage, requests } = await stub((_, response) => response.writeHead(404).end());
+  await storage.stat('s3://bucket/in/../secret//a');
+  expect(requests[0].url).toBe('/bucket/in/../secret//a');
+});
