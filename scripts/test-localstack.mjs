@@ -7,8 +7,8 @@ import { runVitest, SERVICE_SUITES } from './vitest.mjs';
 const IMAGE = 'localstack/localstack:4.14.0';
 
 if (spawnSync('docker', ['info'], { stdio: 'ignore' }).status !== 0) {
-  console.error(`No test ran: ${IMAGE} needs a Docker engine, and "docker info" finds none.`);
-  process.exit(1);
+  console.error(`Skipped, and no test ran: ${IMAGE} needs a Docker engine, and "docker info" finds none.`);
+  process.exit(process.env.CI ? 1 : 0);
 }
 
 // LocalStack starts a container of its own for each Lambda function that a stack creates.

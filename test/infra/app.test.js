@@ -61,7 +61,7 @@ test("the app lists every job's problems, with no stack trace", () => {
   });
   const { status, stderr, workers } = synthesise('dist/app.js', { jobs });
   expect([status, workers]).toEqual([2, {}]);
-  expect(stderr).toMatch(/a\.yaml:\n {2}line \d+: .*"triggers".*\n.*b\.yaml:\n {2}line \d+/);
+  expect(stderr).toMatch(/a\.yaml:\n {2}line \d+: .*did you mean triggers.*\n.*b\.yaml:\n {2}line \d+/);
   expect(stderr).not.toContain('    at ');
 });
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PutBucketVersioningCommand } from '@aws-sdk/client-s3';
 import { expect, onTestFinished, test } from 'vitest';
 import { deployLocally, keyOf } from '../support/local-deployment.js';
@@ -7,6 +8,8 @@ import { startMinio } from '../support/services.js';
 const UPLOADS = 200;
 const DELIVERIES = 3;
 const WORKERS = 9;
+/** In the place of the wait for a lease to end. */
+const BUSY_WAIT_MS = 200;
 const JOB = `
 name: orders
 inputs: { orders: { path: "in/*.csv" } }
@@ -35,6 +38,7 @@ test('200 concurrent uploads, each delivered three times to racing workers, give
       const invocation = await job.triggers.feed(worker, { batchSize: 1 });
       if (!invocation) return;
       logs.push(...invocation.logs);
+      if (invocation.failed.length > 0) await sleep(BUSY_WAIT_MS);
     }
   }
   await Promise.all(Array.from({ length: WORKERS }, () => drain(job.startWorker())));

@@ -11,8 +11,14 @@ import { CreateBucketCommand, PutBucketNotificationConfigurationCommand, PutObje
 import archiver from 'archiver';
 import { ASSET_BUCKET } from './synthesis.js';
 
-/** A custom resource needs Docker, and a mapping would take the messages that a test hands to the handler itself. */
-const LEFT_OUT = ['Custom::S3BucketNotifications', 'AWS::Lambda::EventSourceMapping'];
+const LEFT_OUT = [
+  // Its function would need Docker.
+  'Custom::S3BucketNotifications',
+  // It would take the messages that a test hands to the handler itself.
+  'AWS::Lambda::EventSourceMapping',
+  // It refers to the alarms, which moto does not create.
+  'AWS::CloudWatch::Dashboard',
+];
 
 function zip(folder) {
   const archive = archiver('zip').directory(folder, false);
