@@ -50,7 +50,9 @@ export async function readFooter(source: Source): Promise<Footer> {
     if (metadata.schema.some(({ name }) => typeof name !== 'string')) throw new Error('a column has no name');
     const rows = metadata.row_groups.reduce((sum, group) => sum + group.num_rows, 0n);
     if (rows !== metadata.num_rows) throw new Error('its row groups do not add up to its count of rows');
-    return { ...metadata, root: parquetSchema(metadata) };
+    const root = parquetSchema(metadata);
+    if (root.count !== metadata.schema.length) throw new Error('its schema is broken');
+    return { ...metadata, root };
   });
 }
 

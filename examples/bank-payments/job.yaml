@@ -1,0 +1,47 @@
+# Approved supplier payments become a bank's fixed-width file: every record has 80 bytes of ASCII.
+version: 1
+name: bank-payments
+dates:
+  day: { format: yyyyMMdd, timeZone: Europe/London }
+
+inputs:
+  payments:
+    path: incoming/payments/*.csv
+    fields:
+      - { name: amount, type: decimal, group: "," }
+      - { name: due, type: date, format: dd/MM/yyyy }
+
+steps:
+  - filter: { field: status, equals: approved }
+  - label: amounts are positive
+    filter: { field: amount, greaterThan: 0, otherwise: reject }
+  - replace:
+      - { name: sort_code, pattern: "-", with: "" }
+      - { name: payee, case: upper }
+  - addFields:
+      - { name: record_type, value: D }
+      - { name: sequence, from: rowNumber }
+      - { name: currency, value: GBP }
+
+output:
+  path: out/payments
+  name: "{source}.txt"
+  format: fixed
+  encoding: ascii
+  lineEnding: crlf
+  recordLength: 80
+  leader: "HHARBOURLINE LTD   ${day}{part:000}"
+  fields:
+    - { name: record_type, length: 1 }
+    - { name: sequence, length: 5, fill: "0" }
+    - { name: sort_code, length: 6 }
+    - { name: account, length: 8, align: right, fill: "0" }
+    # A name may be cut, and the manifest counts the cuts. An amount that does not fit fails the run.
+    - { name: payee, length: 24, truncate: true }
+    - { name: amount, length: 10, fill: "0", impliedDecimals: 2 }
+    - { name: currency, length: 3 }
+    - { name: due, length: 8, format: yyyyMMdd }
+    - { name: reference, length: 15 }
+  trailer: "T{rows:000000}{sum(amount):0000000000000}"
+
+triggers: { upload: payments }
