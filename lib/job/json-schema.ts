@@ -7,7 +7,7 @@ type JsonSchema = z.core.JSONSchema.JSONSchema;
 type Definitions = Record<string, JsonSchema>;
 
 /** The options as a file gives them. A schema that holds itself goes into `definitions`, under its `id`. */
-function describe(schema: Schema, definitions: Definitions): JsonSchema {
+export function describeOptions(schema: Schema, definitions: Definitions): JsonSchema {
   const described = z.toJSONSchema(schema, {
     target: 'draft-7',
     io: 'input',
@@ -16,7 +16,7 @@ function describe(schema: Schema, definitions: Definitions): JsonSchema {
       const { def } = zodSchema._zod;
       if (def.type !== 'map') return;
       jsonSchema.type = 'object';
-      jsonSchema.additionalProperties = describe(def.valueType, definitions);
+      jsonSchema.additionalProperties = describeOptions(def.valueType, definitions);
     },
   });
   const { $schema, definitions: found, ...rest } = described;
@@ -55,7 +55,7 @@ function loosen(schema: JsonSchema | boolean): JsonSchema {
 /** A draft-07 schema. It checks keys and kinds; `catena check` also checks the rules between options. */
 export function jobJsonSchema(): object {
   const definitions: Definitions = {};
-  const job = describe(jobSchema, definitions);
+  const job = describeOptions(jobSchema, definitions);
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Catena job',

@@ -1,0 +1,122 @@
+// The reference pages, made from the schemas. `npm run docs` writes them.
+import { Document, visit } from 'yaml';
+import * as z from 'zod';
+import { parseJobFile, resolveJob } from '../../lib/job/job-file';
+import { describeOptions } from '../../lib/job/json-schema';
+import { jobSchema } from '../../lib/job/schema';
+import { previewJob } from '../../lib/run/preview/preview';
+import { STEPS } from '../../lib/steps/index';
+import { formatOptions } from '../../lib/values/format-options';
+import { SAMPLES } from './samples.mjs';
+import { optionTables, table } from './tables.mjs';
+
+const shared = { keys: Object.keys(formatOptions), link: '../reference/format-options.md' };
+const fileName = (step) => `${step.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}.md`;
+
+const page = (title, ...blocks) =>
+  `<!-- Made from the schemas by "npm run docs". -->\n# ${title}\n\n${blocks.flat().join('\n\n')}\n`;
+
+/** With short lists and maps on one line, as people write them. */
+function yamlBlock(value) {
+  const document = new Document(value);
+  visit(document, {
+    Collection(_, node, path) {
+      node.flow = path.length > 4 && JSON.stringify(node).length < 100;
+    },
+  });
+  return `\`\`\`yaml\n${document.toString({ lineWidth: 0 })}\`\`\``;
+}
+
+/** The rows of some CSV files after a job's steps, as a table. */
+async function rowsAfter(definition, contents) {
+  const text = JSON.stringify({ name: 'example', output: { path: 'out' }, ...definition });
+  const { job } = resolveJob(parseJobFile(text), { now: new Date(0) });
+  const files = job.inputs.map(({ name, path: [path] }) => ({
+    name,
+    path,
+    version: '1',
+    bytes: contents[path].length,
+  }));
+  async function* read({ path }) {
+    yield Buffer.from(contents[path]);
+  }
+  const { table: result, problems, failure, badRows } = await previewJob({ job, files, read, rows: 10 });
+  const [fault] = [...problems, ...badRows, failure];
+  if (fault) throw new Error(`the example ${text} fails: ${fault.message ?? fault.reason}`);
+  return table(
+    result.columns.map(({ name, type }) => (type === 'string' ? name : `${name} (${type})`)),
+    result.rows.map(({ cells }) => cells.map((cell) => (cell === null ? '' : `\`${cell}\``))),
+  );
+}
+
+async function stepPage(name, { summary, options, example }) {
+  const { csv, fields } = SAMPLES[name];
+  const inputs = { rows: { path: 'orders.csv', fields } };
+  const steps = [{ [name]: example }];
+  const [before, after] = await Promise.all(
+    [{}, { steps }].map((more) => rowsAfter({ inputs, ...more }, { 'orders.csv': csv })),
+  );
+  const schema = describeOptions(options, {});
+  const reference = [
+    ...(schema.type === 'array' ? ['The step is a list of entries with these keys.'] : []),
+    optionTables(schema, { shared }),
+  ];
+  return page(`\`${name}\``, summary, yamlBlock({ steps }), 'It turns', before, 'into', after, '## Options', reference);
+}
+
+async function catPage(schema) {
+  const contents = { 'eu.csv': 'id,amount\n1,19.90\n', 'us.csv': 'amount,state,id\n25,TX,2\n' };
+  const input = (path, type) => ({ path, fields: [{ name: 'amount', type }] });
+  const inputs = { eu: input('eu.csv', 'decimal'), us: input('us.csv', 'integer') };
+  const example = { inputs, cat: { mode: 'union' } };
+  const [eu, us] = await Promise.all(Object.values(inputs).map((one) => rowsAfter({ inputs: { one } }, contents)));
+  return page(
+    '`cat`',
+    "Joins every file of every input into one stream, as Data360's Cat does. It is a key of the job, not an entry of `steps`, " +
+      "and runs after each input's own steps. Columns are matched by name; the first spelling and format options win. " +
+      'A mismatch fails the run before any row is written.',
+    [yamlBlock(example), 'It turns', eu, 'and', us, 'into', await rowsAfter(example, contents)],
+    ['## Options', optionTables(schema)],
+  );
+}
+
+/** Each page's text, by its path below `docs`. */
+export async function referencePages() {
+  const job = describeOptions(jobSchema, {});
+  const { inputs, cat, output, triggers, limits } = job.properties;
+  const steps = Object.entries(STEPS);
+  const section = (key, schema, links) =>
+    page(`\`${key}\``, schema.description, optionTables(schema, { shared, links }));
+  const links = { steps: '../steps/README.md', cat: '../steps/cat.md' };
+  const sections = { inputs, output, triggers, limits };
+  const pages = {
+    'reference/README.md': page(
+      "A job's keys",
+      '[The job file](../job-file.md) explains parameters, quoting and bad rows.',
+      optionTables(job, {
+        links: { ...links, ...Object.fromEntries(Object.keys(sections).map((key) => [key, `${key}.md`])) },
+      }),
+    ),
+    'reference/format-options.md': page(
+      'Format options',
+      'They say how a value is read from text and written as text, and they travel with the column: ' +
+        'the mask that it was read with writes it, until a step gives another.',
+      optionTables(describeOptions(z.object(formatOptions), {})),
+    ),
+    'steps/README.md': page(
+      'Steps',
+      "An entry of `steps` is a step's name with its options. A `label` beside it names it in messages and previews.",
+      table(
+        ['Step', 'What it does'],
+        [
+          ['[`cat`](cat.md)', cat.description],
+          ...steps.map(([name, { summary }]) => [`[\`${name}\`](${fileName(name)})`, summary.split(/(?<=\.) /)[0]]),
+        ],
+      ),
+    ),
+    'steps/cat.md': await catPage(cat),
+  };
+  for (const [key, schema] of Object.entries(sections)) pages[`reference/${key}.md`] = section(key, schema, links);
+  for (const [name, step] of steps) pages[`steps/${fileName(name)}`] = await stepPage(name, step);
+  return pages;
+}

@@ -1,0 +1,28 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { parseJobFile } from '../../lib/job/job-file';
+import { resolve } from '../../lib/job/resolution';
+import { blocksOf, FENCED_BLOCK, PAGES } from './markdown';
+
+/** What an excerpt of a job may leave out. */
+const REST = { name: 'name: example', inputs: 'inputs: { orders: { path: in.csv } }', output: 'output: { path: out }' };
+
+describe.each(PAGES)('%s', (page) => {
+  const text = readFileSync(page, 'utf8');
+  const jobs = blocksOf(text).filter(
+    ({ language, body }) => language === 'yaml' && /^(inputs|steps|output):/m.test(body),
+  );
+
+  it.each(jobs.map(({ body }, index) => [index + 1, body]))('job %i is valid', (_, body) => {
+    const rest = Object.entries(REST).filter(([key]) => !new RegExp(`^${key}:`, 'm').test(body));
+    const file = parseJobFile(body + rest.map(([, line]) => `${line}\n`).join(''));
+    expect([...file.problems, ...resolve(file.root, {}, new Date()).problems]).toEqual([]);
+  });
+
+  it('links only to files that exist', () => {
+    const prose = text.replace(FENCED_BLOCK, '').replace(/`[^`\n]*`/g, '');
+    const targets = Array.from(prose.matchAll(/\]\((?!\w+:)([^)#]+)/g), ([, target]) => target);
+    expect(targets.filter((target) => !existsSync(join(dirname(page), target)))).toEqual([]);
+  });
+});
