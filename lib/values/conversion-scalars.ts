@@ -4,11 +4,11 @@ import { JobError, quote } from '../columns/errors';
 import { BadValue } from '../columns/faults';
 import type { Value, Vector } from '../columns/vector';
 import { isInstant } from './dates/calendar';
-import { dateMend, dateParser } from './dates/read';
+import { dateAdviser, dateParser } from './dates/read';
 import { dateWriter } from './dates/write';
 import { Misfit, type Parse } from './misfit';
 import { allZeros, type Decimal, decimalText, parseDecimal, toDouble } from './numbers/decimal';
-import { asDouble, asInteger, numberMend, numberParser } from './numbers/read';
+import { asDouble, asInteger, numberAdviser, numberParser } from './numbers/read';
 import { round } from './numbers/rounding';
 import { numberLayout, numberWriter, type Shape } from './numbers/write';
 
@@ -25,22 +25,25 @@ export function valueReader(column: Column): (text: string) => Value | null {
   if (type === 'string') return (text) => (text === '' ? null : text);
   const parse =
     type === 'date' ? dateParser(column) : type === 'boolean' ? booleanParser(column) : numberParser(column);
+  let advise: ((text: string) => string | undefined) | undefined;
   return (text) => {
     if (text.trim() === '') return null;
     const value = parse(text);
-    if (value instanceof Misfit) throw unreadable(text, column, value);
-    return value;
+    if (!(value instanceof Misfit)) return value;
+    if (value.mend) throw unreadable(text, column, value.cause, value.mend);
+    advise ??= type === 'date' ? dateAdviser(column) : numberAdviser(column);
+    throw unreadable(
+      text,
+      column,
+      value.cause,
+      advise(text) ?? 'give a format that fits, or list the text under nullIf',
+    );
   };
 }
 
-function unreadable(text: string, column: Column, { cause, mend }: Misfit): BadValue {
-  const { type, format } = column;
+function unreadable(text: string, { type, format }: Column, cause: string | undefined, mend: string): BadValue {
   const form = format ? ` under the mask ${format.map(quote).join(' or ')}` : type === 'date' ? ' in ISO 8601' : '';
-  const advice =
-    mend ??
-    (type === 'date' ? dateMend : numberMend)(column, text) ??
-    'give a format that fits, or list the text under nullIf';
-  return new BadValue(`${quote(text)} is not ${aValueOf(type)}${form}${cause ? `: ${cause}` : ''}; ${advice}`);
+  return new BadValue(`${quote(text)} is not ${aValueOf(type)}${form}${cause ? `: ${cause}` : ''}; ${mend}`);
 }
 
 function booleanParser({ lenient }: Column): Parse<string> {

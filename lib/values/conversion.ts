@@ -1,10 +1,15 @@
 // Whole columns from one type to another. Planning throws `JobError`, with paths that start at the field entry.
 import { type Column, type FormatOptions, isNumeric } from '../columns/column';
 import { JobError, quote } from '../columns/errors';
+import type { Kernel } from './conversion-kernel';
 import { mergeOptions, without } from './conversion-options';
 import { type Convert, convertRows } from './conversion-rows';
 import { valueCaster, valueReader, valueWriter } from './conversion-scalars';
+import { dateReadingKernel } from './dates/read-kernel';
+import { dateWritingKernel } from './dates/write-kernel';
+import { numberReadingKernel } from './numbers/read-kernel';
 import { keepsDigits, numberLayout, type Shape } from './numbers/write';
+import { numberWritingKernel } from './numbers/write-kernel';
 
 export { valueAt, valueReader, valueWriter } from './conversion-scalars';
 export type { Convert, Shape };
@@ -36,7 +41,10 @@ export function planConversion(from: Column, options: FormatOptions): Conversion
 export function planWidening(from: Column, to: Column): Convert | undefined {
   if (from.type === to.type || (from.type === 'integer' && to.type === 'decimal')) return undefined;
   if (to.type === 'string') return planWriting(from);
-  return convertRows(from, valueCaster(from.type, to));
+  // Most numbers need no rounding, and then convert just as their canonical text is read.
+  const kernel =
+    isNumeric(from.type) && isNumeric(to.type) ? numberReadingKernel({ name: to.name, type: to.type }) : undefined;
+  return convertRows(from, valueCaster(from.type, to), kernel);
 }
 
 /** A column's values as text, under its options. */
@@ -44,15 +52,19 @@ export function planText(column: Column, shape?: Shape): Convert {
   return planWriting(column, shape) ?? ((vector) => vector);
 }
 
+const READ_BOOLEANS: Kernel = { name: 'readBooleans', plan: [], room: { perRow: 'false'.length } };
+
 function planReading(from: Column, to: Column): Convert {
   const read = valueReader(to);
-  return convertRows(from, (text) => read(text as string));
+  const kernel =
+    to.type === 'boolean' ? READ_BOOLEANS : (to.type === 'date' ? dateReadingKernel : numberReadingKernel)(to);
+  return convertRows(from, (text) => read(text as string), kernel);
 }
 
 function planWriting(column: Column, shape?: Shape): Convert | undefined {
-  if (column.type === 'date') return convertRows(column, valueWriter(column));
+  if (column.type === 'date') return convertRows(column, valueWriter(column), dateWritingKernel(column));
   if (!isNumeric(column.type)) return undefined;
   const layout = numberLayout(column, shape);
   if (keepsDigits(layout) && (layout.decimal === '.' || column.type === 'integer')) return undefined;
-  return convertRows(column, valueWriter(column, shape));
+  return convertRows(column, valueWriter(column, shape), numberWritingKernel(layout, column.type === 'number'));
 }

@@ -17,10 +17,10 @@ export function firstFit<T>(parsers: readonly Parse<T>[]): Parse<T> {
     const trimmed = text.trim();
     let misfit = NO_FIT;
     for (const parse of parsers) {
-      let result = parse(text);
-      if (result instanceof Misfit && trimmed !== text) result = parse(trimmed);
+      const asItIs = parse(text);
+      const result = asItIs instanceof Misfit && trimmed !== text ? parse(trimmed) : asItIs;
       if (!(result instanceof Misfit)) return result;
-      if (misfit === NO_FIT) misfit = result;
+      if (misfit === NO_FIT) misfit = result === NO_FIT ? (asItIs as Misfit) : result;
     }
     return misfit;
   };

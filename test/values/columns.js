@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { Faults } from '../../lib/columns/faults';
 import { Vector } from '../../lib/columns/vector';
 import { Heap } from '../../lib/kernels/heap';
@@ -46,3 +47,11 @@ export function rewrite(text, ...entries) {
   const planned = plan(...entries);
   return convertAll([...planned.converts, planText(planned.column)], [text], 'string')[0];
 }
+
+/** Matches a bad row whose reason holds all of `phrases`. */
+export const bad = (...phrases) => ({
+  bad: expect.toSatisfy(
+    (reason) => phrases.every((phrase) => reason.includes(phrase)),
+    `a reason with ${phrases.join(' and ')}`,
+  ),
+});

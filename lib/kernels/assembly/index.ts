@@ -18,6 +18,7 @@ export { copyRecords, countRecords, packRecords, unpackRecords } from './records
 export * from './sized-rows';
 export * from './sums';
 export * from './text';
+export * from './values/index';
 export * from './vectors';
 
 export const HEAP_START: usize = __heap_base;

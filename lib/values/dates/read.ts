@@ -42,21 +42,34 @@ const replaceLetters = (mask: string, replace: (run: string) => string): string 
 const SWAPS: Record<string, string> = { d: 'M', dd: 'MM', M: 'd', MM: 'dd' };
 const SLIPS: Record<string, string> = { h: 'H', hh: 'HH', D: 'd', DD: 'dd' };
 
-/** The options under which a text that does not fit would. */
-export function dateMend(column: Column, text: string): string | undefined {
-  const reads = (mask?: string) =>
-    fits(dateParser({ ...column, lenient: false, format: mask ? [mask] : undefined }), text);
+/** Finds the options under which a text that does not fit would. */
+export function dateAdviser(column: Column): (text: string) => string | undefined {
+  const tryMask = (mask?: string) => ({
+    mask,
+    parse: dateParser({ ...column, lenient: false, format: mask ? [mask] : undefined }),
+  });
   const varied = (changes: Record<string, string>) =>
-    column.format?.map((mask) => replaceLetters(mask, (run) => changes[run] ?? run)).find(reads);
-
+    (column.format ?? []).map((mask) => tryMask(replaceLetters(mask, (run) => changes[run] ?? run)));
   const swapped = varied(SWAPS);
-  if (swapped) return `day and month may be swapped: try format: ${swapped}`;
-  if (reads()) return 'remove the format, to read ISO 8601';
   const corrected = varied(SLIPS);
-  const others = corrected
-    ? [corrected]
-    : COMMON_MASKS.flatMap((date) => COMMON_TIMES.map((time) => date + time)).filter(reads);
-  if (others.length > 0) return `try format: ${others.slice(0, 2).join(' or ')}`;
-  if (!fits(dateParser({ ...column, lenient: true }), text)) return undefined;
-  return 'check the format, or set lenient: true to roll dates over and ignore what follows them';
+  const common = COMMON_MASKS.flatMap((date) => COMMON_TIMES.map((time) => tryMask(date + time)));
+  const iso = tryMask().parse;
+  const lenient = dateParser({ ...column, lenient: true });
+
+  return (text) => {
+    const fitting = (tries: typeof common) =>
+      tries
+        .filter(({ parse }) => fits(parse, text))
+        .slice(0, 2)
+        .map(({ mask }) => mask)
+        .join(' or ');
+    const swap = fitting(swapped);
+    if (swap) return `day and month may be swapped: try format: ${swap}`;
+    if (fits(iso, text)) return 'remove the format, to read ISO 8601';
+    const other = fitting(corrected) || fitting(common);
+    if (other) return `try format: ${other}`;
+    return fits(lenient, text)
+      ? 'check the format, or set lenient: true to roll dates over and ignore what follows them'
+      : undefined;
+  };
 }

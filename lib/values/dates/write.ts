@@ -43,7 +43,7 @@ function maskWriter(mask: DateMask): WriteDate {
   };
 }
 
-function partWriter(part: DatePart, mask: DateMask): (wall: Date, instant: number) => string {
+export function partWriter(part: DatePart, mask: DateMask): (wall: Date, instant: number) => string {
   const { letter, count } = part;
   const { zone, locale } = mask;
   if (letter === 'z') return (_, instant) => zoneName(zone, instant, locale.id, count >= 4);

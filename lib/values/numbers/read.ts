@@ -1,4 +1,4 @@
-import type { Column, ColumnType } from '../../columns/column';
+import type { Column, FormatOptions } from '../../columns/column';
 import { firstFit, fits, Misfit, type Parse } from '../misfit';
 import { allZeros, type Decimal, decimalText, doubleText, shift, toDouble, withoutTrailingZeros } from './decimal';
 import { type NumberMask, numberMasks } from './mask';
@@ -47,27 +47,30 @@ export function asDouble(value: Decimal, divisor = 1): string | Misfit {
   return doubleText(double);
 }
 
-const OTHER_SYMBOLS = [
-  { decimal: ',' },
-  { decimal: '.' },
-  { group: ',' },
+const ONE_SYMBOL = [{ decimal: ',' }, { decimal: '.' }, { group: ',' }, { group: ' ' }, { group: "'" }];
+const BOTH_SYMBOLS = [
   { decimal: ',', group: '.' },
-  { decimal: '.', group: ',' },
-  { group: ' ' },
   { decimal: ',', group: ' ' },
-  { group: "'" },
 ];
 
-/** The options under which a text that does not fit would. */
-export function numberMend(column: Column, text: string): string | undefined {
-  const type: ColumnType = 'decimal';
-  const found = OTHER_SYMBOLS.find((symbols) =>
-    fits(numberParser({ ...column, type, decimal: undefined, group: undefined, ...symbols }), text),
-  );
-  if (found) {
-    const settings = Object.entries(found).map(([key, symbol]) => `${key}: ${symbol === "'" ? `"'"` : `'${symbol}'`}`);
-    return `set ${settings.join(' and ')}`;
-  }
-  if (!fits(numberParser({ ...column, lenient: true }), text)) return undefined;
-  return 'give a format that fits, or set lenient: true to take the leading number';
+/** Finds the options under which a text that does not fit would. */
+export function numberAdviser(column: Column): (text: string) => string | undefined {
+  const trySymbols = (symbols: FormatOptions) => ({
+    setting: Object.entries(symbols)
+      .map(([key, symbol]) => `${key}: ${symbol === "'" ? `"'"` : `'${symbol}'`}`)
+      .join(' and '),
+    parse: numberParser({ ...column, decimal: undefined, group: undefined, ...symbols }),
+  });
+  const tiers = [ONE_SYMBOL, BOTH_SYMBOLS].map((tier) => tier.map(trySymbols));
+  const lenient = numberParser({ ...column, lenient: true });
+
+  return (text) => {
+    const found = tiers.map((tier) => tier.filter(({ parse }) => fits(parse, text))).find(({ length }) => length > 0);
+    if (found)
+      return `set ${found
+        .slice(0, 2)
+        .map(({ setting }) => setting)
+        .join(', or ')}`;
+    return fits(lenient, text) ? 'give a format that fits, or set lenient: true to take the leading number' : undefined;
+  };
 }

@@ -1,0 +1,118 @@
+// Instants to text. Under a mask, each part's text depends on one field, so the general path writes it once for each
+// value that it is asked for, and the kernel only joins the pieces.
+import { append, cellAt, lengthOf, startOf } from '../cell';
+import { COLON, LETTER_T, LETTER_Z, MINUS, POINT, put, ZERO } from './ascii';
+import {
+  DAY,
+  defaultOf,
+  Field,
+  field,
+  inKnownYears,
+  MINUTE,
+  NO_TIME,
+  setField,
+  splitDay,
+  splitTime,
+  weekdayOf,
+} from './calendar';
+import { convertCells, DECLINED, finish, want } from './convert';
+import { Zoned } from './zone';
+
+const QUARTER_HOUR = 15 * MINUTE;
+
+@unmanaged
+class Part {
+  field: Field;
+  /** A cell for each value of the field: its text, with the mask's own text around it. */
+  pieces: usize;
+}
+
+@unmanaged
+class MaskWriter extends Zoned {
+  parts: usize;
+  partCount: u32;
+  /** A bit for each `Field` that is written or checked. */
+  used: u32;
+  /** A bit for each `Field` that a mask which may drop nothing leaves out. */
+  unshown: u32;
+  /** The years and hours that such a mask tells apart. */
+  firstYear: u32;
+  years: u32;
+  hours: u32;
+
+  @inline
+  convert(start: usize, _end: usize, cell: usize, to: usize): usize {
+    const instant = <i64>load<f64>(start);
+    const wall = this.wallAt(instant);
+    if (!inKnownYears(wall)) return DECLINED;
+    const time = inline.always(splitDay(wall));
+    if (field(Field.Year) - this.firstYear >= this.years) return DECLINED;
+    if (this.used >> Field.Hour) {
+      inline.always(splitTime(time));
+      if (field(Field.Hour) >= this.hours) return DECLINED;
+    }
+    if (this.used >> Field.Weekday) {
+      // An offset is counted in quarter hours from a day behind UTC.
+      const ahead = <u32>(wall - instant) + DAY;
+      if (ahead % QUARTER_HOUR !== 0) return DECLINED;
+      setField(Field.Offset, ahead / QUARTER_HOUR);
+      setField(Field.Weekday, weekdayOf(wall));
+    }
+    for (let unshown = this.unshown; unshown !== 0; unshown &= unshown - 1) {
+      const which = <Field>ctz(unshown);
+      if (field(which) !== defaultOf(which)) return DECLINED;
+    }
+
+    let next = to;
+    for (let index: u32 = 0; index < this.partCount; index++) {
+      const part = changetype<Part>(this.parts + index * offsetof<Part>());
+      const piece = cellAt(part.pieces, field(part.field));
+      const text = startOf(piece);
+      const length = lengthOf(piece);
+      if (text === 0) return want(piece, index);
+      v128.store(next, v128.load(text));
+      next = length > 16 ? append(next, text, length) : next + length;
+    }
+    return finish(cell, to, next);
+  }
+}
+
+function putTwoDigits(to: usize, value: u32): usize {
+  const tens = value / 10;
+  store<u16>(to, <u16>(ZERO + tens + ((ZERO + value - tens * 10) << 8)));
+  return to + 2;
+}
+
+function putIsoDate(to: usize): usize {
+  to = putTwoDigits(putTwoDigits(to, field(Field.Year) / 100), field(Field.Year) % 100);
+  to = putTwoDigits(put(to, MINUS), field(Field.Month));
+  return putTwoDigits(put(to, MINUS), field(Field.Day));
+}
+
+@unmanaged
+class IsoWriter extends Zoned {
+  @inline
+  convert(start: usize, _end: usize, cell: usize, to: usize): usize {
+    const instant = <i64>load<f64>(start);
+    const wall = this.wallAt(instant);
+    if (!inKnownYears(wall) || !inKnownYears(instant)) return DECLINED;
+    const time = splitDay(wall);
+    const dayStart = this.spans === 0 ? wall - time : this.instantAt(wall - time);
+    if (dayStart === NO_TIME) return DECLINED;
+    if (dayStart === instant) return finish(cell, to, putIsoDate(to));
+    splitTime(wall === instant ? time : splitDay(instant));
+    let next = putTwoDigits(put(putIsoDate(to), LETTER_T), field(Field.Hour));
+    next = putTwoDigits(put(next, COLON), field(Field.Minute));
+    next = putTwoDigits(put(next, COLON), field(Field.Second));
+    next = put(put(next, POINT), ZERO + field(Field.Millisecond) / 100);
+    return finish(cell, to, put(putTwoDigits(next, field(Field.Millisecond) % 100), LETTER_Z));
+  }
+}
+
+export function writeDates(plan: usize, cells: usize, row: i32, rows: i32, out: usize, to: usize): i32 {
+  return convertCells(changetype<MaskWriter>(plan), cells, row, rows, out, to);
+}
+
+export function writeIsoDates(plan: usize, cells: usize, row: i32, rows: i32, out: usize, to: usize): i32 {
+  return convertCells(changetype<IsoWriter>(plan), cells, row, rows, out, to);
+}
