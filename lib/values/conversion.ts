@@ -41,9 +41,9 @@ export function planConversion(from: Column, options: FormatOptions): Conversion
 export function planWidening(from: Column, to: Column): Convert | undefined {
   if (from.type === to.type || (from.type === 'integer' && to.type === 'decimal')) return undefined;
   if (to.type === 'string') return planWriting(from);
-  // Most numbers need no rounding, and then convert just as their canonical text is read.
-  const kernel =
-    isNumeric(from.type) && isNumeric(to.type) ? numberReadingKernel({ name: to.name, type: to.type }) : undefined;
+  // A number widens just as its canonical text is read.
+  const asRead = isNumeric(from.type) && (to.type === 'number' || to.type === 'decimal');
+  const kernel = asRead ? numberReadingKernel({ name: to.name, type: to.type }) : undefined;
   return convertRows(from, valueCaster(from.type, to), kernel);
 }
 

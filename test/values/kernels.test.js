@@ -4,7 +4,13 @@ import { expect, test } from 'vitest';
 import { ROUNDINGS } from '../../lib/columns/column';
 import { BadValue } from '../../lib/columns/faults';
 import { planText, planWidening, valueReader, valueWriter } from '../../lib/values/conversion';
+import { convertRows } from '../../lib/values/conversion-rows';
 import { valueCaster } from '../../lib/values/conversion-scalars';
+import { dateReadingKernel } from '../../lib/values/dates/read-kernel';
+import { dateWritingKernel } from '../../lib/values/dates/write-kernel';
+import { numberReadingKernel } from '../../lib/values/numbers/read-kernel';
+import { numberLayout } from '../../lib/values/numbers/write';
+import { numberWritingKernel } from '../../lib/values/numbers/write-kernel';
 import { column, convertAll, plan } from './columns';
 
 const check = (...property) => fc.assert(fc.property(...property), { seed: 7, numRuns: 300 });
@@ -196,4 +202,25 @@ test('dates are read alike with no mask', () => {
     );
     expectSameReading({ ...options, format: undefined }, withSlips(texts, slips));
   });
+});
+
+test.each([
+  ['-1234.50', { type: 'decimal' }],
+  ['1234567890123456789', { type: 'integer' }],
+  ['(1.234,50 €)', { type: 'number', format: '#,##0.00 ¤;(#,##0.00 ¤)', decimal: ',', currency: '€' }],
+  ['00056789', { type: 'decimal', format: '00000000', impliedDecimals: 2 }],
+  ['2024-03-09T14:05:06.007Z', { type: 'date' }],
+  ['27.10.2024 02:30', { type: 'date', format: 'dd.MM.yyyy HH:mm', timeZone: 'Europe/Berlin' }],
+  ['Sat, 9 Mar 24 2:05 PM +0530', { type: 'date', format: 'E, d MMM yy h:mm a Z', timeZone: 'Asia/Kolkata' }],
+])('the kernels alone read %j and write it back', (text, options) => {
+  const typed = column(options);
+  const [reading, writing] =
+    typed.type === 'date'
+      ? [dateReadingKernel(typed), dateWritingKernel(typed)]
+      : [numberReadingKernel(typed), numberWritingKernel(numberLayout(typed), typed.type === 'number')];
+  const converts = [
+    convertRows(column({ type: 'string' }), expect.unreachable, reading),
+    convertRows(typed, expect.unreachable, writing),
+  ];
+  expect(convertAll(converts, [text], 'string')).toEqual([text]);
 });
