@@ -3,13 +3,16 @@ import type { Trigger } from '../lib/run/deployment';
 
 const time = z.iso.datetime({ offset: true }).transform((text) => new Date(text));
 
+const newObject = z.object({ key: z.string(), 'version-id': z.string().nullish() });
+
 const objectCreated = z
   .object({
     'detail-type': z.literal('Object Created'),
     time,
     detail: z.object({
       bucket: z.object({ name: z.string() }),
-      object: z.object({ key: z.string(), etag: z.string(), 'version-id': z.string().nullish() }),
+      // AWS writes `etag`, and moto `eTag`.
+      object: z.union([newObject.extend({ etag: z.string() }), newObject.extend({ eTag: z.string() })]),
     }),
   })
   .transform(
@@ -17,7 +20,7 @@ const objectCreated = z
       kind: 'upload',
       bucket: bucket.name,
       key: object.key,
-      etag: object.etag,
+      etag: 'etag' in object ? object.etag : object.eTag,
       versionId: object['version-id'] ?? undefined,
       time,
     }),

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { GetFunctionCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { GetObjectCommand, ListObjectsV2Command, PutObjectCommand } from '@aws-sdk/client-s3';
 import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
@@ -29,11 +30,8 @@ beforeAll(async () => {
   Bucket = idOf(job.bucket);
   [triggers, successes, failures] = [job.queue, ...listeners].map((queue) => openQueue(aws.endpoint, idOf(queue)));
 
-  const answer = await fetch(`${aws.endpoint}/2015-03-31/functions/${idOf(job.worker)}/configuration`, {
-    // The server routes by the service that this names, and checks no signature.
-    headers: { authorization: 'AWS4-HMAC-SHA256 Credential=testtest/20260101/us-east-1/lambda/aws4_request' },
-  });
-  const { Handler, Environment } = await answer.json();
+  const describe = new GetFunctionCommand({ FunctionName: idOf(job.worker) });
+  const { Handler, Environment } = (await new LambdaClient({ endpoint: aws.endpoint }).send(describe)).Configuration;
   const taskRoot = codeOf(job.worker);
   const file = join(taskRoot, Handler.replace('.handler', '.mjs'));
   worker = startFunction({ file, taskRoot, environment: { ...awsEnvironment(), ...Environment.Variables } });

@@ -58,9 +58,5 @@ export async function startMoto() {
     // Its own calls go to these, and so stay with it.
     env: { MOTO_PORT: String(port), DOCKER_HOST: `tcp://127.0.0.1:${port}` },
   });
-  await fetch(`${endpoint}/moto-api/config`, {
-    method: 'POST',
-    body: JSON.stringify({ lambda: { use_docker: false } }),
-  });
   return connect(endpoint, stop);
 }
