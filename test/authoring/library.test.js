@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { expect, it } from 'vitest';
+import { runJob, streamJob } from '../../lib/index';
+import { filesIn, scratch } from '../support/scratch';
+
+const JOB = {
+  name: 'test',
+  inputs: { a: { path: 'in.csv', fields: [{ name: 'n', type: 'integer' }] } },
+  output: { path: 'out' },
+};
+const LARGE = `n\n${Array.from({ length: 200_000 }, (_, n) => `${n}\n`).join('')}`;
+
+it('runs a job file from its own folder', async () => {
+  const folder = scratch({ 'in.csv': 'n\n1\n', 'job.json': JSON.stringify(JOB) });
+  const { manifest } = await runJob(join(folder, 'job.json'));
+  expect(readFileSync(manifest.parts[0].path, 'utf8')).toBe('n\n1\n');
+});
+
+it('blames the job, the data or the storage', async () => {
+  const root = scratch({ 'in.csv': 'n\nx\n', 'good.csv': 'n\n1\n' });
+  await expect(runJob({ ...JOB, steps: [{ sort: { by: 'm' } }] }, { root })).rejects.toMatchObject({
+    kind: 'job',
+    message: expect.stringMatching(/^steps\[0\]/),
+  });
+  await expect(runJob(join(root, 'none.yaml'))).rejects.toMatchObject({ kind: 'job' });
+  await expect(runJob(JOB, { root })).rejects.toMatchObject({ kind: 'data', manifest: { status: 'failed' } });
+  await expect(text(streamJob(JOB, { root }))).rejects.toMatchObject({ name: 'CatenaError', kind: 'data' });
+  const intoFile = { ...JOB, inputs: { a: { path: 'good.csv' } }, output: { path: 'in.csv/out' } };
+  await expect(runJob(intoFile, { root })).rejects.toMatchObject({ kind: 'storage' });
+});
+
+it('streams chunks that may be kept, and stores nothing', async () => {
+  const root = scratch({ 'in.csv': LARGE });
+  const stream = streamJob(JOB, { root });
+  const chunks = [];
+  for await (const chunk of stream) chunks.push(chunk);
+  expect(Buffer.concat(chunks).toString() === LARGE).toBe(true);
+  expect([stream.summary.rows.written, filesIn(root)]).toEqual([200_000, ['in.csv']]);
+});
+
+it('stops a stream when its loop is left, or its signal aborts', async () => {
+  const root = scratch({ 'in.csv': `${LARGE}bad\n` });
+  const stream = streamJob(JOB, { root });
+  for await (const _ of stream) break;
+  expect(stream.summary).toBeUndefined();
+
+  const controller = new AbortController();
+  const take = async () => {
+    for await (const _ of streamJob(JOB, { root, signal: controller.signal })) controller.abort(new Error('enough'));
+  };
+  await expect(take()).rejects.toThrow('enough');
+});
