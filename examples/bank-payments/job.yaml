@@ -12,12 +12,24 @@ inputs:
       - { name: due, type: date, format: dd/MM/yyyy }
 
 steps:
-  - filter: { field: status, equals: approved }
-  - label: amounts are positive
-    filter: { field: amount, greaterThan: 0, otherwise: reject }
   - replace:
-      - { name: sort_code, pattern: "-", with: "" }
-      - { name: payee, case: upper }
+      - { name: status, trim: both, case: lower }
+      - { name: payee, trim: both, case: upper }
+      - { name: sort_code, pattern: "[- ]", with: "" }
+      - { name: account, trim: both }
+      - { name: reference, trim: both }
+  # A row that breaks a rule fails the run, so no payment is left out because of a typing slip.
+  - label: known status
+    filter: { field: status, in: [approved, on hold], otherwise: reject }
+  - filter: { field: status, equals: approved }
+  - label: fit to pay
+    filter:
+      all:
+        - { field: payee, matches: '^[ -~]+$' }
+        - { field: sort_code, matches: '^\d{6}$' }
+        - { field: account, matches: '^\d{6,8}$' }
+        - { field: amount, greaterThan: 0 }
+      otherwise: reject
   - addFields:
       - { name: record_type, value: D }
       - { name: sequence, from: rowNumber }
@@ -27,6 +39,7 @@ output:
   path: out/payments
   name: "{source}.txt"
   format: fixed
+  whenEmpty: none
   encoding: ascii
   lineEnding: crlf
   recordLength: 80

@@ -7,8 +7,8 @@ inputs:
   settlement:
     path: incoming/settlements/*.dat
     format: fixed
-    leader: { match: '^H(\w+) +(\d{8})$', fields: { merchant: 1, settled_on: 2 } }
-    trailer: { match: '^T(\d{6})([-\d]\d{11})$', count: 1, sums: { amount: 2 } }
+    leader: { match: '^H(\w+) +(\d{8}) *$', fields: { merchant: 1, settled_on: 2 } }
+    trailer: { match: '^T(\d{6})([-\d]\d{11}) *$', count: 1, sums: { amount: 2 } }
     fields:
       - { name: record_type, width: 1 }
       - { name: transaction, width: 10 }

@@ -80,6 +80,7 @@ test.each([
     '203,118,000.07',
     /line 6.*"amount".*holds 10/,
   ],
+  ['bank-payments', 'a misspelt status', PAYMENTS, 'approved', 'aproved', /line 2.*aproved/],
   ['bank-payments', 'a fraction of a penny', PAYMENTS, '89.9', '89.905', /line 3.*89\.905/],
   ['inbound-feed', 'a wrong control total', SETTLEMENT, '000012999', '000012990', /1158\.66.*1158\.57/],
   ['inbound-feed', 'a lost detail', SETTLEMENT, /^DTX00481922.*\n/m, '', /count of rows as 5.* 4/],

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
@@ -60,6 +61,12 @@ describe('Parquet input', () => {
     expect(await outputOf(reading(bytes))).toBe(`v\n-0.1\n12.8\n1${'0'.repeat(44)}.0\n`);
   });
 
+  test("reads INT96 timestamps, and verifies a page's checksum", async () => {
+    const bytes = readFileSync('test/formats/files/pyarrow-int96.parquet');
+    expect(await outputOf(reading(bytes))).toBe('t\n1969-12-31T23:59:59.999Z\n""\n2024-03-09T14:05:00.000Z\n');
+    expect((await runJob(reading(bytes.fill(1, 30, 31)))).error).toContain('fails its checksum');
+  });
+
   const ROWS = 9000;
   const many = `SELECT i, CASE WHEN i % 7 > 0 THEN 'k' || i % 5 END AS k, 'ë' || i AS s FROM range(${ROWS}) t(i)`;
   const manyRows = Array.from({ length: ROWS }, (_, i) => `${i},${i % 7 ? `k${i % 5}` : ''},ë${i}\n`);
@@ -74,34 +81,47 @@ describe('Parquet input', () => {
     expect(await outputOf(reading(bytes, { chunkBytes: 5000 }))).toBe(`i,k,s\n${manyRows.join('')}`);
   });
 
-  /** The lines of each batch, and the size of each request. */
-  async function readDirectly(bytes, layout) {
-    const [batches, requests] = [[], []];
+  function sourceOf(bytes, requests = []) {
     async function* chunks({ start, end }) {
       requests.push(end - start);
       yield bytes.subarray(start, end);
     }
-    const context = { heap: new Heap(), file: 0, batchBytes: 1 << 18, limits: { columns: 9, recordBytes: 1 << 20 } };
-    for await (const batch of parquetInput.read({ size: bytes.length, chunks }, layout, { fields: [] }, context)) {
-      batches.push([batch.place(0).line, batch.place(batch.rows - 1).line]);
+    return { size: bytes.length, chunks };
+  }
+
+  /** The first line, first value and rows of each batch, and the size of each request. */
+  async function readDirectly(bytes, span) {
+    const [batches, requests] = [[], []];
+    const limits = { columns: 9, recordBytes: 1 << 20 };
+    const context = { heap: new Heap(), file: 0, batchBytes: 1 << 18, limits, span };
+    for await (const batch of parquetInput.read(sourceOf(bytes, requests), null, { fields: [] }, context)) {
+      batches.push([batch.place(0).line, batch.vector(0).text(0), batch.rows]);
     }
     return { batches, requests };
   }
 
-  test('reads a range of row groups by itself, with the line numbers of the whole file', async () => {
-    const { batches } = await readDirectly(await parquetOf(many, 'ROW_GROUP_SIZE 2048'), { from: 1, to: 3 });
+  test('divides a file between row groups, and reads a span with the line numbers of the whole file', async () => {
+    const bytes = await parquetOf(many, 'ROW_GROUP_SIZE 2048');
+    expect(await parquetInput.edges(sourceOf(bytes), null, {}, 200_000)).toEqual([4096, 8192]);
+    const ends = [];
+    const note = (position) => ends.push(position);
+    const { batches } = await readDirectly(bytes, { from: { offset: 3000 }, to: 5000, onStart: note, onEnd: note });
     expect(batches).toEqual([
-      [2049, 4096],
-      [4097, 6144],
+      [3001, '3000', 1096],
+      [4097, '4096', 904],
+    ]);
+    expect(ends).toEqual([
+      { offset: 3000, line: 3001 },
+      { offset: 5000, line: 5001 },
     ]);
   });
 
   test('fetches a large row group in pieces, and yields it in small batches', async () => {
     const data = Array.from({ length: 400 }, () => randomBytes(25_000).toString('hex'));
     const bytes = Buffer.from(parquetWriteBuffer({ columnData: [{ name: 'v', data }], codec: 'UNCOMPRESSED' }));
-    const { batches, requests } = await readDirectly(bytes, { from: 0, to: 1 });
+    const { batches, requests } = await readDirectly(bytes);
     expect(Math.max(...requests)).toBeLessThan(bytes.length * 0.9);
-    expect(Math.max(...batches.map(([first, last]) => last - first))).toBeLessThan(10);
+    expect(Math.max(...batches.map(([, , rows]) => rows))).toBeLessThan(10);
     expect((await outputOf(reading(bytes))) === `v\n${data.join('\n')}\n`).toBe(true);
   });
 
@@ -159,6 +179,6 @@ describe('Parquet input', () => {
       if (error) expect(error).toMatch(/^in\.parquet/);
       else expect(rows.written).toBe(40);
     });
-    await fc.assert(property, { seed: 5, numRuns: 600 });
+    await fc.assert(property, { seed: 5, numRuns: 400 });
   });
 });

@@ -5,6 +5,7 @@ import { pad } from '../../values/text';
 import type { InputFormat, InspectContext, ReadContext, ReadOptions } from '../input-format';
 import { type BodyStart, Head, TITLE_LINES } from '../text/head';
 import { readRecords, WHOLE_LINES } from '../text/records';
+import { textEdges } from '../text/span';
 import { isBlank, LineLayout } from './layout';
 
 export const fixedInput: InputFormat<BodyStart> = {
@@ -15,6 +16,8 @@ export const fixedInput: InputFormat<BodyStart> = {
       if (first && options.header) await passHeader(head, options, context);
       return { columns: first ? options.fields.map(({ name }) => stringColumn(name)) : [], layout: head.body };
     }),
+
+  edges: textEdges,
 
   async *read(source, body, options, context) {
     const layout = new LineLayout(options.fields);

@@ -6,6 +6,7 @@ import { CELL_BYTES } from '../../columns/vector';
 import type { InputFormat, ReadContext } from '../input-format';
 import { type BodyStart, Head } from '../text/head';
 import { readRecords, WHOLE_LINES } from '../text/records';
+import { textEdges } from '../text/span';
 import { findKeys } from './find-keys';
 import { KeyTable } from './key-table';
 import { ScannedObjects } from './objects';
@@ -29,6 +30,8 @@ export const jsonlInput: InputFormat<JsonLayout> = {
       const keys = first && options.trailer && found.length === 0 ? options.fields.map(({ name }) => name) : found;
       return { columns: keys.map(stringColumn), layout: { ...head.body, keys } };
     }),
+
+  edges: textEdges,
 
   async *read(source, layout, options, context) {
     const table = new KeyTable(context.heap, layout.keys);

@@ -80,6 +80,15 @@ export class PageCursor {
     }
   }
 
+  async skip(count: number): Promise<void> {
+    for (let left = count; left > 0; ) {
+      await this.fill();
+      const skipped = Math.min(left, this.available);
+      this.next += skipped;
+      left -= skipped;
+    }
+  }
+
   private decode(header: PageHeader, start: number, end: number): void {
     const { crc, data_page_header, data_page_header_v2, dictionary_page_header } = header;
     if (crc !== undefined && crc >>> 0 !== crc32(this.fetched.subarray(start, end))) {

@@ -6,28 +6,45 @@ import { type Footer, readFooter } from './footer';
 import { planReading } from './read-types';
 import { type FileColumn, RowGroupReader } from './row-group';
 
-/** The row groups to read; `to` is excluded. Any range of them can be read by itself. */
-export interface ParquetLayout {
-  readonly from: number;
-  readonly to: number;
-}
+const LEAST_ROW_BYTES = 64;
 
-export const parquetInput: InputFormat<ParquetLayout> = {
+/** The footer says all that `read` needs, so there is no layout. An offset counts rows. */
+export const parquetInput: InputFormat<null> = {
   async inspect(source, options, { limits }) {
-    if (source.size === 0) return { columns: [], layout: { from: 0, to: 0 } };
-    const footer = await readFooter(source);
-    const columns = planColumns(source, footer, options, limits).map(({ column }) => column);
-    return { columns, layout: { from: 0, to: footer.row_groups.length } };
+    const columns = source.size === 0 ? [] : planColumns(source, await readFooter(source), options, limits);
+    return { columns: columns.map(({ column }) => column), layout: null };
   },
 
-  async *read(source, { from, to }, options, context) {
+  async edges(source, _layout, _options, bytes) {
+    const edges: number[] = [];
+    let [offset, spanBytes] = [0, 0];
+    for (const { num_rows, total_byte_size } of (await readFooter(source)).row_groups) {
+      if (num_rows === 0n) continue;
+      if (spanBytes >= bytes) {
+        edges.push(offset);
+        spanBytes = 0;
+      }
+      offset += Number(num_rows);
+      // Encoded rows may take next to no room, but each is still work.
+      spanBytes += Math.max(Number(total_byte_size), Number(num_rows) * LEAST_ROW_BYTES);
+    }
+    return edges;
+  },
+
+  async *read(source, _layout, options, context) {
     const footer = await readFooter(source);
     const reader = new RowGroupReader(source, planColumns(source, footer, options, context.limits), context);
-    let line = 1;
-    for (const [index, group] of footer.row_groups.slice(0, to).entries()) {
-      if (index >= from) yield* reader.read(group, line);
-      line += Number(group.num_rows);
+    const { span } = context;
+    const from = span?.from?.offset ?? 0;
+    const to = Math.max(from, span?.to ?? Number(footer.num_rows));
+    span?.onStart({ offset: from, line: from + 1 }, (batch, row) => batch.place(row).line - 1);
+    let offset = 0;
+    for (const group of footer.row_groups) {
+      const next = offset + Number(group.num_rows);
+      yield* reader.read(group, offset, Math.max(from, offset), Math.min(to, next));
+      offset = next;
     }
+    span?.onEnd({ offset: to, line: to + 1 });
   },
 };
 

@@ -30,22 +30,23 @@ export class RowGroupReader {
     private readonly context: ReadContext,
   ) {}
 
-  /** `firstLine` is the number of its first row in the file, from 1. */
-  async *read(group: RowGroup, firstLine: number): AsyncGenerator<Batch> {
+  /** The file's rows `from` up to `to`, counted from 0, of the group that starts at row `first`. */
+  async *read(group: RowGroup, first: number, from: number, to: number): AsyncGenerator<Batch> {
+    if (from >= to) return;
     const { heap } = this.context;
-    const end = firstLine + Number(group.num_rows);
-    if (end === firstLine) return;
     const cursors = await this.open(group);
     const open = [...cursors.values()];
-    for (let line = firstLine; line < end; ) {
+    for (const cursor of open) await cursor.skip(from - first);
+    for (let row = from; row < to; ) {
       for (const cursor of open) if (cursor.available === 0) await cursor.fill();
-      const rows = this.rowsThatFit(open, Math.min(end - line, MOST_ROWS), line);
+      const rows = this.rowsThatFit(open, Math.min(to - row, MOST_ROWS), row + 1);
       const mark = heap.mark();
-      yield this.take(cursors, rows, line);
+      yield this.take(cursors, rows, row + 1);
       heap.rewind(mark);
-      line += rows;
+      row += rows;
     }
-    if (open.some((cursor) => cursor.available > 0)) throw damaged(this.source, 'a column has too many values');
+    const left = first + Number(group.num_rows) - to;
+    if (open.some((cursor) => cursor.available > left)) throw damaged(this.source, 'a column has too many values');
   }
 
   private async open(group: RowGroup): Promise<Map<FileColumn, PageCursor>> {
