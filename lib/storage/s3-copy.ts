@@ -8,11 +8,10 @@ import {
   UploadPartCopyCommand,
 } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
-import { addressOf } from './s3-requests';
+import { addressOf, MAX_PARTS } from './s3-requests';
 import type { Move } from './storage';
 
 const RANGES_AT_ONCE = 16;
-const MAX_PARTS = 10_000;
 
 /** A copy is marked with its source, since neither size nor ETag tells it from an older file of that name. */
 export const ORIGIN_KEY = 'catena-origin';

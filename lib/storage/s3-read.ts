@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { addressOf, etagIn, explain, isMissingKey, statusOf } from './s3-requests';
+import { noteSpent } from './spent-chunks';
 import { ObjectGoneError, type PinnedObject, type ReadOptions } from './storage';
 
 /** Resumptions in a row that bring no byte. */
@@ -26,6 +27,7 @@ export async function* readObject(
         position += chunk.length;
         fruitless = 0;
         yield chunk;
+        noteSpent(chunk.length);
       }
       if (position < end) throw new Error('the body ended early');
     } catch (error) {

@@ -1,6 +1,9 @@
 import type { S3ServiceException } from '@aws-sdk/client-s3';
 import { ObjectGoneError, StorageError } from './storage';
 
+/** In one multipart upload. */
+export const MAX_PARTS = 10_000;
+
 export interface S3Address {
   readonly Bucket: string;
   readonly Key: string;

@@ -8,11 +8,12 @@ import {
   type S3Client,
 } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
+import { BufferPool } from './buffer-pool';
 import { createS3Client } from './s3-client';
 import { copyObject, ORIGIN_KEY, originOf } from './s3-copy';
 import { readObject } from './s3-read';
 import { addressOf, explained, isMissingKey, statusOf, unlessMissing, unquoted, versionOf } from './s3-requests';
-import { Backlog, partBytesFor, S3Sink } from './s3-upload';
+import { S3Sink } from './s3-upload';
 import { type Move, ObjectGoneError, type PinnedObject, type ReadOptions, type Storage } from './storage';
 
 export interface S3Tuning {
@@ -27,7 +28,7 @@ const DELETES_AT_ONCE = 3;
 const CONFLICT_TRIES = 6;
 
 export class S3Storage implements Storage {
-  private readonly backlog = new Backlog();
+  private readonly pool = new BufferPool();
 
   constructor(
     private readonly client: S3Client = createS3Client(),
@@ -75,7 +76,7 @@ export class S3Storage implements Storage {
   }
 
   create(path: string, expectedBytes = 0) {
-    return new S3Sink(this.client, path, partBytesFor(expectedBytes), this.backlog);
+    return new S3Sink(this.client, this.pool, path, expectedBytes);
   }
 
   get(path: string) {

@@ -1,97 +1,124 @@
-import { once } from 'node:events';
-import { PassThrough } from 'node:stream';
-import { PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
-import { Upload } from '@aws-sdk/lib-storage';
-import { addressOf, explained } from './s3-requests';
+// Not lib-storage's Upload: that copies each part into a new buffer, and sends all the rest after one has failed.
+import {
+  AbortMultipartUploadCommand,
+  type CompletedPart,
+  CompleteMultipartUploadCommand,
+  CreateMultipartUploadCommand,
+  PutObjectCommand,
+  type S3Client,
+  UploadPartCommand,
+} from '@aws-sdk/client-s3';
+import type { BufferPool } from './buffer-pool';
+import { addressOf, explain, MAX_PARTS, type S3Address } from './s3-requests';
 import type { ByteSink } from './storage';
 
 const MIB = 1024 * 1024;
 const MIN_PART_BYTES = 5 * MIB;
-const MAX_PARTS = 10_000;
+const SMALLEST_BUFFER_BYTES = 16 * 1024;
 const PARTS_AT_ONCE = 3;
-const BACKLOG_BYTES = 16 * MIB;
 
-export const partBytesFor = (expectedBytes: number): number =>
-  Math.max(MIN_PART_BYTES, Math.ceil(expectedBytes / MAX_PARTS / MIB) * MIB);
-
-/** The bytes that closed files have yet to send. Many small files may overlap, but few large ones. */
-export class Backlog {
-  private readonly sending = new Set<Promise<unknown>>();
-  private bytes = 0;
-
-  async hold(bytes: number, sent: Promise<unknown>): Promise<void> {
-    this.bytes += bytes;
-    const settled = Promise.allSettled([sent]).then(() => {
-      this.bytes -= bytes;
-      this.sending.delete(settled);
-    });
-    this.sending.add(settled);
-    await sent;
-  }
-
-  async room(): Promise<void> {
-    while (this.bytes > BACKLOG_BYTES) await Promise.race(this.sending);
-  }
+/** The size of part `index`, from 0. The last few thousand grow, in case the file is far larger than expected. */
+export function partBytesFor(expectedBytes: number, index: number): number {
+  const planned = Math.max(MIN_PART_BYTES, Math.ceil(expectedBytes / MAX_PARTS / MIB) * MIB);
+  return Math.min(planned * 2 ** Math.max(0, Math.floor((index - 6000) / 500)), 2047 * MIB);
 }
 
 /** A small file is one PutObject; a larger one becomes a multipart upload as it grows. */
 export class S3Sink implements ByteSink {
-  private chunks: Buffer[] = [];
-  private bytes = 0;
-  private upload?: { readonly body: PassThrough; readonly done: Promise<unknown> };
+  private readonly address: S3Address;
+  private buffer: Buffer | undefined;
+  private filled = 0;
+  private upload: Promise<S3Address & { UploadId: string | undefined }> | undefined;
+  private readonly parts: CompletedPart[] = [];
+  private readonly sending = new Set<Promise<void>>();
+  private failure: Error | undefined;
 
   constructor(
     private readonly client: S3Client,
+    private readonly pool: BufferPool,
     private readonly path: string,
-    private readonly partBytes: number,
-    private readonly backlog: Backlog,
-  ) {}
+    private readonly expectedBytes: number,
+  ) {
+    this.address = addressOf(path);
+  }
 
   async write(chunk: Uint8Array): Promise<void> {
-    await this.backlog.room();
-    this.chunks.push(Buffer.from(chunk));
-    this.bytes += chunk.length;
-    if (this.bytes <= this.partBytes) return;
-    this.upload ??= this.startUpload();
-    const { body, done } = this.upload;
-    for (const held of this.chunks.splice(0)) {
-      if (!body.write(held) && !body.destroyed) await once(body, 'drain').catch(() => {});
-      if (body.destroyed) await done;
+    for (let rest = chunk; rest.length > 0; ) {
+      const partBytes = partBytesFor(this.expectedBytes, this.parts.length);
+      if (this.filled === partBytes) {
+        this.sendPart();
+        await this.sendingFewerThan(PARTS_AT_ONCE + 1);
+        continue;
+      }
+      const piece = rest.subarray(0, partBytes - this.filled);
+      this.roomFor(this.filled + piece.length, partBytes).set(piece, this.filled);
+      this.filled += piece.length;
+      rest = rest.subarray(piece.length);
     }
   }
 
-  close(): Promise<void> {
-    if (this.upload) {
-      this.upload.body.end();
-      return this.backlog.hold(Math.min(this.bytes, PARTS_AT_ONCE * this.partBytes), this.upload.done);
+  async close(): Promise<void> {
+    try {
+      if (!this.upload)
+        return await this.send((Body) => this.client.send(new PutObjectCommand({ ...this.address, Body })));
+      this.sendPart();
+      await this.sendingFewerThan(1);
+      const MultipartUpload = { Parts: this.parts };
+      await this.client.send(new CompleteMultipartUploadCommand({ ...(await this.upload), MultipartUpload }));
+      this.upload = undefined;
+    } catch (error) {
+      await this.abort();
+      throw explain('write', this.path, error);
     }
-    const command = new PutObjectCommand({ ...addressOf(this.path), Body: Buffer.concat(this.chunks.splice(0)) });
-    return this.backlog.hold(
-      this.bytes,
-      explained('write', this.path, () => this.client.send(command)),
-    );
   }
 
-  // Upload's own abort() returns before it has cleaned up, and never does while its source is idle.
   async abort(): Promise<void> {
-    this.chunks = [];
-    this.upload?.body.destroy(new Error('the upload was abandoned'));
-    await this.upload?.done.catch(() => {});
+    const { upload } = this;
+    this.upload = undefined;
+    // A part that landed after the abort would be kept, and billed.
+    await Promise.all(this.sending);
+    // If this fails too, the bucket's lifecycle rule is all that is left.
+    await upload?.then((started) => this.client.send(new AbortMultipartUploadCommand(started))).catch(() => {});
   }
 
-  private startUpload() {
-    const body = new PassThrough({ objectMode: true, highWaterMark: 1 }).on('error', () => {});
-    // Left alone, Upload would send all the other parts before it told of a failed one.
-    const client: S3Client = Object.create(this.client);
-    client.send = (command: Parameters<S3Client['send']>[0]) =>
-      this.client.send(command).catch((error) => {
-        body.destroy(error);
-        throw error;
-      });
-    const params = { ...addressOf(this.path), Body: body };
-    const upload = new Upload({ client, params, partSize: this.partBytes, queueSize: PARTS_AT_ONCE });
-    const done = explained('write', this.path, () => upload.done());
-    done.catch((error) => body.destroy(error));
-    return { body, done };
+  /** A file's first buffer grows by steps, so that many small files take little memory. */
+  private roomFor(bytes: number, partBytes: number): Buffer {
+    const old = this.buffer;
+    if (old && old.length >= bytes) return old;
+    const stepped = Math.max(SMALLEST_BUFFER_BYTES, 2 ** Math.ceil(Math.log2(bytes)));
+    this.buffer = this.pool.take(this.upload ? partBytes : Math.min(stepped, partBytes));
+    old?.copy(this.buffer, 0, 0, this.filled);
+    if (old) this.pool.give(old);
+    return this.buffer;
+  }
+
+  private async send(request: (body: Buffer) => Promise<unknown>): Promise<void> {
+    const { buffer, filled } = this;
+    [this.buffer, this.filled] = [undefined, 0];
+    await request(buffer?.subarray(0, filled) ?? Buffer.alloc(0));
+    if (buffer) this.pool.give(buffer);
+  }
+
+  private sendPart(): void {
+    this.upload ??= this.client
+      .send(new CreateMultipartUploadCommand({ ...this.address, ChecksumAlgorithm: 'CRC32' }))
+      .then(({ UploadId }) => ({ ...this.address, UploadId }));
+    const { upload, parts } = this;
+    const PartNumber = parts.push({});
+    const sent = this.send(async (Body) => {
+      const command = new UploadPartCommand({ ...(await upload), PartNumber, Body, ChecksumAlgorithm: 'CRC32' });
+      const { ETag, ChecksumCRC32 } = await this.client.send(command);
+      parts[PartNumber - 1] = { PartNumber, ETag, ChecksumCRC32 };
+    })
+      .catch((error) => {
+        this.failure ??= explain('write', this.path, error);
+      })
+      .finally(() => this.sending.delete(sent));
+    this.sending.add(sent);
+  }
+
+  private async sendingFewerThan(count: number): Promise<void> {
+    while (this.sending.size >= count) await Promise.race(this.sending);
+    if (this.failure) throw this.failure;
   }
 }

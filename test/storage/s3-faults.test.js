@@ -188,7 +188,10 @@ describe('a multipart upload', () => {
     await writeFile(storage, 's3://bucket/key', megabytes(12), 100 * 1024 * MIB);
     const sizes = requests.filter((request) => stepOf(request) === 'part').map(({ body }) => body.length);
     expect(sizes.sort((a, b) => a - b)).toEqual([MIB, 11 * MIB]);
-    expect(partBytesFor(5e12) * 10_000).toBeGreaterThanOrEqual(5e12);
+    const capacity = (expected) =>
+      Array.from({ length: 10_000 }, (_, index) => partBytesFor(expected, index)).reduce((sum, bytes) => sum + bytes);
+    expect(capacity(5e12)).toBeGreaterThan(5e12);
+    expect(capacity(0)).toBeGreaterThan(500e9);
   });
 
   it('is not used for a small file, which is checked by CRC32 and not hashed again', async () => {
