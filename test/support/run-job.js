@@ -14,7 +14,7 @@ function collector(into) {
 }
 
 /** Hands out one reused buffer, as storage does, so that a reader that keeps a chunk too long is caught. */
-async function* inChunks(content, chunkBytes) {
+export async function* inChunks(content, chunkBytes) {
   const buffer = Buffer.alloc(Math.min(chunkBytes, content.length));
   for (let at = 0; at < content.length; at += chunkBytes) yield buffer.subarray(0, content.copy(buffer, 0, at));
 }
@@ -25,18 +25,14 @@ async function* inChunks(content, chunkBytes) {
  * `chunkBytes` sets the size of both the chunks and the batches.
  * Returns the engine's result, with `parts` as text, `stored` as their bytes, `rejects` parsed and `error` as a message.
  */
-export async function runJob({ files, input, steps = [], output, job: more, chunkBytes }) {
-  const contents = typeof files === 'string' || files instanceof Uint8Array ? { 'in.csv': files } : files;
-  const inputs = { main: { path: Object.keys(contents), ...input } };
-  const job = jobOf({ version: 1, name: 'test', inputs, steps, output: { path: 'out', ...output }, ...more });
-  const bytesOf = (path) => Buffer.from(contents[path]);
+export async function runJob(testCase) {
+  const { job, files, bytesOf } = caseOf(testCase);
+  const { chunkBytes } = testCase;
   const stored = [];
-  let rejects = [];
+  let rejects;
   const result = await streamJob({
     job,
-    files: job.inputs.flatMap(({ name, path: paths }) =>
-      paths.map((path) => ({ name, path, version: '1', bytes: bytesOf(path).length })),
-    ),
+    files,
     read: (file, range) => inChunks(bytesOf(file.path).subarray(range?.start, range?.end), chunkBytes ?? 1 << 18),
     batchBytes: chunkBytes,
     openPart: (index) =>
@@ -45,19 +41,34 @@ export async function runJob({ files, input, steps = [], output, job: more, chun
       }),
     openRejects: () =>
       collector((bytes) => {
-        rejects = String(bytes)
-          .trimEnd()
-          .split('\n')
-          .map((line) => JSON.parse(line));
+        rejects = bytes;
       }),
   });
+  return viewOf(result, stored, rejects);
+}
+
+export function caseOf({ files, input, steps = [], output, job: more }) {
+  const contents = typeof files === 'string' || files instanceof Uint8Array ? { 'in.csv': files } : files;
+  const inputs = { main: { path: Object.keys(contents), ...input } };
+  const job = jobOf({ version: 1, name: 'test', inputs, steps, output: { path: 'out', ...output }, ...more });
+  const bytesOf = (path) => Buffer.from(contents[path]);
+  const listed = job.inputs.flatMap(({ name, path: paths }) =>
+    paths.map((path) => ({ name, path, version: '1', bytes: bytesOf(path).length })),
+  );
+  return { job, files: listed, bytesOf };
+}
+
+export function viewOf(result, stored, rejects = '') {
   const kept = result.failure ? [] : stored;
   return {
     ...result,
     written: result.parts,
     parts: kept.map(String),
     stored: kept,
-    rejects,
+    rejects: String(rejects)
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line)),
     error: result.failure?.message,
   };
 }

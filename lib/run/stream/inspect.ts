@@ -75,8 +75,10 @@ export async function planJobOutput(job: Job, inputs: InputsPlan, stages: readon
   );
 }
 
+export const inputOf = (job: Job, file: InputFile) => job.inputs.find(({ name }) => name === file.name) as InputOptions;
+
 export async function readerOf(job: Job, file: InputFile): Promise<{ input: InputOptions; format: InputFormat }> {
-  const input = job.inputs.find(({ name }) => name === file.name) as InputOptions;
+  const input = inputOf(job, file);
   return { input, format: await INPUT_FORMATS[input.format ?? formatOfPath(file.path)]() };
 }
 

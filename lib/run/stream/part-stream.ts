@@ -5,6 +5,8 @@ import type { ByteSink, WrittenPart } from './request';
 /** Smaller pieces are gathered first, since each write has its price. */
 const GATHER_BYTES = 32 << 10;
 
+export const checksumText = (checksum: number): string => checksum.toString(16).padStart(8, '0');
+
 /** One part on its way to storage: packed, counted and checksummed. */
 export class PartStream {
   private gathered: Buffer[] = [];
@@ -33,7 +35,7 @@ export class PartStream {
     await this.flush();
     for await (const packed of this.packer?.end() ?? []) await this.store(packed);
     await this.sink.close();
-    return { rows, bytes: this.bytes, crc32: this.checksum.toString(16).padStart(8, '0') };
+    return { rows, bytes: this.bytes, crc32: checksumText(this.checksum) };
   }
 
   abort(): Promise<void> {

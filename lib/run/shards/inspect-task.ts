@@ -1,0 +1,66 @@
+// Reads the headers of some of a run's files, and finds where each may be divided.
+import type { Column } from '../../columns/column';
+import type { Job } from '../../job/schema';
+import { Heap } from '../../kernels/heap';
+import { type Inspected, inspectFiles, loadCharsetsOf, readerOf } from '../stream/inspect';
+import type { InputFile, ReadFile } from '../stream/request';
+import { sourceOf } from '../stream/sources';
+import { tieOfFile } from './sizing';
+import { errorOf, type StoredFailure, storedFailure } from './stored-failure';
+import { readerIn, type Worker } from './workplace';
+
+export const FILES_PER_INSPECTION = 500;
+
+export interface InspectTask {
+  readonly files: readonly InputFile[];
+  readonly shardBytes: number;
+}
+
+export interface Surveyed extends Inspected {
+  readonly edges: readonly number[];
+}
+
+export interface Survey {
+  /** Files mostly have the same columns, so each list is kept once, and `columnList` is its position. */
+  readonly columnLists: readonly (readonly Column[])[];
+  readonly files: readonly (Surveyed & { readonly columnList: number })[];
+  /** Of the file after those. */
+  readonly failure?: StoredFailure;
+}
+
+export async function inspectTask({ files, shardBytes }: InspectTask, worker: Worker): Promise<Survey> {
+  const { job } = worker;
+  const read = readerIn(worker);
+  const lists = new Map<string, number>();
+  const surveyed: Survey['files'][number][] = [];
+  let failure: StoredFailure | undefined;
+  try {
+    await loadCharsetsOf(job);
+    for await (const found of inspectFiles({ job, files, read }, new Heap())) {
+      const signature = JSON.stringify(found.inspection.columns);
+      const columnList = lists.get(signature) ?? lists.size;
+      lists.set(signature, columnList);
+      const edges = await edgesOf(job, found, read, shardBytes);
+      surveyed.push({ ...found, inspection: { ...found.inspection, columns: [] }, columnList, edges });
+    }
+  } catch (error) {
+    failure = storedFailure(error);
+  }
+  return { columnLists: Array.from(lists.keys(), (signature) => JSON.parse(signature)), files: surveyed, failure };
+}
+
+async function edgesOf(job: Job, { file, inspection }: Inspected, read: ReadFile, shardBytes: number) {
+  if (inspection.columns.length === 0 || tieOfFile(job, file)) return [];
+  const { input, format } = await readerOf(job, file);
+  return (await format.edges?.(sourceOf(file, read), inspection.layout, input, shardBytes)) ?? [];
+}
+
+/** Throws a survey's failure when its file's turn comes, as inspecting in one process would. */
+export function* surveyedFiles(surveys: readonly Survey[]): Generator<Surveyed> {
+  for (const { columnLists, files, failure } of surveys) {
+    for (const found of files) {
+      yield { ...found, inspection: { ...found.inspection, columns: columnLists[found.columnList] ?? [] } };
+    }
+    if (failure) throw errorOf(failure);
+  }
+}
