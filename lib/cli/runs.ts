@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { quote } from '../columns/errors';
 import { outlineJob, VARIES } from '../job/outline';
 import { jobFolders } from '../job/paths';
@@ -27,8 +28,8 @@ export async function runs(jobPath: string, runId: string | undefined, flags: Ru
   // Manifests that go by date lie in many folders.
   const [prefix = '', ...dated] = folder.split(VARIES);
   const found = await listManifests(storage, prefix, dated.length > 0 ? Number.POSITIVE_INFINITY : 0);
-  const files = found.filter(({ path }) =>
-    path.includes(`/${outline.name}/${runId ?? ''}`, prefix.length - outline.name.length - 2),
+  const files = found.filter(
+    ({ path }) => posix.basename(posix.dirname(path)) === outline.name && posix.basename(path).startsWith(runId ?? ''),
   );
   if (runId === undefined) return list(storage, files, prefix, flags);
 

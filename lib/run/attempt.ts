@@ -1,12 +1,12 @@
-// One try at a run: claim, stage, commit, and let go if anything goes wrong.
+// One try at a run: claim, stage, decide, publish, and let go if anything goes wrong.
 import { Claim } from './claim';
-import { commit, located } from './commit';
+import { decide } from './decide';
 import { destinationsOf } from './destinations';
 import type { Stored } from './documents';
 import { failedBy, isFinal } from './failure';
 import { type Manifest, type RunStart, startManifest } from './manifest';
-import type { PlacedJob } from './placed-job';
-import { conclude } from './publish';
+import { located, type PlacedJob } from './placed-job';
+import { conclude, publish } from './publish';
 import { releasingOnFault } from './release';
 import type { Session } from './session';
 import { stage } from './stage';
@@ -35,6 +35,7 @@ export function attempt(claim: Claim, { placed, begin, confirm, onProgress }: At
       return conclude(claim, failedBy(located(placed, error)));
     }
     await begin?.(claim);
-    return commit(claim, placed, await stage(claim, placed.job, onProgress), confirm);
+    const decided = await decide(claim, placed, await stage(claim, placed.job, onProgress), confirm);
+    return decided.status === 'publishing' ? publish(claim, false) : decided;
   });
 }

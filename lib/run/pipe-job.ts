@@ -1,7 +1,6 @@
 import type { ByteSink, Storage } from '../storage/storage';
-import { located } from './commit';
 import { listInputs } from './inputs';
-import type { PlacedJob } from './placed-job';
+import { located, type PlacedJob } from './placed-job';
 import { pinnedReader } from './stage';
 import type { StreamResult } from './stream/request';
 import { streamJob } from './stream/stream-job';

@@ -1,4 +1,5 @@
-import { type GivenParameters, type JobFile, type ResolvedJob, resolveJob } from '../job/job-file';
+import { JobError } from '../columns/errors';
+import { type GivenParameters, type JobFile, locate, type ResolvedJob, resolveJob } from '../job/job-file';
 import { type JobOutline, outlineJob, VARIES } from '../job/outline';
 import { type JobFolders, jobFolders } from '../job/paths';
 
@@ -39,3 +40,7 @@ export function placeJob(file: JobFile, root: string, given: GivenParameters & {
 }
 
 export const manifestPath = ({ folders }: JobPlaces, run: string): string => `${folders.runs}${run}.json`;
+
+/** The planner knows a problem's option, but only the file knows its line. */
+export const located = ({ file }: Pick<PlacedJob, 'file'>, error: Error): Error =>
+  error instanceof JobError ? locate(file, error) : error;

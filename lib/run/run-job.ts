@@ -64,8 +64,7 @@ export async function runJob(storage: Storage, placed: PlacedJob, options: RunOp
         : attempt(claim, { placed, onProgress: onProgress && ((progress) => onProgress(progress, inputBytes)) }));
       return { manifestPath: path, manifest };
     });
-  } catch (error) {
-    const fault = listing.error ?? error;
+  } catch (fault) {
     const stored = (await readManifest(session, path).catch(() => undefined))?.value;
     const isOurs = stored?.trigger.time === trigger.time && stored.status !== 'running';
     return { manifestPath: path, manifest: isOurs ? stored : { ...startManifest(start), ...failedBy(fault) }, fault };

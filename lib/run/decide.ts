@@ -1,6 +1,4 @@
-// Ends a run whose parts are staged, whoever staged them.
-import { JobError } from '../columns/errors';
-import { locate } from '../job/job-file';
+// Decides a run whose parts are staged, whoever staged them.
 import { partPath } from '../job/paths-names';
 import type { Move } from '../storage/storage';
 import { writeFile } from '../storage/write-file';
@@ -10,17 +8,17 @@ import { documentText } from './documents';
 import { failedBy, isFinal, skippedFor } from './failure';
 import { type Reserved, reserveName } from './fixed-names';
 import type { Manifest } from './manifest';
-import type { PlacedJob } from './placed-job';
-import { conclude, publish } from './publish';
+import { located, type PlacedJob } from './placed-job';
+import { conclude } from './publish';
 import type { Staged } from './stage';
-
-export const located = ({ file }: Pick<PlacedJob, 'file'>, error: Error): Error =>
-  error instanceof JobError ? locate(file, error) : error;
 
 const rejectsPath = (claim: Claim) => claim.path.replace(/\.json$/, '.rejects.jsonl');
 
-/** `confirm` is the last look before the decision, and may throw to prevent it. */
-export async function commit(claim: Claim, placed: PlacedJob, staged: Staged, confirm?: () => Promise<void>) {
+/**
+ * Leaves the run `publishing`, or ends it as failed or skipped, and gives its manifest.
+ * `confirm` is the last look before the decision, and may throw to prevent it.
+ */
+export async function decide(claim: Claim, placed: PlacedJob, staged: Staged, confirm?: () => Promise<void>) {
   const { inputs, warnings } = claim.manifest;
   const counted = {
     inputs: inputs.map((input, index) => ({ ...input, rows: staged.inputRows[index] ?? 0 })),
@@ -47,7 +45,7 @@ export async function commit(claim: Claim, placed: PlacedJob, staged: Staged, co
   await confirm?.();
   claim.session.signal?.throwIfAborted();
   await claim.update({ ...counted, ...decision });
-  return publish(claim, false);
+  return claim.manifest;
 }
 
 /** Reserves the names that need it, and lists all that publishing must do. */
