@@ -1,4 +1,5 @@
 import { gzipSync } from 'node:zlib';
+import { GetObjectCommand } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { DEPLOYMENT_ARN, deployLocally, keyOf } from '../support/local-deployment.js';
@@ -176,9 +177,17 @@ test('a job with no trigger runs when a tick is sent by hand', async () => {
   expect(await job.parts()).toEqual([CSV]);
 });
 
-test('the bundle holds what the engine loads on demand', async () => {
-  const job = await deploy({ inputs: { orders: { path: 'in/*', encoding: 'windows-1252' } } });
-  await job.deliver(await job.upload('in/a.csv.gz', gzipSync(Buffer.from('price\n\x805\n', 'latin1'))));
+test('the bundle holds what the engine loads on demand: gzip, a charset and Parquet', async () => {
+  const packing = await deploy({
+    inputs: { orders: { path: 'in/*', encoding: 'windows-1252' } },
+    output: { path: 'out', format: 'parquet' },
+  });
+  await packing.deliver(await packing.upload('in/a.csv.gz', gzipSync(Buffer.from('price\n\x805\n', 'latin1'))));
+  const [Key] = await packing.bucket.keys('out/');
+  const { Body } = await s3.client.send(new GetObjectCommand({ Bucket: packing.bucket.name, Key }));
+
+  const job = await deploy();
+  await job.deliver(await job.upload('in/a.parquet', await Body.transformToByteArray()));
   expect(await job.parts()).toEqual(['price\n€5\n']);
 });
 
