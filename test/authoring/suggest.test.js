@@ -114,6 +114,11 @@ describe('the dialect', () => {
     expect([namesOf(found), found.badRows.length]).toEqual([['a', 'b', 'c'], 2]);
   });
 
+  it('is JSON Lines when the lines are objects, whatever the file is called', async () => {
+    const found = await profile('{"a":1,"b":"x"}\n');
+    expect([found.dialect, namesOf(found)]).toEqual([{ format: 'jsonl' }, ['a', 'b']]);
+  });
+
   it('is refused when two separators suit', async () => {
     await expect(profile('a,b;c\n1,2;3\n')).rejects.toThrow('set separator');
   });

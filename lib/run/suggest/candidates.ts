@@ -28,7 +28,11 @@ export function numberCandidates(values: readonly string[]): Candidate[] {
   const [, prefix = '', suffix = ''] = amount;
   const decimals = /[.,](\d+)\D*$/.exec(text)?.[1]?.length ?? 0;
   const fractions = decimals > 0 ? [`.${'0'.repeat(decimals)}`, '', '.0##', '.###'] : ['', '.###'];
-  return SYMBOLS.flatMap((symbols): Candidate[] => {
+  const shown = new Set(values.join('').match(/\D/g));
+  const usable = SYMBOLS.filter(
+    (symbols) => shown.has(symbols.group ?? symbols.decimal ?? '.') || symbols === SYMBOLS[0],
+  );
+  return usable.flatMap((symbols): Candidate[] => {
     const meaning = `the decimal symbol is "${symbols.decimal ?? '.'}"`;
     const plain = [
       { type: 'integer', ...symbols },

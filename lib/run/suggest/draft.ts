@@ -82,7 +82,7 @@ function dialectLines({ dialect, layout, renamed, headerIsDoubtful }: Profile, d
   return headerIsDoubtful ? [...keys, comment(asData)] : keys;
 }
 
-function fieldLines({ columns, sample }: Profile, doubts: string[]): string[] {
+function fieldLines({ format, columns, sample }: Profile, doubts: string[]): string[] {
   const open = columns.filter(({ choices }) => choices).map(({ column }) => column.name);
   if (open.length > 0)
     doubts.push(`the type of ${listNames(open)} is yours to choose; the job's comments list the choices`);
@@ -91,7 +91,12 @@ function fieldLines({ columns, sample }: Profile, doubts: string[]): string[] {
     const line = `- ${entry(column.column.name, column.options)}`;
     return index < MOST_COMMENTED ? commented(line, column) : line;
   });
-  return [`# A type is given only if it writes back the same text for ${seen}.`, 'fields:', ...indented(2, entries)];
+  const rule = `A type is given only if it writes back the same text for ${seen}.`;
+  return [
+    comment(format === 'parquet' ? 'The file itself gives the types.' : rule),
+    'fields:',
+    ...indented(2, entries),
+  ];
 }
 
 function commented(line: string, { column, example, remark, choices = [] }: ProfiledColumn): string[] {

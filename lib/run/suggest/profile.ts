@@ -2,7 +2,7 @@
 import type { Column } from '../../columns/column';
 import { DataError, JobError } from '../../columns/errors';
 import { firstDuplicate, listNames } from '../../columns/names';
-import { formatOfPath } from '../../formats/index';
+import { type FileFormat, formatOfPath } from '../../formats/index';
 import { type JobFile, parseJobFile, resolveJob } from '../../job/job-file';
 import type { InputOptions, Job } from '../../job/schema';
 import { Heap } from '../../kernels/heap';
@@ -16,6 +16,7 @@ import { suggestType, type TypeSuggestion } from './types';
 
 /** Keys of an input. */
 export type Dialect = {
+  readonly format?: FileFormat;
   readonly encoding?: string;
   readonly separator?: string;
   readonly enclosure?: string;
@@ -30,6 +31,7 @@ export interface ProfiledColumn extends TypeSuggestion {
 }
 
 export interface Profile extends Pick<Preview, 'sample' | 'badRows'> {
+  readonly format: FileFormat;
   /** What differs from an input's defaults, and the separator. */
   readonly dialect: Dialect;
   /** None unless the file is delimited. */
@@ -52,7 +54,7 @@ const readingJob = (input: object): Job => resolveJob(readingJobFile(input), { n
 /** Throws a `DataError` for a file that cannot be read so, and a `JobError` for options that are wrong. */
 export async function profileFile(stored: InputFile, read: ReadFile, given: Dialect): Promise<Profile> {
   const file = { ...stored, name: 'file' };
-  const format = formatOfPath(file.path);
+  const format = given.format ?? formatOfPath(file.path);
   const sampleWith = (options: object) =>
     previewJob({
       job: readingJob({ path: 'file', format, ...options }),
@@ -62,6 +64,7 @@ export async function profileFile(stored: InputFile, read: ReadFile, given: Dial
     });
 
   const layout = format === 'csv' ? await layoutOf(file, read, given) : undefined;
+  if (layout && isJson(layout)) return profileFile(stored, read, { format: 'jsonl', encoding: given.encoding });
   const { dialect: found, fields } = layout ? dialectOf(layout, given) : { dialect: given, fields: undefined };
   let [dialect, preview] = [found, await sampleWith({ ...found, fields })];
   if (layout && !isClean(preview)) {
@@ -81,8 +84,21 @@ export async function profileFile(stored: InputFile, read: ReadFile, given: Dial
   });
   const hasHeader = given.header !== false;
   const headerIsDoubtful = hasHeader && (layout?.first.cells.some(isFigure) ?? false);
-  return { dialect, layout, renamed: hasHeader && fields !== undefined, headerIsDoubtful, columns, sample, badRows };
+  return {
+    format,
+    dialect,
+    layout,
+    renamed: hasHeader && fields !== undefined,
+    headerIsDoubtful,
+    columns,
+    sample,
+    badRows,
+  };
 }
+
+/** Whatever its name. The reader of JSON Lines explains what is wrong with other JSON. */
+const isJson = ({ titles, first }: Layout): boolean =>
+  /^[[{]\s*("[^"]*"\s*:|\{|$)/.test((titles[0] ?? first).cells.join());
 
 const isClean = ({ failure, badRows }: Preview): boolean => !failure && badRows.length === 0;
 
@@ -91,7 +107,7 @@ async function layoutOf(file: InputFile, read: ReadFile, { header, ...given }: D
   await loadCharsets([given.encoding]);
   const context = { heap: new Heap(), limits, expected: [], warn: () => {} };
   const layout = await guessLayout(headFirst(file, read), inputs[0] as InputOptions, context);
-  if (!layout?.rival) return layout;
+  if (!layout?.rival || isJson(layout)) return layout;
   const both = listNames([layout.separator, layout.rival]);
   throw new DataError(`${both} both split the lines evenly; set separator to the right one`, { path: file.path });
 }

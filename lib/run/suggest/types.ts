@@ -2,7 +2,11 @@
 import type { FormatOptions } from '../../columns/column';
 import { JobError } from '../../columns/errors';
 import { BadValue } from '../../columns/faults';
-import { valueReader, valueWriter } from '../../values/conversion';
+import type { Value } from '../../columns/vector';
+import { valueWriter } from '../../values/conversion';
+import { dateParser } from '../../values/dates/read';
+import { Misfit } from '../../values/misfit';
+import { numberParser } from '../../values/numbers/read';
 import { type Candidate, dateCandidates, numberCandidates } from './candidates';
 
 export interface FieldOptions extends FormatOptions {
@@ -53,9 +57,9 @@ function whyDigitsAreText(name: string, values: readonly string[]): string | und
 
 /** The plainest candidate that fits, for each meaning that the values could have. */
 function readingsOf(values: readonly string[]): Candidate[] {
-  const boolean: Candidate = { options: { type: 'boolean' } };
+  if (values.every((text) => text === 'true' || text === 'false')) return [{ options: { type: 'boolean' } }];
   const found = new Map<string, Candidate>();
-  for (const candidate of [boolean, ...numberCandidates(values), ...dateCandidates(values)]) {
+  for (const candidate of [...numberCandidates(values), ...dateCandidates(values)]) {
     const read = candidate.order && found.has(candidate.order) ? undefined : readBack(candidate.options, values);
     const sense = read && (candidate.order ?? read);
     if (sense && !found.has(sense)) found.set(sense, candidate);
@@ -68,10 +72,14 @@ function readBack(options: FormatOptions, texts: readonly string[]): string | un
   const column = { name: '', type: 'string', ...options } as const;
   const values: unknown[] = [];
   try {
-    const [read, write] = [valueReader(column), valueWriter(column)];
+    // The parsers spare the search for a mend that a bad row's message takes.
+    const parse = column.type === 'date' ? dateParser(column) : numberParser(column);
+    let write: ((value: Value) => string) | undefined;
     for (const text of texts) {
-      const value = read(text);
-      if (value === null || write(value) !== text) return undefined;
+      const value = parse(text);
+      if (value instanceof Misfit) return undefined;
+      write ??= valueWriter(column);
+      if (write(value) !== text) return undefined;
       values.push(Number(value));
     }
   } catch (error) {
