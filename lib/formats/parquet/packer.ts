@@ -7,9 +7,9 @@ import type { Storing } from './write-types';
 
 /** The size before a row, and the length before each of its values. */
 export const SIZE_BYTES = 4;
-/** A group ends with the row that takes it to either. The writer needs a JavaScript value for each cell. */
+/** A group ends with the row that takes it to either. The writer needs a JavaScript value for each row of a column. */
 const GROUP_BYTES = 8 << 20;
-const GROUP_CELLS = 400_000;
+const GROUP_ROWS = 1 << 16;
 /** More than the writer stores of a least or greatest text, so it still knows when to round one up. */
 const BOUND_BYTES = 64;
 
@@ -44,7 +44,7 @@ export class ParquetPacker implements Packer {
       const next = this.rowsEnd + this.held.readUInt32LE(this.rowsEnd);
       if (next > this.filled) return;
       this.rowsEnd = next;
-      if (++this.rows * this.columns.length < GROUP_CELLS && next < GROUP_BYTES) continue;
+      if (++this.rows < GROUP_ROWS && next < GROUP_BYTES) continue;
       await this.writeGroup();
       yield this.takeOutput();
     }
@@ -58,21 +58,22 @@ export class ParquetPacker implements Packer {
 
   private async writeGroup(): Promise<void> {
     const { held, rows } = this;
-    const columnData = this.columns.map(({ name, element, load }) => ({
+    const cells = this.locateCells();
+    const columnData = this.columns.map(({ name, element, load }, column) => ({
       name,
-      load,
-      data: new Array<unknown>(rows),
+      // Made when the writer asks, so that only one column's values are alive at a time.
+      get data() {
+        const values = new Array<unknown>(rows);
+        for (let row = 0; row < rows; row++) {
+          const start = cells[column * rows + row] as number;
+          const length = held.readUInt32LE(start - SIZE_BYTES);
+          values[row] = length === 0 ? null : load(held, start, start + length);
+        }
+        return values;
+      },
       // In the writer's dictionary, -0 and 0 would be one value.
       encoding: element.type === 'DOUBLE' ? ('PLAIN' as const) : undefined,
     }));
-    for (let row = 0, at = 0; row < rows; row++) {
-      at += SIZE_BYTES;
-      for (const { data, load } of columnData) {
-        const start = at + SIZE_BYTES;
-        at = start + held.readUInt32LE(at);
-        data[row] = at === start ? null : load(held, start, at);
-      }
-    }
     await this.file.write({ columnData, rowGroupSize: rows });
     // For the footer, the writer keeps each column's least and greatest value: views of bytes about to be reused.
     for (const { meta_data } of this.file.row_groups.at(-1)?.columns ?? []) {
@@ -84,6 +85,20 @@ export class ParquetPacker implements Packer {
     }
     this.filled = held.copy(held, 0, this.rowsEnd, this.filled);
     this.rows = this.rowsEnd = 0;
+  }
+
+  /** Where each value starts, column after column. */
+  private locateCells(): Uint32Array {
+    const { held, rows, columns } = this;
+    const cells = new Uint32Array(rows * columns.length);
+    for (let row = 0, at = 0; row < rows; row++) {
+      at += SIZE_BYTES;
+      for (let column = 0; column < columns.length; column++) {
+        cells[column * rows + row] = at + SIZE_BYTES;
+        at += SIZE_BYTES + held.readUInt32LE(at);
+      }
+    }
+    return cells;
   }
 
   private takeOutput(): Uint8Array {

@@ -5,8 +5,10 @@ import { parquetHeader, readPage } from 'hyparquet/src/column.js';
 import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import type { ColumnDecoder } from 'hyparquet/src/types.js';
 import { compressors } from 'hyparquet-compressors';
+import type { Heap } from '../../kernels/heap';
 import type { ByteRange, Source } from '../input-format';
 import { damaged, decoding, readRange } from './footer';
+import { Texts } from './texts';
 
 /** More than a page's header takes. */
 const HEADER_BYTES = 64 << 10;
@@ -29,21 +31,31 @@ export function rangeOf({
   return { start, end: start + Number(total_compressed_size) };
 }
 
+const positionsIn = (values: DecodedArray): number[] => (values as unknown[]).map((_, index) => index);
+
 export class PageCursor {
   /** The current page, and the first of its values that no batch has taken. */
   values: ArrayLike<Stored | null> = [];
   next = 0;
+  /** In a column of text, `values` are positions in this. */
+  texts: Texts | undefined;
+  private pageTexts: Texts | undefined;
+  private dictionaryTexts: Texts | undefined;
   private dictionary: DecodedArray | undefined;
   private readonly decoder: ColumnDecoder;
   private readonly unfetched: { start: number; readonly end: number };
 
-  /** `fetched` is the start of the column's bytes. The rest is fetched `fetchBytes` or a page at a time. */
+  /**
+   * `fetched` is the start of the column's bytes. The rest is fetched `fetchBytes` or a page at a time.
+   * Only a column of text is given a heap.
+   */
   constructor(
     private readonly source: Source,
     private readonly chunk: ColumnMetaData,
     schemaPath: [root: SchemaTree, column: SchemaTree],
     private fetched: Buffer,
     private readonly fetchBytes: number,
+    private readonly heap?: Heap,
   ) {
     const { start, end } = rangeOf(chunk);
     this.unfetched = { start: start + fetched.length, end };
@@ -89,18 +101,41 @@ export class PageCursor {
     }
   }
 
+  release(): void {
+    this.pageTexts?.release();
+    this.dictionaryTexts?.release();
+  }
+
   private decode(header: PageHeader, start: number, end: number): void {
     const { crc, data_page_header, data_page_header_v2, dictionary_page_header } = header;
     if (crc !== undefined && crc >>> 0 !== crc32(this.fetched.subarray(start, end))) {
       throw new Error('a page fails its checksum');
     }
-    const count = (data_page_header ?? data_page_header_v2)?.num_values ?? 0;
+    const dataHeader = data_page_header ?? data_page_header_v2;
+    const count = dataHeader?.num_values ?? 0;
     if (count > this.chunk.num_values || header.uncompressed_page_size > this.chunk.total_uncompressed_size) {
       throw new Error('a page is larger than its column');
     }
     const { data = [] } = readPage(this.readerAt(start), header, this.decoder, this.dictionary, 0);
-    if (dictionary_page_header) this.dictionary = convert(data, this.decoder);
-    else [this.values, this.next] = [data, 0];
+    if (dictionary_page_header) this.takeDictionary(convert(data, this.decoder));
+    else this.takePage(data, Boolean(dataHeader?.encoding.endsWith('_DICTIONARY')));
+  }
+
+  private takeDictionary(values: DecodedArray): void {
+    this.dictionaryTexts?.release();
+    this.dictionaryTexts = this.heap && new Texts(this.heap, values as Uint8Array[]);
+    this.dictionary = this.heap ? positionsIn(values) : values;
+  }
+
+  private takePage(values: DecodedArray, fromDictionary: boolean): void {
+    if (fromDictionary && !this.dictionary && values.some((value) => value !== null)) {
+      throw new Error('a dictionary is missing');
+    }
+    this.pageTexts?.release();
+    this.pageTexts = this.heap && !fromDictionary ? new Texts(this.heap, values as Uint8Array[]) : undefined;
+    this.texts = this.pageTexts ?? this.dictionaryTexts;
+    this.values = this.pageTexts ? positionsIn(values) : values;
+    this.next = 0;
   }
 
   private readerAt(offset: number) {

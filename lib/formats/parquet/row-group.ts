@@ -36,17 +36,21 @@ export class RowGroupReader {
     const { heap } = this.context;
     const cursors = await this.open(group);
     const open = [...cursors.values()];
-    for (const cursor of open) await cursor.skip(from - first);
-    for (let row = from; row < to; ) {
-      for (const cursor of open) if (cursor.available === 0) await cursor.fill();
-      const rows = this.rowsThatFit(open, Math.min(to - row, MOST_ROWS), row + 1);
-      const mark = heap.mark();
-      yield this.take(cursors, rows, row + 1);
-      heap.rewind(mark);
-      row += rows;
+    try {
+      for (const cursor of open) await cursor.skip(from - first);
+      for (let row = from; row < to; ) {
+        for (const cursor of open) if (cursor.available === 0) await cursor.fill();
+        const rows = this.rowsThatFit(open, Math.min(to - row, MOST_ROWS), row + 1);
+        const mark = heap.mark();
+        yield this.take(cursors, rows, row + 1);
+        heap.rewind(mark);
+        row += rows;
+      }
+      const left = first + Number(group.num_rows) - to;
+      if (open.some((cursor) => cursor.available > left)) throw damaged(this.source, 'a column has too many values');
+    } finally {
+      for (const cursor of open) cursor.release();
     }
-    const left = first + Number(group.num_rows) - to;
-    if (open.some((cursor) => cursor.available > left)) throw damaged(this.source, 'a column has too many values');
   }
 
   private async open(group: RowGroup): Promise<Map<FileColumn, PageCursor>> {
@@ -65,14 +69,13 @@ export class RowGroupReader {
     const start = ranges.reduce((least, range) => Math.min(least, range.start), source.size);
     const end = ranges.reduce((most, range) => Math.max(most, range.end), start);
     const whole = end - start <= FETCH_BYTES ? await readRange(source, { start, end }) : Buffer.alloc(0);
+    const fetchBytes = Math.ceil(FETCH_BYTES / wanted.length);
     return new Map(
       wanted.map(([column, chunk]) => {
         const range = rangeOf(chunk);
+        const heap = column.reading?.decode ? undefined : this.context.heap;
         const fetched = whole.subarray(range.start - start, range.end - start);
-        return [
-          column,
-          new PageCursor(source, chunk, column.schemaPath, fetched, Math.ceil(FETCH_BYTES / wanted.length)),
-        ];
+        return [column, new PageCursor(source, chunk, column.schemaPath, fetched, fetchBytes, heap)];
       }),
     );
   }
@@ -84,9 +87,9 @@ export class RowGroupReader {
     let rows = 0;
     for (let total = 0; rows < available && total < batchBytes; rows++) {
       let bytes = 0;
-      for (const { values, next } of cursors) {
+      for (const { values, next, texts } of cursors) {
         const value = values[next + rows];
-        if (value instanceof Uint8Array) bytes += value.length;
+        if (texts && typeof value === 'number') bytes += texts.length(value);
       }
       if (bytes > limits.recordBytes) {
         if (rows > 0) break;

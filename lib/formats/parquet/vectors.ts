@@ -1,59 +1,41 @@
 // Stored values to vectors.
-import { isUtf8 } from 'node:buffer';
 import { quote } from '../../columns/errors';
 import { BadValue } from '../../columns/faults';
 import { Vector } from '../../columns/vector';
 import type { Heap } from '../../kernels/heap';
-import type { PageCursor, Stored } from './pages';
+import type { PageCursor } from './pages';
 import type { Reading } from './read-types';
+import type { Texts } from './texts';
 
 type Refuse = (row: number, reason: string) => void;
 
 /** Takes the cursor's next values. One that is refused is null. */
-export function takeVector(heap: Heap, cursor: PageCursor, rows: number, reading: Reading, refuse: Refuse): Vector {
-  const { values, next } = cursor;
+export function takeVector(heap: Heap, cursor: PageCursor, rows: number, { decode }: Reading, refuse: Refuse): Vector {
+  const { values, next, texts } = cursor;
   cursor.next += rows;
-  const storedAt = (row: number) => {
+  const vector = Vector.allocate(heap, rows);
+  for (let row = 0; row < rows; row++) {
     const stored = values[next + row];
     if (stored === undefined) throw new Error('a value is missing from its page');
-    return stored;
-  };
-  const { decode } = reading;
-  if (!decode) return textVector(heap, rows, storedAt, refuse);
-  return Vector.build(heap, rows, (row) => {
-    const stored = storedAt(row);
     try {
-      return stored === null ? null : decode(stored);
+      if (stored === null) vector.set(row, null);
+      else if (decode) vector.set(row, decode(stored));
+      else pointAtText(vector, row, texts as Texts, stored as number);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       refuse(row, error.message);
-      return null;
+      vector.set(row, null);
     }
-  });
-}
-
-function textVector(heap: Heap, rows: number, storedAt: (row: number) => Stored | null, refuse: Refuse): Vector {
-  const bytesAt = storedAt as (row: number) => Uint8Array | null;
-  let size = rows;
-  for (let row = 0; row < rows; row++) size += bytesAt(row)?.length ?? 0;
-  const vector = Vector.allocate(heap, rows);
-  const text = heap.scratch(size);
-  const { bytes } = heap;
-  for (let row = 0, to = text; row < rows; row++) {
-    const value = bytesAt(row);
-    if (value) bytes.set(value, to);
-    vector.point(row, to, value?.length ?? 0);
-    to += value?.length ?? 0;
-    // With a byte between the values, one check serves them all.
-    bytes[to++] = 0;
-  }
-  if (isUtf8(bytes.subarray(text, text + size))) return vector;
-  for (let row = 0; row < rows; row++) {
-    const value = bytesAt(row);
-    if (!value || isUtf8(value)) continue;
-    const mend = 'store it as text, or leave the column out with fields and unknownColumns: drop';
-    refuse(row, `the bytes ${quote(Buffer.from(value).toString('hex'))} are not UTF-8 text; ${mend}`);
-    vector.set(row, null);
   }
   return vector;
+}
+
+function pointAtText(vector: Vector, row: number, texts: Texts, index: number): void {
+  const start = texts.start(index);
+  const length = texts.length(index);
+  vector.point(row, start, length);
+  if (texts.invalid.size === 0 || !texts.invalid.has(index)) return;
+  const bytes = quote(vector.heap.bytes.toString('hex', start, start + length));
+  const mend = 'store it as text, or leave the column out with fields and unknownColumns: drop';
+  throw new BadValue(`the bytes ${bytes} are not UTF-8 text; ${mend}`);
 }
