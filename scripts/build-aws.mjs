@@ -5,7 +5,8 @@ import { build } from 'esbuild';
 
 const TYPED_FILES = [
   'lib/index.ts',
-  'lib/library-types.ts',
+  'lib/run/library/jobs.ts',
+  'lib/run/library/types.ts',
   'infra/index.ts',
   'infra/batch-job.ts',
   'infra/props.ts',
