@@ -1,4 +1,5 @@
 // Decides a run whose parts are staged, whoever staged them.
+import { setImmediate } from 'node:timers/promises';
 import { partPath } from '../job/paths-names';
 import type { Move } from '../storage/storage';
 import { writeFile } from '../storage/write-file';
@@ -43,6 +44,8 @@ export async function decide(claim: Claim, placed: PlacedJob, staged: Staged, co
   }
   if (decision.status === 'skipped') return conclude(claim, { ...unpublished, ...decision });
   await confirm?.();
+  // Local storage never waits, so a Ctrl-C may not have been heard yet.
+  await setImmediate();
   claim.session.signal?.throwIfAborted();
   await claim.update({ ...counted, ...decision });
   return claim.manifest;

@@ -1,0 +1,110 @@
+import fc from 'fast-check';
+import picomatch from 'picomatch';
+import { describe, expect, it } from 'vitest';
+import { parseJobFile } from '../../lib/job/job-file';
+import { parseGlob } from '../../lib/job/paths-glob';
+import { listInputs } from '../../lib/run/inputs';
+import { placeJob } from '../../lib/run/placed-job';
+import { openStorage } from '../../lib/storage/open-storage';
+import { scratch } from '../support/scratch.js';
+
+const RUN = '0123456789abcdef01234567';
+
+async function listing(names, input, { output, ...job } = {}, folder = '') {
+  const root = scratch(Object.fromEntries(names.map((name) => [`${folder}/${name}`, 'id\n']))) + folder;
+  const file = parseJobFile(
+    JSON.stringify({ name: 'j', inputs: { main: input }, output: { path: 'out', ...output }, ...job }),
+  );
+  const { inputs, warnings } = await listInputs(openStorage(), placeJob(file, root, { now: new Date('2024-03-09') }));
+  return { paths: inputs.map(({ path }) => path.slice(root.length + 1)), warnings };
+}
+const listed = async (names, path, ...rest) => (await listing(names, { path }, ...rest)).paths;
+
+describe('a glob', () => {
+  it('matches as picomatch does, where only stars are special', () => {
+    const joined = (...segments) =>
+      fc.array(fc.constantFrom(...segments), { minLength: 1, maxLength: 4 }).map((parts) => parts.join('/'));
+    const patterns = joined('a', 'b', '*', 'a*', '*b', 'a*b*', '**').filter((pattern) => !pattern.endsWith('**'));
+    fc.assert(
+      fc.property(patterns, joined('a', 'b', 'ab', 'abb'), (pattern, path) => {
+        expect(parseGlob('s3://bucket', pattern).matches(`s3://bucket/${path}`)).toBe(picomatch.isMatch(path, pattern));
+      }),
+      { seed: 2, numRuns: 2000 },
+    );
+  });
+
+  it('answers for a key that would make a regular expression backtrack', () => {
+    expect(parseGlob('/', `${'*a'.repeat(30)}*b*`).matches(`/${'a'.repeat(1000)}`)).toBe(false);
+  });
+
+  it('takes brackets, braces, parentheses and a star in the root as text', async () => {
+    const names = ['[ab]{c,d}(1)?x.csv', 'ac1x.csv'];
+    expect(await listed(names, '[ab]{c,d}(1)?*.csv', {}, '/r*[x]')).toEqual([names[0]]);
+  });
+
+  it('gives its files in byte order of their paths', async () => {
+    const names = ['10.csv', '9.csv', 'B.csv', 'a.csv', 'a/z.csv', 'a0.csv', '～.csv', '😀.csv'];
+    expect(await listed(names, '**/*.csv')).toEqual(names);
+  });
+
+  it('passes over hidden files, unless it spells the dot', async () => {
+    const names = ['in/.DS_Store', 'in/.git/x', 'in/a'];
+    expect([await listed(names, 'in/**'), await listed(names, 'in/.D*')]).toEqual([['in/a'], ['in/.DS_Store']]);
+  });
+});
+
+describe("a job's own files", () => {
+  const state = [`_manifests/j/${RUN}.json`, `_manifests/j/${RUN}.rejects.jsonl`, '_manifests/_names/a.json'];
+
+  it('are left out, folders and all', async () => {
+    expect(await listed(['a', 'outer/b', 'out/old.csv', '_work/x', ...state], '**')).toEqual(['a', 'outer/b']);
+  });
+
+  it('are told by their names when the output is the root', async () => {
+    const names = ['a', 'sub/b', `${RUN}/part-00000.csv`, `_work/${RUN}.1/0`, `j/${RUN}.json`, 'j/c'];
+    expect(await listed(names, '**', { output: { path: '.', manifests: '.' } })).toEqual(['a', 'j/c', 'sub/b']);
+  });
+
+  it('are told by their names when the output holds the inputs', async () => {
+    const output = { path: 'data', name: '{source}-clean.csv', redshiftManifest: '{job}.list' };
+    expect(await listed(['data/a.csv', 'data/a-clean.csv', 'data/j.list'], 'data/*', { output })).toEqual([
+      'data/a.csv',
+    ]);
+  });
+
+  it('are left out for other days too', async () => {
+    const job = { dates: { day: { format: 'yyyy/MM/dd' } }, output: { path: '${day}', name: '{source}.csv' } };
+    expect(await listed(['in/a.csv', '2024/03/08/a.csv'], '**/*.csv', job)).toEqual(['in/a.csv']);
+  });
+
+  it('are named as the cause when nothing else matches', async () => {
+    const job = { output: { path: '.', name: '{source}.csv' } };
+    await expect(listed(['a.csv'], '*.csv', job)).rejects.toThrow("count as the job's own output");
+  });
+});
+
+describe('an input', () => {
+  it('takes a list in the order written, and each file once', async () => {
+    expect(await listed(['a', 'b', 'c'], ['c', '*'])).toEqual(['c', 'a', 'b']);
+  });
+
+  it.each([
+    [{ path: 'in/order.csv' }, /there is no file .*in\/order.csv; did you mean "orders.csv"/],
+    [{ path: ['in/orders.csv', 'other'] }, /there is no file .*other/],
+    [{ path: 'in' }, /in is a folder/],
+    [{ path: '*.tsv' }, /no file matches .*\*.tsv/],
+    [{ path: 'in/*', minFiles: 2 }, /only 1 file matches .*minFiles is 2/],
+  ])('%j fails with its cause', (input, message) => expect(listing(['in/orders.csv'], input)).rejects.toThrow(message));
+
+  it('may be absent with minFiles: 0, which gives a warning', async () => {
+    expect(await listing([], { path: 'a', minFiles: 0 })).toEqual({
+      paths: [],
+      warnings: [expect.stringMatching(/no file/)],
+    });
+  });
+
+  it('is refused past limits.inputs', async () => {
+    expect(await listed(['a', 'b'], '*', { limits: { inputs: 2 } })).toHaveLength(2);
+    await expect(listed(['a', 'b', 'c'], '*', { limits: { inputs: 2 } })).rejects.toThrow('raise limits.inputs');
+  });
+});
