@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
+import { asDeployed, EVENT_SOURCE, EVENT_TYPES, PACKED_JOB_FILE, type PackedJob } from '../lib/job/deployment-contract';
 import { parseJobFile } from '../lib/job/job-file';
 import type { Deployment } from '../lib/run/deployment';
 import type { RunSummary } from '../lib/run/manifest';
 import { openStorage } from '../lib/storage/open-storage';
 import { StorageError } from '../lib/storage/storage';
-import { asDeployed, EVENT_SOURCE, EVENT_TYPES, PACKED_JOB_FILE, type PackedJob } from './contract';
 import { environment, SHORT_REQUESTS } from './environment';
 
 const eventBridge = new EventBridgeClient(SHORT_REQUESTS);

@@ -1,4 +1,4 @@
-import type { DeploymentEnvironment } from './contract';
+import type { DeploymentEnvironment } from '../lib/job/deployment-contract';
 
 export const environment = process.env as DeploymentEnvironment & { readonly LAMBDA_TASK_ROOT: string };
 

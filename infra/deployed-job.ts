@@ -1,7 +1,7 @@
 // A job file as synthesis sees it: checked, with all that it may read and write.
 import { readFileSync } from 'node:fs';
-import { asDeployed, type PackedJob } from '../functions/contract';
 import { JobError, type OptionPath, type Problem, quote } from '../lib/columns/errors';
+import { asDeployed, type PackedJob } from '../lib/job/deployment-contract';
 import { type JobFile, locate, parseJobFile, resolveJob } from '../lib/job/job-file';
 import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
 import { isS3, jobFolders } from '../lib/job/paths';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Stage } from 'aws-cdk-lib';
 import { Code } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
-import { PACKED_JOB_FILE, type PackedJob } from '../functions/contract';
+import { PACKED_JOB_FILE, type PackedJob } from '../lib/job/deployment-contract';
 
 /** The prebuilt handlers with the job beside them. Nothing is compiled at synthesis. */
 export function jobCode(scope: Construct, job: PackedJob): Code {

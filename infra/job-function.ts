@@ -5,7 +5,7 @@ import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { DeploymentEnvironment } from '../functions/contract';
+import type { DeploymentEnvironment } from '../lib/job/deployment-contract';
 import type { Settings } from './settings';
 
 export interface JobFunctionProps {

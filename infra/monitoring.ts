@@ -14,7 +14,7 @@ import {
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
-import { METRIC_NAMESPACE, type MetricName } from '../functions/contract';
+import { METRIC_NAMESPACE, type MetricName } from '../lib/job/deployment-contract';
 import type { Queues } from './queues';
 import type { Settings } from './settings';
 

@@ -10,7 +10,7 @@ const TYPED_FILES = [
   'infra/index.ts',
   'infra/batch-job.ts',
   'infra/props.ts',
-  'functions/contract.ts',
+  'lib/job/deployment-contract.ts',
 ];
 
 export async function buildAws(forNode) {

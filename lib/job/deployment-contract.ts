@@ -1,8 +1,8 @@
 // What the construct and the handlers agree on.
-import { JobError } from '../lib/columns/errors';
-import { type JobFile, locate } from '../lib/job/job-file';
-import { resolvePath } from '../lib/job/paths';
-import { fromJson, type Json, type TreeNode } from '../lib/job/tree';
+import { JobError } from '../columns/errors';
+import { type JobFile, locate } from './job-file';
+import { resolvePath } from './paths';
+import { fromJson, type Json, type TreeNode } from './tree';
 
 /** Lies beside the handlers, since a job can outgrow the 4 KB that environment variables share. */
 export const PACKED_JOB_FILE = 'job.json';
