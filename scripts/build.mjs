@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildAws } from './build-aws.mjs';
+import { buildEditor } from './build-editor.mjs';
 import { buildKernels } from './build-kernels.mjs';
 import { noteBundledPackages } from './build-notices.mjs';
 import { buildPackage } from './build-package.mjs';
@@ -21,6 +22,7 @@ const forNode = {
 
 rmSync('dist', { recursive: true, force: true });
 await buildKernels();
+await buildEditor();
 await build({
   ...forNode,
   entryPoints: { catena: 'lib/cli/main.ts', index: 'lib/index.ts' },

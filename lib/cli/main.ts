@@ -78,6 +78,10 @@ withInputFlag(
   .option('--force', 'makes a new run even if the same one is done')
   .action(async (job, flags) => exitWith(await (await import('./run')).run(job, flags)));
 
+withJobFlags(command('edit', 'shape a job in the browser, beside a preview of its rows', 'orders.yaml'))
+  .option('--port <number>', 'serves the page on this port of 127.0.0.1 (default: any free one)', positiveInteger)
+  .action(async (job, flags) => exitWith(await (await import('./edit')).edit(job, flags)));
+
 withJobFlags(
   command('runs', "list a job's runs, or show one", 'orders.yaml --root s3://my-bucket', 'orders.yaml 3fa9 --json'),
 )

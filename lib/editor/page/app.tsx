@@ -1,0 +1,84 @@
+import { useMemo, useRef, useState } from 'preact/hooks';
+import { JobError, type OptionPath } from '../../columns/errors';
+import type { TreeNode } from '../../job/tree';
+import { parseTree } from '../../job/yaml-tree';
+import type { Opened } from '../protocol';
+import { asWritten, childOf, itemsOf } from '../yaml/nodes';
+import { EditRefused } from '../yaml/source';
+import { type Editing, EditingContext } from './editing';
+import { Outline } from './outline';
+import { PreviewPane } from './preview/preview-pane';
+import { SectionForm } from './section-form';
+import { columnsReaching, existing, pointAfter } from './sections';
+import type { Shape } from './shape';
+import { SourcePane } from './source-pane';
+import { StepPicker } from './step-picker';
+import { TopBar } from './top-bar';
+import { useAnswer } from './use-answer';
+import { useJobText } from './use-job-text';
+
+function treeOf(text: string): TreeNode | undefined {
+  try {
+    const { root } = parseTree(text);
+    return root.kind === 'map' ? root : undefined;
+  } catch (error) {
+    if (error instanceof JobError) return undefined;
+    throw error;
+  }
+}
+
+export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
+  const job = useJobText(opened);
+  const parsed = useMemo(() => treeOf(job.text), [job.text]);
+  // While the text is no YAML, the forms hold still.
+  const lastParsed = useRef(parsed);
+  const root = parsed ?? lastParsed.current;
+  lastParsed.current = root;
+
+  const [chosen, choose] = useState<OptionPath>(itemsOf(childOf(root, 'steps')).length > 0 ? ['steps', 0] : ['output']);
+  const [addingTo, addTo] = useState<OptionPath>();
+  const section = existing(root, chosen);
+  const { answer, isStale } = useAnswer({ text: job.text, after: pointAfter(section) });
+
+  const editing: Editing = {
+    section,
+    problems: answer.problems.map((problem) => ({ ...problem, path: asWritten(root, problem.path) })),
+    columns: columnsReaching(root, section, answer.preview),
+    apply(...edits) {
+      try {
+        const text = edits.reduce((text, edit) => edit(text), job.text);
+        if (!treeOf(text)) throw new EditRefused('That would break the file, as by losing an anchor. Edit the YAML.');
+        job.change(text);
+        return true;
+      } catch (error) {
+        if (!(error instanceof EditRefused)) throw error;
+        job.notify({ text: error.message });
+        return false;
+      }
+    },
+    select(next) {
+      choose(next);
+      addTo(undefined);
+    },
+  };
+
+  return (
+    <EditingContext.Provider value={editing}>
+      <TopBar path={opened.path} job={job} />
+      <main>
+        <nav class="outline" aria-label="Job" inert={!parsed}>
+          <Outline root={root} addTo={addTo} />
+        </nav>
+        <section class="form" aria-label="Options" inert={!parsed}>
+          {addingTo ? (
+            <StepPicker root={root} list={addingTo} shape={shape.child('steps').child()} />
+          ) : (
+            <SectionForm key={JSON.stringify(section)} root={root} shape={shape} />
+          )}
+        </section>
+        <SourcePane text={job.text} change={job.change} />
+        <PreviewPane root={root} answer={answer} isStale={isStale} />
+      </main>
+    </EditingContext.Provider>
+  );
+}

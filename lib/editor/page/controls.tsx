@@ -1,0 +1,67 @@
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { OptionPath } from '../../columns/errors';
+import { isSame } from '../yaml/nodes';
+import { useEditing } from './editing';
+
+const ICONS = {
+  remove: 'M4.5 4.5l7 7m0-7l-7 7',
+  add: 'M8 3.5v9M3.5 8h9',
+  more: 'M4.5 6.5l3.5 3.5 3.5-3.5',
+  grip: 'M4 5h8M4 8h8M4 11h8',
+};
+
+export const Icon = ({ name }: { name: keyof typeof ICONS }) => (
+  <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+    <path d={ICONS[name]} />
+  </svg>
+);
+
+interface IconButtonProps {
+  icon: keyof typeof ICONS;
+  label: string;
+  expanded?: boolean;
+  onClick(): void;
+}
+
+export const IconButton = ({ icon, label, expanded, onClick }: IconButtonProps) => (
+  <button type="button" class="square" title={label} aria-label={label} aria-expanded={expanded} onClick={onClick}>
+    <Icon name={icon} />
+  </button>
+);
+
+export const AddButton = (props: { label: string; children?: ComponentChildren; onClick(): void }) => (
+  <button type="button" class="quiet add" aria-label={props.label} onClick={props.onClick}>
+    <Icon name="add" />
+    {props.children ?? props.label}
+  </button>
+);
+
+/** Descriptions put code between backticks. */
+export const Help = ({ text }: { text?: string }) =>
+  text ? (
+    <p class="help">{text.split('`').map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece))}</p>
+  ) : null;
+
+export function Problems({ at }: { at: OptionPath }) {
+  const here = useEditing().problems.filter(({ path }) => isSame(path, at));
+  return here.map(({ message }) => (
+    <p key={message} class="problem">
+      {message}
+    </p>
+  ));
+}
+
+/** Moves the focus, once the next render is done, to the last match of a selector below the element that takes `ref`. */
+export function useFocusLater<T extends HTMLElement>() {
+  const ref = useRef<T>(null);
+  const wanted = useRef<string | undefined>(undefined);
+  useLayoutEffect(() => {
+    if (wanted.current) [...(ref.current?.querySelectorAll<HTMLElement>(wanted.current) ?? [])].at(-1)?.focus();
+    wanted.current = undefined;
+  });
+  const focusLater = (selector: string) => {
+    wanted.current = selector;
+  };
+  return { ref, focusLater };
+}

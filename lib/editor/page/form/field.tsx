@@ -1,0 +1,35 @@
+// The control for any option, chosen by its shape. The controls that hold others are handed `Field` in turn.
+import type { ComponentType } from 'preact';
+import { isBlank } from '../../yaml/nodes';
+import { Problems } from '../controls';
+import { ScalarInput } from './inputs';
+import { ListField } from './list-field';
+import { MapField } from './map-field';
+import { ObjectFields } from './object-fields';
+import type { Aids, Place } from './place';
+
+export interface FieldProps {
+  place: Place;
+  aids?: Aids;
+  /** Options that are shown elsewhere. */
+  without?: readonly string[];
+}
+
+export interface NestingProps extends FieldProps {
+  Field: ComponentType<FieldProps>;
+}
+
+export function Field(props: FieldProps) {
+  const { node, shape, path } = props.place;
+  const kind = shape.kind === 'any' ? node?.kind : shape.kind;
+  const holds = (wanted: string) => isBlank(node) || node?.kind === wanted;
+  if (kind === 'list' && (holds('list') || shape.hasShortForm)) return <ListField {...props} Field={Field} />;
+  if (kind === 'object' && holds('map')) return <ObjectFields {...props} Field={Field} />;
+  if (kind === 'map' && holds('map')) return <MapField {...props} Field={Field} />;
+  return (
+    <div class="scalar">
+      {holds('scalar') ? <ScalarInput place={props.place} /> : <span class="muted">A {node?.kind}; see the YAML</span>}
+      <Problems at={path} />
+    </div>
+  );
+}

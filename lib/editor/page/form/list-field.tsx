@@ -1,0 +1,77 @@
+import { move, remove } from '../../yaml/edits';
+import { isBlank, isParameter, itemsOf, nameOf } from '../../yaml/nodes';
+import { FieldListAids } from '../aids/field-list';
+import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
+import { useEditing } from '../editing';
+import { blankOf } from '../shape';
+import { Sortable } from '../sortable';
+import { Entry } from './entry';
+import type { NestingProps } from './field';
+import { below, keyOf, labelOf, type Place, setting } from './place';
+
+interface Props extends NestingProps {
+  /** An option of each entry to show beside its name. */
+  beside?: string;
+  /** Items are added some other way. */
+  bare?: boolean;
+}
+
+/** A lone value stands for a list of one, and an empty box for a list of text that is yet to be typed. */
+function placesIn(list: Place): Place[] {
+  const { node, shape } = list;
+  if (node?.kind === 'list') return node.items.map((_, index) => below(list, index));
+  const item = shape.child();
+  return !isBlank(node) || (shape.hasShortForm && item.kind === 'text') ? [{ ...list, shape: item }] : [];
+}
+
+export function ListField({ place, Field, beside, bare }: Props) {
+  const { apply } = useEditing();
+  const { ref, focusLater } = useFocusLater<HTMLDivElement>();
+  const { path, node } = place;
+  const itemShape = place.shape.child();
+  const items = placesIn(place);
+  const isList = node?.kind === 'list';
+  const names = items.map((item) => nameOf(item.node) || labelOf(item));
+
+  function add(): void {
+    focusLater(':scope > ol > :last-child input');
+    apply(...setting(below(place, items.length), blankOf(itemShape)));
+  }
+
+  function drop(index: number): void {
+    focusLater(`:scope > ol > :nth-child(-n + ${index + 1}) > .line > button:last-child`);
+    apply(remove([...path, index]));
+  }
+
+  const canAdd = !bare && !isParameter(node) && !(isBlank(node) && items.length > 0);
+  return (
+    <div class="list" ref={ref}>
+      <Sortable names={names} onMove={itemsOf(node).length > 1 ? (from, to) => apply(move(path, from, to)) : undefined}>
+        {(index, grip) => {
+          const item = items[index] as Place;
+          const end = isList && (
+            <IconButton icon="remove" label={`Remove ${names[index]}`} onClick={() => drop(index)} />
+          );
+          return itemShape.required.includes('name') ? (
+            <Entry place={item} Field={Field} beside={beside} start={grip} end={end} />
+          ) : (
+            <div class="line">
+              {grip}
+              <Field place={item} />
+              {end}
+            </div>
+          );
+        }}
+      </Sortable>
+      {(isList || items.length === 0) && <Problems at={path} />}
+      {canAdd && (
+        <div class="actions">
+          <AddButton label={`Add to ${keyOf(place)}`} onClick={add}>
+            Add
+          </AddButton>
+          {itemShape.kind === 'object' && itemShape.hasShortForm && <FieldListAids place={place} names={names} />}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import { useLayoutEffect, useState } from 'preact/hooks';
+import type { TreeNode } from '../../../job/tree';
+import type { Preview } from '../../../run/preview/report';
+import type { Answer } from '../../protocol';
+import { isSame } from '../../yaml/nodes';
+import { useEditing } from '../editing';
+import { columnsAt, pointAfter, sectionAt, titleOf } from '../sections';
+import { counted } from '../visible';
+import { PartView } from './part-view';
+import { RowsTable } from './rows-table';
+
+type View = 'rows' | 'part' | 'bad';
+
+function describeSample({ table, sample }: Preview): string {
+  const shown = table && table.rows.length < table.count ? `first ${table.rows.length} of ` : '';
+  const read = `${sample.whole ? 'all' : 'the start'} of ${counted(sample.files, 'file')}`;
+  const filtered = sample.filtered > 0 ? ` · ${counted(sample.filtered, 'row')} filtered` : '';
+  return `${shown}${counted(table?.count ?? 0, 'row')}, from ${read}${filtered}`;
+}
+
+export function PreviewPane({ root, answer, isStale }: { root?: TreeNode; answer: Answer; isStale: boolean }) {
+  const { section } = useEditing();
+  const { preview, failure, problems, stopsAtBadRow } = answer;
+  const [chosen, choose] = useState<View>('rows');
+  const isOutput = section[0] === 'output';
+  useLayoutEffect(() => choose(isOutput ? 'part' : 'rows'), [isOutput]);
+
+  const table = preview?.table;
+  const badRows = preview?.sample.badRows ?? 0;
+  const view = chosen === 'bad' && badRows === 0 ? 'rows' : chosen;
+  const at = table && sectionAt(table);
+  const fallsShort = at && !isStale && problems.length > 0 && !(pointAfter(section) && isSame(at, section));
+  const tab = (name: View, text: string) => (
+    <button type="button" class={name} aria-pressed={view === name} onClick={() => choose(name)}>
+      {text}
+    </button>
+  );
+
+  function body() {
+    if (!preview || !table) {
+      return <p class="empty">{problems.length > 0 || failure ? 'The rows show once this is mended.' : 'Reading…'}</p>;
+    }
+    if (view === 'part') return <PartView part={preview.part} hasProblems={problems.length > 0} />;
+    const before = columnsAt(preview, { ...table, step: table.step - 1 });
+    return <RowsTable table={table} before={before} badRows={preview.badRows} onlyBad={view === 'bad'} />;
+  }
+
+  return (
+    <section class="preview" aria-label="Preview" aria-busy={isStale}>
+      <div class="tabs">
+        {tab('rows', at ? `Rows after ${titleOf(root, at)}` : 'Rows')}
+        {tab('part', 'First part')}
+        {badRows > 0 && tab('bad', counted(badRows, 'bad row'))}
+        {fallsShort && <span class="muted">The preview ends before the first problem.</span>}
+        <span class="muted sample">{preview && table && describeSample(preview)}</span>
+      </div>
+      {failure && <p class="banner error">{failure}</p>}
+      {badRows > 0 && stopsAtBadRow && (
+        <p class="banner warning">
+          A run would stop at the first bad row. With the job's onError set to reject, it goes on.
+        </p>
+      )}
+      {preview?.warnings.map((warning) => (
+        <p key={warning} class="banner warning">
+          {warning}
+        </p>
+      ))}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard */}
+      <div class="scroll" tabIndex={0}>
+        {body()}
+      </div>
+    </section>
+  );
+}

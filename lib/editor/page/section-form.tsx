@@ -1,0 +1,50 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { TreeNode } from '../../job/tree';
+import { remove, renameKey } from '../yaml/edits';
+import { AIDS } from './aids/index';
+import { Help, Problems } from './controls';
+import { useEditing } from './editing';
+import { Field } from './form/field';
+import { KeyInput, TextInput } from './form/inputs';
+import { below, type Place } from './form/place';
+import { isStep, stepNameOf } from './sections';
+import type { Shape } from './shape';
+
+/** These have sections of their own, or nothing to choose. */
+const ELSEWHERE = ['inputs', 'cat', 'steps', 'output', 'version', '$schema'];
+
+export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) {
+  const { section, apply, select } = useEditing();
+  const whole = section.reduce<Place>(below, { path: [], node: root, shape, prepare: [] });
+  const step = isStep(section) ? stepNameOf(whole.node) : undefined;
+  const options = step === undefined ? whole : below(whole, step);
+  const name = step ?? String(section.at(-1) ?? 'job');
+  const isInput = section[0] === 'inputs' && section.length === 2;
+
+  // Adding a step takes away the button that had the focus.
+  const heading = useRef<HTMLHeadingElement>(null);
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) heading.current?.focus();
+  }, []);
+
+  return (
+    <>
+      <div class="heading">
+        <h2 ref={heading} tabIndex={-1}>
+          {isInput ? 'input' : name}
+        </h2>
+        {isInput && <KeyInput name={name} rename={(to) => apply(renameKey(section, to)) && select(['inputs', to])} />}
+        {isStep(section) && <TextInput place={below(whole, 'label')} placeholder="label" />}
+        {section.length > 1 && (
+          <button type="button" class="quiet" onClick={() => apply(remove(section))}>
+            Remove {isInput ? 'input' : 'step'}
+          </button>
+        )}
+      </div>
+      <Help text={options.shape.help} />
+      {step !== undefined && <Problems at={section} />}
+      {step !== undefined && <Problems at={[...section, 'label']} />}
+      <Field place={options} aids={AIDS.get(step ?? '')?.options} without={step === undefined ? ELSEWHERE : []} />
+    </>
+  );
+}

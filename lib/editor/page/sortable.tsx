@@ -1,0 +1,72 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { Icon, useFocusLater } from './controls';
+
+interface Props {
+  /** What each item is called. */
+  names: readonly string[];
+  onMove?(from: number, to: number): void;
+  children(index: number, grip: ComponentChildren): ComponentChildren;
+}
+
+const ARROWS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1 };
+
+/** A list whose items move by a grip: dragged, or with the arrow keys. */
+export function Sortable({ names, onMove, children }: Props) {
+  const [drag, setDrag] = useState<{ from: number; to: number }>();
+  const { ref, focusLater } = useFocusLater<HTMLOListElement>();
+
+  function moveTo(from: number, to: number): void {
+    if (to === from || to < 0 || to >= names.length) return;
+    focusLater(`:scope > :nth-child(${to + 1}) > .line > .grip`);
+    onMove?.(from, to);
+  }
+
+  const gripOf = (from: number) => (
+    // biome-ignore lint/a11y/useSemanticElements: Firefox drags no button
+    <span
+      class="grip"
+      role="button"
+      tabIndex={0}
+      draggable
+      aria-label={`Move ${names[from]}`}
+      title="Drag, or press the up and down arrows"
+      onDragStart={({ dataTransfer, currentTarget }) => {
+        dataTransfer?.setDragImage(currentTarget.parentElement ?? currentTarget, 10, 14);
+        setDrag({ from, to: from });
+      }}
+      onDragEnd={() => setDrag(undefined)}
+      onKeyDown={(event) => {
+        const offset = ARROWS[event.key];
+        if (!offset) return;
+        event.preventDefault();
+        moveTo(from, from + offset);
+      }}
+    >
+      <Icon name="grip" />
+    </span>
+  );
+
+  return (
+    <ol class="sortable" ref={ref}>
+      {names.map((_, index) => (
+        <li
+          key={index}
+          data-drop={drag?.to === index ? Math.sign(index - drag.from) : undefined}
+          onDragOver={(event) => {
+            if (!drag) return;
+            event.preventDefault();
+            if (drag.to !== index) setDrag({ ...drag, to: index });
+          }}
+          onDrop={(event) => {
+            if (!drag) return;
+            event.preventDefault();
+            moveTo(drag.from, index);
+          }}
+        >
+          {children(index, onMove && gripOf(index))}
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,71 @@
+import { useEffect, useMemo, useRef } from 'preact/hooks';
+import { withLineEndings } from '../yaml/retype';
+import { Source } from '../yaml/source';
+import { useEditing } from './editing';
+import { sectionOf } from './sections';
+
+/** Quoted text, a comment, or a key. It only picks colours. */
+const TOKEN = /("(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|(?<=^|\s)#.*|[\w$]+(?=:(?:\s|$)))/;
+
+const classOf = (token: string) => (token.startsWith('#') ? 'comment' : /^["']/.test(token) ? 'quoted' : 'keyword');
+
+const coloured = (line: string) =>
+  line.split(TOKEN).map((piece, at) =>
+    at % 2 === 0 ? (
+      piece
+    ) : (
+      <span key={at} class={classOf(piece)}>
+        {piece}
+      </span>
+    ),
+  );
+
+/** A clear text box lies over a coloured copy of its text. */
+export function SourcePane({ text, change }: { text: string; change(text: string): void }) {
+  const { section, problems, select } = useEditing();
+  const copy = useRef<HTMLDivElement>(null);
+  const source = useMemo(() => new Source(text), [text]);
+  const item = source.follow(section)[section.length - 1];
+  const lineOf = (offset: number) => text.slice(0, offset).split('\n').length;
+  const [first, last] = item ? [lineOf(item.start), lineOf(item.end)] : [0, 0];
+  const shown = text.replaceAll('\r\n', '\n');
+
+  useEffect(() => {
+    copy.current?.children[first - 1]?.scrollIntoView({ block: 'nearest' });
+  }, [JSON.stringify(section)]);
+
+  return (
+    <section class="source" aria-label="Job file">
+      <div class="scroll">
+        <div class="sheet">
+          <div class="copy" aria-hidden="true" ref={copy}>
+            {shown.split('\n').map((line, index) => (
+              <div
+                key={index}
+                data-current={index + 1 >= first && index + 1 <= last}
+                data-problem={problems.some((problem) => problem.line === index + 1)}
+              >
+                {coloured(line)}
+              </div>
+            ))}
+          </div>
+          <textarea
+            aria-label="YAML"
+            spellcheck={false}
+            value={shown}
+            onInput={({ currentTarget }) => change(withLineEndings(text, currentTarget.value))}
+          />
+        </div>
+      </div>
+      <ul class="problems" aria-label="Problems" aria-live="polite">
+        {problems.map(({ path, line, message }, index) => (
+          <li key={index}>
+            <button type="button" onClick={() => path.length > 0 && select(sectionOf(path))}>
+              <strong>Line {line}</strong> <code>{path.findLast((key) => typeof key === 'string')}</code> {message}
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

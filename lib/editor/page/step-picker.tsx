@@ -1,0 +1,41 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { OptionPath } from '../../columns/errors';
+import type { TreeNode } from '../../job/tree';
+import { setValue } from '../yaml/edits';
+import { itemsOf, nodeAt } from '../yaml/nodes';
+import { AIDS } from './aids/index';
+import { Help } from './controls';
+import { useEditing } from './editing';
+import { blankOf, type Shape } from './shape';
+
+export function StepPicker({ root, list, shape }: { root?: TreeNode; list: OptionPath; shape: Shape }) {
+  const { apply, select, section } = useEditing();
+  const choices = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => choices.current?.querySelector('button')?.focus(), []);
+
+  function add(name: string): void {
+    const path = [...list, itemsOf(nodeAt(root, list)).length];
+    if (apply(setValue(path, { [name]: AIDS.get(name)?.start ?? blankOf(shape.child(name)) }))) select(path);
+  }
+
+  return (
+    <>
+      <div class="heading">
+        <h2>Add a step</h2>
+        <button type="button" class="quiet" onClick={() => select(section)}>
+          Cancel
+        </button>
+      </div>
+      <div class="step-choices" ref={choices}>
+        {shape.keys
+          .filter((name) => name !== 'label')
+          .map((name) => (
+            <button key={name} type="button" aria-label={name} onClick={() => add(name)}>
+              <strong>{name}</strong>
+              <Help text={shape.child(name).help} />
+            </button>
+          ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { useLayoutEffect } from 'preact/hooks';
+import type { JobText } from './use-job-text';
+
+export function TopBar({ path, job }: { path: string; job: JobText }) {
+  const { isSaved, notice } = job;
+
+  useLayoutEffect(() => {
+    document.title = `${isSaved ? '' : '• '}${path} · Catena`;
+    window.onbeforeunload = isSaved ? null : (event) => event.preventDefault();
+    window.onkeydown = (event) => {
+      const key = event.key?.toLowerCase();
+      if (!(event.ctrlKey || event.metaKey) || event.altKey || !['s', 'y', 'z'].includes(key)) return;
+      event.preventDefault();
+      if (key === 's') job.save();
+      else job.travel(key === 'y' || event.shiftKey ? 1 : -1);
+    };
+  });
+
+  return (
+    <header>
+      <div class="top-bar">
+        <h1>Catena</h1>
+        <span class="path">{path}</span>
+        <span class="muted" role="status">
+          {isSaved ? 'Saved' : 'Unsaved changes'}
+        </span>
+        <button type="button" class="quiet" title="Ctrl+Z" disabled={!job.canUndo} onClick={() => job.travel(-1)}>
+          Undo
+        </button>
+        <button type="button" class="quiet" title="Ctrl+Y" disabled={!job.canRedo} onClick={() => job.travel(1)}>
+          Redo
+        </button>
+        <button type="button" class="primary" title="Ctrl+S" disabled={isSaved} onClick={job.save}>
+          Save
+        </button>
+      </div>
+      {notice && (
+        <p class="banner warning" role="alert">
+          {notice.text}
+          {notice.offersReload && (
+            <button type="button" onClick={job.reload}>
+              Reload
+            </button>
+          )}
+        </p>
+      )}
+    </header>
+  );
+}

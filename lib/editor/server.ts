@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import * as z from 'zod';
+import { jobJsonSchema } from '../job/json-schema';
+import { MOST_FILE_BYTES } from '../job/tree';
+import { StorageError } from '../storage/storage';
+import { answer, type Setting } from './answer';
+import { readJob, saveJob } from './job-on-disk';
+import { PAGE } from './page-files';
+import { CONFLICT, type Opened, type Saved } from './protocol';
+import { bodyOf, HttpError, routeOf, tooLarge } from './request';
+
+export interface EditorOptions extends Setting {
+  readonly jobPath: string;
+  /** Any free one, unless given. */
+  readonly port?: number;
+  /** Told of a fault in Catena itself. */
+  onFault(error: unknown): void;
+}
+
+export interface Editor {
+  /** Holds the token. */
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+interface Reply {
+  readonly status?: number;
+  readonly type: string;
+  readonly body: string;
+}
+
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+  'cache-control': 'no-store',
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+};
+
+const question = z.object({
+  text: z.string(),
+  after: z.object({ input: z.string().optional(), step: z.int().min(0) }).optional(),
+});
+const saved = z.object({ text: z.string(), version: z.string() });
+
+const json = (value: object): Reply => ({ type: 'application/json', body: JSON.stringify(value) });
+
+function save(jobPath: string, given: Saved): Saved {
+  if (Buffer.byteLength(given.text) > MOST_FILE_BYTES) throw tooLarge();
+  const result = saveJob(jobPath, given);
+  if (!result) throw new HttpError(CONFLICT, `${jobPath} has changed on disk`);
+  return result;
+}
+
+export async function startEditor(options: EditorOptions): Promise<Editor> {
+  const { jobPath, port = 0, onFault } = options;
+  const token = randomBytes(18).toString('base64url');
+
+  async function reply(request: IncomingMessage, signal: AbortSignal): Promise<Reply> {
+    const route = routeOf(request, token);
+    if (route === 'GET /schema') return json(jobJsonSchema());
+    if (route === 'GET /job') return json({ path: jobPath, ...readJob(jobPath) } satisfies Opened);
+    if (route === 'PUT /job') return json(save(jobPath, await bodyOf(request, saved)));
+    if (route === 'POST /preview') return json(await answer(options, await bodyOf(request, question), signal));
+    const file = PAGE.get(route);
+    if (!file) throw new HttpError(404, 'there is no such page');
+    return file;
+  }
+
+  const server = createServer(async (request, response) => {
+    const gone = new AbortController();
+    response.once('close', () => gone.abort());
+    const { status, type, body } = await reply(request, gone.signal).catch((error): Reply => {
+      const expected = error instanceof HttpError || error instanceof StorageError;
+      if (!expected && !gone.signal.aborted) onFault(error);
+      const body = expected ? error.message : 'this is a fault in Catena; the terminal has the details';
+      return { status: error instanceof HttpError ? error.status : 500, type: 'text/plain', body };
+    });
+    response.writeHead(status ?? 200, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${token}/`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}

@@ -1,0 +1,5 @@
+/** Through esbuild's text loader. */
+declare module '*.txt' {
+  const text: string;
+  export default text;
+}

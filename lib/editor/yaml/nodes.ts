@@ -1,0 +1,34 @@
+import type { OptionPath } from '../../columns/errors';
+import { spellsNullAsText, type TreeNode } from '../../job/tree';
+
+export function childOf(node: TreeNode | undefined, key: string | number): TreeNode | undefined {
+  if (node?.kind === 'map') return node.entries.get(String(key));
+  return node?.kind === 'list' ? node.items[Number(key)] : undefined;
+}
+
+export const nodeAt = (root: TreeNode | undefined, path: OptionPath) => path.reduce(childOf, root);
+
+export const itemsOf = (node?: TreeNode): readonly TreeNode[] => (node?.kind === 'list' ? node.items : []);
+export const keysOf = (node?: TreeNode): string[] => (node?.kind === 'map' ? [...node.entries.keys()] : []);
+
+/** Left out, or written with no value. */
+export const isBlank = (node?: TreeNode): boolean =>
+  !node || (node.kind === 'scalar' && node.value === null && !spellsNullAsText(node));
+
+export const textOf = (node?: TreeNode): string => (node?.kind === 'scalar' && !isBlank(node) ? node.text : '');
+
+/** It takes a parameter whole, which may be a list or a map. */
+export const isParameter = (node?: TreeNode): boolean => /^\$\{[^{}]+\}$/.test(textOf(node));
+
+/** The column that a field entry names. */
+export const nameOf = (entry?: TreeNode): string => textOf(childOf(entry, 'name') ?? entry);
+
+/** A problem's path as the file has it: there a lone value may stand for a list, and a name for a field entry. */
+export function asWritten(node: TreeNode | undefined, [key, ...rest]: OptionPath): OptionPath {
+  if (key === undefined || !node || (node.kind === 'scalar' && !isBlank(node))) return [];
+  if (key === 0 && node.kind === 'map') return asWritten(node, rest);
+  return [key, ...asWritten(childOf(node, key), rest)];
+}
+
+export const isWithin = (path: OptionPath, above: OptionPath): boolean => above.every((key, at) => key === path[at]);
+export const isSame = (a: OptionPath, b: OptionPath): boolean => a.length === b.length && isWithin(a, b);

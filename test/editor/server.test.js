@@ -1,0 +1,129 @@
+import { chmodSync, lstatSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { openStorage } from '../../lib/storage/open-storage';
+import { filesIn } from '../support/scratch.js';
+import { openEditor } from './open-editor.js';
+
+const JOB = 'name: people\ninputs: { people: { path: in.csv } }\noutput: { path: out }\n';
+const FILES = { 'job.yaml': JOB, 'in.csv': 'first,last\nAda,Lovelace\n' };
+
+const statusOf = (url, options, body) =>
+  new Promise((resolve, reject) => {
+    request(url, options, (response) => resolve(response.resume().statusCode))
+      .on('error', reject)
+      .end(body);
+  });
+
+describe('the server', () => {
+  test('serves its page on loopback, under a policy that allows no other source', async () => {
+    const { url, call } = await openEditor(FILES);
+    expect(new URL(url).hostname).toBe('127.0.0.1');
+    const { status, headers } = await call('GET', '');
+    expect(status).toBe(200);
+    expect(headers.get('content-security-policy')).toMatch(/^default-src 'none'; script-src 'self';/);
+    expect((await call('GET', 'in.csv')).status).toBe(404);
+  });
+
+  test('refuses a request without the token, or with another Host or Origin', async () => {
+    const { url, call, jobPath } = await openEditor(FILES);
+    const { origin, port } = new URL(url);
+    const { version } = await (await call('GET', 'job')).json();
+    const save = (to, headers) => statusOf(to, { method: 'PUT', headers }, JSON.stringify({ text: 'x', version }));
+
+    expect(await statusOf(`${origin}/job`, {})).toBe(403);
+    expect(await statusOf(`${url}job`, { headers: { host: `other.test:${port}` } })).toBe(403);
+    expect(await save(`${origin}/${'x'.repeat(24)}/job`, { origin })).toBe(403);
+    expect(await save(`${url}job`, { origin: 'http://other.test' })).toBe(403);
+    expect(await save(`${url}job`, {})).toBe(403);
+    expect(readFileSync(jobPath, 'utf8')).toBe(JOB);
+    expect(await save(`${url}job`, { origin })).toBe(200);
+  });
+
+  test('refuses a body that is too large or malformed', async () => {
+    const { url, call } = await openEditor(FILES);
+    const headers = { origin: new URL(url).origin, 'content-length': 1 << 30 };
+    expect(await statusOf(`${url}preview`, { method: 'POST', headers })).toBe(413);
+    expect((await call('PUT', 'job', { text: 'x'.repeat(2 << 20), version: '' })).status).toBe(413);
+    expect((await call('PUT', 'job', { text: 7 })).status).toBe(400);
+  });
+});
+
+describe('saving', () => {
+  test('keeps the mode and a symbolic link, and leaves no other file', async () => {
+    const { root, jobPath, call, preview } = await openEditor(FILES);
+    const real = join(root, 'real.yaml');
+    renameSync(jobPath, real);
+    symlinkSync(real, jobPath);
+    chmodSync(real, 0o664);
+    await preview(JOB);
+    let { version } = await (await call('GET', 'job')).json();
+    for (const text of [`${JOB}# one\n`, `\uFEFF${JOB}# two\r\n`]) {
+      ({ version } = await (await call('PUT', 'job', { text, version })).json());
+      expect(readFileSync(real, 'utf8')).toBe(text);
+    }
+    expect(lstatSync(jobPath).isSymbolicLink()).toBe(true);
+    expect(statSync(real).mode & 0o777).toBe(0o664);
+    expect(filesIn(root)).toEqual(['in.csv', 'real.yaml']);
+  });
+
+  test('is refused once the file has changed on disk, or is gone', async () => {
+    const { root, jobPath, call } = await openEditor(FILES);
+    const { version } = await (await call('GET', 'job')).json();
+    writeFileSync(jobPath, `${JOB}# theirs\n`);
+    expect((await call('PUT', 'job', { text: 'mine', version })).status).toBe(409);
+    expect(readFileSync(jobPath, 'utf8')).toBe(`${JOB}# theirs\n`);
+    rmSync(jobPath);
+    expect(await (await call('PUT', 'job', { text: 'mine', version })).text()).toMatch(/no such file/);
+    expect(filesIn(root)).toEqual(['in.csv']);
+  });
+});
+
+describe('a preview', () => {
+  const merge = '{ mergeColumns: { target: full, columns: [first, last] } }';
+
+  test('shows the rows that reach a step which is half filled in', async () => {
+    const { preview } = await openEditor(FILES);
+    const answer = await preview(`${JOB}steps:\n  - ${merge}\n  - sort: {}\n`, { step: 2 });
+    expect(answer.problems).toMatchObject([{ path: ['steps', 1, 'sort', 'by'], line: 6 }]);
+    expect(answer.preview.table).toMatchObject({ step: 1, rows: [{ cells: ['Ada', 'Lovelace', 'Ada Lovelace'] }] });
+    expect(answer.preview.part).toBeUndefined();
+  });
+
+  test("shows the rows that reach an input's own step which names no column", async () => {
+    const { preview } = await openEditor(FILES);
+    const text = JOB.replace('in.csv', `in.csv, steps: [${merge}, { filter: { field: nope, isNull: true } }]`);
+    const answer = await preview(text, { input: 'people', step: 2 });
+    expect(answer.problems.map(({ path }) => path)).toEqual([['inputs', 'people', 'steps', 1, 'filter', 'field']]);
+    expect(answer.preview.table.columns.map(({ name }) => name)).toEqual(['first', 'last', 'full']);
+  });
+
+  test('names the line of text that is no YAML, and an input that is missing', async () => {
+    const { preview } = await openEditor(FILES);
+    expect((await preview(`${JOB}steps: "open`)).problems).toMatchObject([{ line: 4 }]);
+    expect((await preview(JOB.replace('in.csv', 'inn.csv'))).failure).toMatch(/did you mean "in.csv"/);
+  });
+
+  test('reads no more of a large file than of one a tenth its size', async () => {
+    async function bytesRead(megabytes) {
+      const storage = openStorage();
+      const read = storage.read.bind(storage);
+      let bytes = 0;
+      storage.read = async function* (...request) {
+        for await (const chunk of read(...request)) {
+          bytes += chunk.length;
+          yield chunk;
+        }
+      };
+      const csv = `first,last\n${`Ada,${'x'.repeat(95)}\n`.repeat(megabytes * 10_000)}`;
+      const { preview } = await openEditor({ ...FILES, 'in.csv': csv }, storage);
+      expect((await preview(JOB)).preview.table.rows).toHaveLength(100);
+      return bytes;
+    }
+    const large = await bytesRead(80);
+    expect(large).toBe(await bytesRead(8));
+    expect(large).toBeGreaterThan(0);
+    expect(large).toBeLessThan(5_000_000);
+  });
+});
