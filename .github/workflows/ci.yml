@@ -32,6 +32,7 @@ jobs:
         with: { node-version: "20.20", cache: npm }
       - uses: mamba-org/setup-micromamba@v2
       - run: npm ci
+      - run: command -v chromium || { sudo apt-get update && sudo apt-get install -y chromium; }
       - run: npm run test:services
 
   localstack:

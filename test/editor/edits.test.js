@@ -67,7 +67,11 @@ describe('an edit changes only its own text', () => {
 
 test('an edit is refused where it would change a parameter, an alias or what a merge key brings', () => {
   const text = 'a: &a { list: [x] }\nb: *a\nc: { <<: *a }\nd: ${whole}\n';
-  for (const path of [['b', 'list', 0], ['c', 'list', 1], ['d', 0]]) {
+  for (const path of [
+    ['b', 'list', 0],
+    ['c', 'list', 1],
+    ['d', 0],
+  ]) {
     expect(() => setValue(path, 'y')(text)).toThrow(EditRefused);
   }
   expect(() => renameKey(['a'], 'b')(text)).toThrow('"b" is taken');

@@ -73,7 +73,9 @@ test('a merge, a mapping and a split built by clicking give the rows that the pr
   expect((await table())[1]).toEqual(['01', 'Ada', 'Lovelace', '36', 'Lovelace, Ada']);
   expect(onDisk()).toBe(JOB);
 
-  await click('Add a step', 'selectValues', 'Get fields', 'Remove first', 'Remove last');
+  await click('Add a step', 'selectValues');
+  await button('Get fields').first().click();
+  await click('Remove first', 'Remove last');
   await box('rename id').pressSequentially('person id');
   await button('Move full name').press('ArrowUp');
   await page.keyboard.press('ArrowUp');
@@ -92,13 +94,16 @@ test('a merge, a mapping and a split built by clicking give the rows that the pr
   const { parts } = JSON.parse(execFileSync(process.execPath, [CATENA, 'run', 'job.yaml', '--json'], { cwd: folder }));
   const texts = parts.map(({ path }) => readFileSync(path, 'utf8'));
   expect(texts[0]).toBe(`${firstPart.join('\n')}\n`);
-  expect(texts.map((text) => parseCsv(text))).toEqual([0, 2, 4].map((at) => [header, ...rows.slice(at, at + 2), header]));
+  expect(texts.map((text) => parseCsv(text))).toEqual(
+    [0, 2, 4].map((at) => [header, ...rows.slice(at, at + 2), header]),
+  );
 });
 
 test('forms from the schema edit nested conditions, maps and entries, and leave parameters alone', async () => {
   const { page, box, click, table, yaml } = await edit(`${JOB}  splitEvery: \${size}\n`.replaceAll('\n', '\r\n'));
   expect(await box('splitEvery').inputValue()).toBe('${size}');
-  await click('Set fields', 'Get fields', 'Minimal width', 'Options of age', 'Set format');
+  await click('Set fields', 'Get fields', 'Minimal width', 'Options of age');
+  await page.locator('[data-key=fields]').getByLabel('Set format').click();
   await page.keyboard.type('0.00');
   await click('Add a step', 'filter', 'Set any', 'Add to any');
   await page.locator('[data-key=any]').getByLabel('Set field').click();
@@ -125,7 +130,10 @@ test("a target's header maps the columns, and one with no source is asked for", 
   await settled();
   expect(await page.locator('.mapping .problem').allTextContents()).toEqual(['must not be empty']);
   await box('select 2').fill('age');
-  expect((await table()).slice(0, 2)).toEqual([['LAST', 'Years', 'id'], ['Lovelace', '36', '01']]);
+  expect((await table()).slice(0, 2)).toEqual([
+    ['LAST', 'Years', 'id'],
+    ['Lovelace', '36', '01'],
+  ]);
 });
 
 test('typed YAML shows in the form, a problem at its option, and a bad row with its reason', async () => {
@@ -136,6 +144,19 @@ test('typed YAML shows in the form, a problem at its option, and a bad row with 
   expect(await box('by 1').inputValue()).toBe('frist');
   expect(await page.locator('[data-key=by] .problem').textContent()).toMatch(/"first"/);
   expect(await page.locator('tbody tr').nth(1).textContent()).toMatch(/^3age: .*"old"/);
+});
+
+test('a step moves and leaves by keyboard, and Undo brings it back', async () => {
+  const steps = ['  # Oldest first\n  - sort: { by: [age] }\n', '  - filter: { field: id, notEquals: 007 }\n'];
+  const { page, button, yaml } = await edit(`${JOB}steps:\n${steps.join('')}`);
+  await button('Move sort').press('ArrowDown');
+  const swapped = `${JOB}steps:\n${steps[1]}${steps[0]}`;
+  expect(await yaml()).toBe(swapped);
+  await button('filter').press('Enter');
+  await button('Remove step').press('Enter');
+  expect(await yaml()).toBe(`${JOB}steps:\n${steps[0]}`);
+  await page.keyboard.press('Control+z');
+  expect(await yaml()).toBe(swapped);
 });
 
 test('a late answer does not replace a newer one', async () => {
@@ -155,7 +176,7 @@ test('unsaved changes hold the page, and a change on disk is offered for reloadi
   const { folder, page, click, onDisk, yaml } = await edit();
   await click('Set footer');
   const asked = page.waitForEvent('dialog');
-  await page.close({ runBeforeUnload: true });
+  await page.evaluate(() => void setTimeout(() => location.reload()));
   expect((await asked).type()).toBe('beforeunload');
   await (await asked).dismiss();
 

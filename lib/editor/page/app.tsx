@@ -3,13 +3,13 @@ import { JobError, type OptionPath } from '../../columns/errors';
 import type { TreeNode } from '../../job/tree';
 import { parseTree } from '../../job/yaml-tree';
 import type { Opened } from '../protocol';
-import { asWritten, childOf, itemsOf } from '../yaml/nodes';
+import { asWritten, childOf, itemsOf, nodeAt } from '../yaml/nodes';
 import { EditRefused } from '../yaml/source';
 import { type Editing, EditingContext } from './editing';
 import { Outline } from './outline';
 import { PreviewPane } from './preview/preview-pane';
 import { SectionForm } from './section-form';
-import { columnsReaching, existing, pointAfter } from './sections';
+import { columnsReaching, existing, isStep, pointAfter, stepNameOf } from './sections';
 import type { Shape } from './shape';
 import { SourcePane } from './source-pane';
 import { StepPicker } from './step-picker';
@@ -27,23 +27,29 @@ function treeOf(text: string): TreeNode | undefined {
   }
 }
 
+function useLastKnown<T>(value: T | undefined): T | undefined {
+  const last = useRef(value);
+  last.current = value ?? last.current;
+  return last.current;
+}
+
 export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
   const job = useJobText(opened);
   const parsed = useMemo(() => treeOf(job.text), [job.text]);
   // While the text is no YAML, the forms hold still.
-  const lastParsed = useRef(parsed);
-  const root = parsed ?? lastParsed.current;
-  lastParsed.current = root;
+  const root = useLastKnown(parsed);
 
   const [chosen, choose] = useState<OptionPath>(itemsOf(childOf(root, 'steps')).length > 0 ? ['steps', 0] : ['output']);
   const [addingTo, addTo] = useState<OptionPath>();
   const section = existing(root, chosen);
   const { answer, isStale } = useAnswer({ text: job.text, after: pointAfter(section) });
+  // An input's field that is being typed leaves no preview, just when its columns are wanted.
+  const lastPreview = useLastKnown(answer.preview?.table && answer.preview);
 
   const editing: Editing = {
     section,
     problems: answer.problems.map((problem) => ({ ...problem, path: asWritten(root, problem.path) })),
-    columns: columnsReaching(root, section, answer.preview),
+    columns: columnsReaching(root, section, lastPreview),
     apply(...edits) {
       try {
         const text = edits.reduce((text, edit) => edit(text), job.text);
@@ -73,7 +79,11 @@ export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
           {addingTo ? (
             <StepPicker root={root} list={addingTo} shape={shape.child('steps').child()} />
           ) : (
-            <SectionForm key={JSON.stringify(section)} root={root} shape={shape} />
+            <SectionForm
+              key={JSON.stringify([section, isStep(section) && stepNameOf(nodeAt(root, section))])}
+              root={root}
+              shape={shape}
+            />
           )}
         </section>
         <SourcePane text={job.text} change={job.change} />

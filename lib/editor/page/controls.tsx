@@ -6,6 +6,7 @@ import { useEditing } from './editing';
 
 const ICONS = {
   remove: 'M4.5 4.5l7 7m0-7l-7 7',
+  unset: 'M4.5 8h7',
   add: 'M8 3.5v9M3.5 8h9',
   more: 'M4.5 6.5l3.5 3.5 3.5-3.5',
   grip: 'M4 5h8M4 8h8M4 11h8',

@@ -34,7 +34,7 @@ export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) 
           {isInput ? 'input' : name}
         </h2>
         {isInput && <KeyInput name={name} rename={(to) => apply(renameKey(section, to)) && select(['inputs', to])} />}
-        {isStep(section) && <TextInput place={below(whole, 'label')} placeholder="label" />}
+        {isStep(section) && <TextInput place={below(whole, 'label')} placeholder="Add a label" />}
         {section.length > 1 && (
           <button type="button" class="quiet" onClick={() => apply(remove(section))}>
             Remove {isInput ? 'input' : 'step'}

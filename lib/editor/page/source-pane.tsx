@@ -31,7 +31,10 @@ export function SourcePane({ text, change }: { text: string; change(text: string
   const shown = text.replaceAll('\r\n', '\n');
 
   useEffect(() => {
-    copy.current?.children[first - 1]?.scrollIntoView({ block: 'nearest' });
+    // scrollIntoView would move a narrow window's whole page too.
+    const pane = copy.current?.closest('.scroll');
+    const line = copy.current?.children[first - 1] as HTMLElement | undefined;
+    if (pane && line) pane.scrollTop = line.offsetTop - pane.clientHeight / 2;
   }, [JSON.stringify(section)]);
 
   return (

@@ -12,5 +12,8 @@ export const counted = (count: number, noun: string): string =>
 
 const MOST_CHARACTERS = 2000;
 
-export const shortened = (text: string): string =>
-  visible(text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text);
+/** For reading only. Few fonts have the pictures, so the commonest controls become arrows. */
+export function shortened(text: string): string {
+  const start = text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
+  return visible(start.replace(/\r?\n/g, '↵').replaceAll('\t', '⇥'));
+}

@@ -16,6 +16,7 @@ export function ObjectFields({ place, aids = {}, without = [], Field }: NestingP
 
   const keys = [...new Set([...shape.keys, ...keysOf(node)])].filter((key) => !without.includes(key));
   const aidOf = (key: string) => (Object.hasOwn(aids, key) ? aids[key] : undefined);
+  const hintOf = (key: string) => shape.child(key).help?.replaceAll('`', '');
   const isFixed = (key: string) => shape.required.includes(key) || aidOf(key) !== undefined;
   const isShown = (key: string) =>
     isFixed(key) ||
@@ -49,12 +50,14 @@ export function ObjectFields({ place, aids = {}, without = [], Field }: NestingP
             data-key={key}
             onInput={() => opened.includes(key) || setOpened([...opened, key])}
           >
-            <span class="name">{key}</span>
+            <span class="name" title={hintOf(key)}>
+              {key}
+            </span>
             <div class="control">
               {Aid ? <Aid place={option} /> : <Field place={option} />}
               <Help text={option.shape.help} />
             </div>
-            {!isFixed(key) && <IconButton icon="remove" label={`Remove ${key}`} onClick={() => close(key)} />}
+            {!isFixed(key) && <IconButton icon="unset" label={`Leave out ${key}`} onClick={() => close(key)} />}
           </div>
         );
       })}
@@ -67,7 +70,7 @@ export function ObjectFields({ place, aids = {}, without = [], Field }: NestingP
               type="button"
               data-key={key}
               aria-label={`Set ${key}`}
-              title={shape.child(key).help?.replaceAll('`', '')}
+              title={hintOf(key)}
               onClick={() => open(key)}
             >
               {key}

@@ -29,7 +29,9 @@ export function RowsTable({ table, before, badRows, onlyBad }: Props) {
   const head = useRef<HTMLTableRowElement>(null);
   const firstNew = columns.findIndex(({ marks }) => marks['data-new']);
   useEffect(() => {
-    head.current?.children[firstNew + 1]?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    const pane = head.current?.closest('.scroll');
+    const cell = head.current?.children[firstNew + 1] as HTMLElement | undefined;
+    if (pane && cell) pane.scrollLeft = cell.offsetLeft + cell.offsetWidth - pane.clientWidth;
   }, [firstNew, table.step]);
 
   return (
