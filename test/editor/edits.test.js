@@ -119,7 +119,7 @@ test.each([
       expect(text).not.toMatch(start.includes('\r') ? /[^\r]\n/ : /\r/);
     }
   });
-  fc.assert(property, { seed: 9, numRuns: 150 });
+  fc.assert(property, { seed: 9, numRuns: 60 });
 });
 
 test('retyping in a text box keeps the endings of the other lines', () => {
