@@ -5,13 +5,16 @@ import { scratch } from './workspace.mjs';
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** Runs a command on one core. CPU is user plus system time, of the whole process and its children. */
+/**
+ * Runs a command on one core, with no Node settings from the caller's environment.
+ * CPU is user plus system time, of the whole process and its children.
+ */
 export function measure(command, env = {}) {
   const report = join(scratch('time'), 'report');
   const timed = ['-c', '0', '/usr/bin/time', '-f', '%U %S %M', '-o', report, ...command];
   const { status, stdout, stderr, error } = spawnSync('taskset', timed, {
     encoding: 'utf8',
-    env: { ...process.env, ...env },
+    env: { PATH: process.env.PATH, ...env },
   });
   if (status !== 0) throw new Error(`${command.join(' ')} failed: ${error?.message ?? stderr}`);
   const [user, system, kibibytes] = readFileSync(report, 'utf8').split(' ').map(Number);

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildAws } from './build-aws.mjs';
+import { buildCommand } from './build-command.mjs';
 import { buildEditor } from './build-editor.mjs';
 import { buildKernels } from './build-kernels.mjs';
 import { noteBundledPackages } from './build-notices.mjs';
@@ -23,13 +24,13 @@ const forNode = {
 rmSync('dist', { recursive: true, force: true });
 await buildKernels();
 await buildEditor();
+await buildCommand(forNode);
 await build({
   ...forNode,
-  entryPoints: { catena: 'lib/cli/main.ts', index: 'lib/index.ts' },
+  entryPoints: ['lib/index.ts'],
   outdir: 'dist',
-  // What a command imports on demand stays out of the others' start-up.
   splitting: true,
-  chunkNames: 'chunks/[name]-[hash]',
+  chunkNames: 'library/[name]-[hash]',
 });
 await buildAws(forNode);
 await buildPackage();

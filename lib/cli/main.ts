@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // Declares the commands. Each loads its code only when it is called.
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../package.json';
@@ -103,9 +102,7 @@ for (const stream of [process.stdout, process.stderr]) {
 // The SDK warns of Node versions that its later releases will need. The release in this bundle is fixed.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   if (error instanceof CommanderError) exitWith(error.exitCode === 0 ? EXIT.done : EXIT.wrongCall);
   else exitWith(report(error));
-}
+});

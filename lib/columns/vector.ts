@@ -11,8 +11,11 @@ export const CELL_BYTES = 8;
 const LENGTH_BITS = 0x7fffffff;
 
 export interface VectorTraits {
-  /** Writes the cells when they are first needed, so a column that nothing reads costs nothing. It must not allocate. */
-  readonly fill?: () => void;
+  /**
+   * Writes the cells when they are first needed, so a column that nothing reads costs nothing. It must not allocate.
+   * It may return their `byteBound`.
+   */
+  readonly fill?: () => number | undefined;
   /** A separator byte. No cell holds it, a double quote or a line break, unless the cell is marked suspect. */
   readonly plainFor?: number;
   /** At least the total length of the cells. */
@@ -26,7 +29,7 @@ export interface VectorTraits {
  */
 export class Vector {
   readonly plainFor: number | undefined;
-  private fill: (() => void) | undefined;
+  private fill: VectorTraits['fill'];
   private bound: number | undefined;
 
   constructor(
@@ -64,14 +67,15 @@ export class Vector {
     if (this.fill) {
       const fill = this.fill;
       this.fill = undefined;
-      fill();
+      this.bound = fill();
     }
     return this.address;
   }
 
   /** At least the total length of the cells, for sizing a kernel's output. */
   get byteBound(): number {
-    this.bound ??= this.heap.kernels.totalLength(this.cells, this.rows);
+    const { cells } = this;
+    this.bound ??= this.heap.kernels.totalLength(cells, this.rows);
     return this.bound;
   }
 
@@ -118,7 +122,7 @@ export class Vector {
   /** The rows whose numbers stand in the table at `rowNumbers`. No value is copied. */
   take(rowNumbers: Address, count: number): Vector {
     const address = this.heap.scratch(count * CELL_BYTES);
-    const fill = () => this.heap.kernels.takeRows(this.cells, rowNumbers, count, address);
+    const fill = () => void this.heap.kernels.takeRows(this.cells, rowNumbers, count, address);
     return new Vector(this.heap, count, address, { plainFor: this.plainFor, fill });
   }
 }

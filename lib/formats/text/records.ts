@@ -103,10 +103,12 @@ class RecordReader {
     const { heap } = this.context;
     for (let starved = false; !starved && this.hasText; ) {
       const mark = heap.mark();
-      const scanned = this.scanner?.scan(window, window.endBy(this.to));
+      const end = window.endBy(this.to);
+      const scanned = this.scanner?.scan(window, end);
       if (scanned?.batch.rows) yield this.withoutNameless(scanned.batch);
       heap.rewind(mark);
-      if (scanned?.full) continue;
+      if (scanned?.stoppedAt === 'full batch') continue;
+      if (scanned?.stoppedAt === 'end' && end === window.end && !window.atEnd) return;
       const before = window.start;
       const parsed = this.parse((scanned?.batch.rows ?? 0) < WORTHWHILE_ROWS ? this.parsedRows : 1);
       starved = window.start === before;

@@ -7,7 +7,7 @@ import type { TextWindow } from './window';
 
 /** Never in UTF-8, so it stands for no separator or no enclosure. */
 const NO_BYTE = 0xff;
-const MOST_ROWS = 4096;
+const MOST_ROWS = 16384;
 /** The kernel writes this many field ends before it checks where it is. */
 const SPARE_FIELDS = 80;
 
@@ -31,13 +31,14 @@ export class RowScanner {
     this.quote = byteOf(dialect.enclosure);
   }
 
-  /** Consumes rows up to the first that it cannot vouch for. `full` tells that it stopped for lack of room instead. */
-  scan(window: TextWindow, end: Address): { batch: Batch; full: boolean } {
+  /** Consumes rows up to the first that it cannot vouch for. */
+  scan(window: TextWindow, end: Address): { batch: Batch; stoppedAt: 'doubtful row' | 'full batch' | 'end' } {
     const { heap, file, limits } = this.context;
     const { columns, separator, quote } = this;
     const { start } = window;
     const fieldEnds = heap.scratch(4 * (Math.min(end - start, (MOST_ROWS + 1) * columns) + SPARE_FIELDS));
     const rowStarts = heap.scratch(4 * MOST_ROWS);
+    const quotedRows = heap.scratch(4 * MOST_ROWS);
     const places = heap.scratch(CELL_BYTES * MOST_ROWS);
     writePlace(heap, places, 0, { file, line: window.line });
     const rows = heap.kernels.scanRows(
@@ -51,8 +52,11 @@ export class RowScanner {
       fieldEnds,
       rowStarts,
       places,
+      quotedRows,
     );
     window.consume(heap.result(0), heap.result(1));
+    const quoted = heap.result(2);
+    const stoppedAt = rows === MOST_ROWS ? 'full batch' : heap.result(3) ? 'doubtful row' : 'end';
 
     // The text stays as it is, for the rejects file; a value with doubled quotes is rewritten at its offset in here.
     const shift = heap.scratch(window.start - start) - start;
@@ -60,11 +64,14 @@ export class RowScanner {
       const cells = heap.scratch(rows * CELL_BYTES);
       const [befores, stride] = first === 0 ? [rowStarts, 1] : [fieldEnds + 4 * (first - 1), columns];
       const afters = fieldEnds + 4 * last;
-      const fill = () =>
-        heap.kernels.fieldCells(befores, stride, afters, columns, rows, separator, enclosure, shift, cells);
+      const fill = () => {
+        const total = heap.kernels.fieldCells(befores, stride, afters, columns, rows, cells);
+        if (enclosure !== NO_BYTE) heap.kernels.unquoteCells(cells, quotedRows, quoted, separator, enclosure, shift);
+        return total;
+      };
       return new Vector(heap, rows, cells, { fill, plainFor: enclosure === 0x22 ? separator : undefined });
     };
     const vectors = Array.from({ length: columns }, (_, column) => span(column, column, quote));
-    return { batch: new Batch(heap, rows, vectors, places, span(0, columns - 1, NO_BYTE)), full: rows === MOST_ROWS };
+    return { batch: new Batch(heap, rows, vectors, places, span(0, columns - 1, NO_BYTE)), stoppedAt };
   }
 }

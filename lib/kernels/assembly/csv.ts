@@ -4,7 +4,7 @@
 // enclosed. The scanner vouches only for rows that need no judgement, and stops before any other: a quote that does
 // not wrap a whole field, a wrong number of fields, a blank line, a row that the text cuts short. The general parser
 // takes that row, and words the error if there is one.
-import { cellAt, SUSPECT, setCell, setResult, setWord, wordAt } from './cell';
+import { CELL, cellAt, lengthOf, SUSPECT, setCell, setResult, setWord, startOf, wordAt } from './cell';
 import { firstBits } from './text';
 
 const LF: i8 = 10;
@@ -60,8 +60,10 @@ function mayBorderQuote(byte: u8, separator: u8, quote: u8): bool {
 
 /**
  * Scans rows from `start`, and returns how many. It writes the address after each field to `fieldEnds`, the address
- * before each row to `rowStarts`, and each row's place, counting on from the one at `places`.
- * Results: the address after the last row, and the lines up to there.
+ * before each row to `rowStarts`, each row's place, counting on from the one at `places`, and the numbers of the rows
+ * that may hold a quote to `quotedRows`.
+ * Results: the address after the last row, the lines up to there, the count of `quotedRows`, and whether it stopped
+ * before the text did.
  */
 export function scanRows(
   start: usize,
@@ -74,6 +76,7 @@ export function scanRows(
   fieldEnds: usize,
   rowStarts: usize,
   places: usize,
+  quotedRows: usize,
 ): i32 {
   const separators = i8x16.splat(separator);
   const quotes = i8x16.splat(quote);
@@ -88,6 +91,8 @@ export function scanRows(
   let fieldsAtRowEnd = columns;
   let enclosedBefore: u64 = 0;
   let returnBefore: u64 = 0;
+  let afterLastQuote: usize = 0;
+  let quoted = 0;
   let stop = false;
 
   for (let block = start; block < end && !stop; block += 64) {
@@ -113,11 +118,12 @@ export function scanRows(
         bordersLeft |= 1;
       }
       if (<i64>quoteBits < 0 && mayBorderQuote(load<u8>(block, 64), separator, quote)) bordersRight |= (<u64>1) << 63;
-      let irregular = quoteBits & ((enclosed & ~bordersLeft) | (~enclosed & ~bordersRight));
-      if (end - block < 64) irregular |= (<u64>1) << (<u64>(end - block));
-      stop = irregular !== 0;
+      const irregular = quoteBits & ((enclosed & ~bordersLeft) | (~enclosed & ~bordersRight));
+      const inText = end - block < 64 ? ((<u64>1) << (<u64>(end - block))) - 1 : ~(<u64>0);
+      stop = (irregular & inText) !== 0;
+      if (quoteBits !== 0) afterLastQuote = block + 64 - <usize>clz(quoteBits);
 
-      const regular = belowLowest(irregular);
+      const regular = belowLowest(irregular) & inText;
       const breaks = returnBits | (lineEnds & ~((returnBits << 1) | returnBefore));
       enclosedBreaks = breaks & enclosed;
       lineEnds = breaks & ~enclosed & regular;
@@ -145,6 +151,8 @@ export function scanRows(
         stop = true;
         break;
       }
+      setWord(quotedRows, quoted, rows);
+      quoted += <i32>(afterLastQuote > rowStart);
       setWord(rowStarts, rows, <u32>rowStart - 1);
       store<u64>(cellAt(places, rows++), firstPlace + rowLines);
       rowLines = ++lines + <u32>popcnt(enclosedBreaks & before);
@@ -153,10 +161,12 @@ export function scanRows(
     }
     lines += <u32>popcnt(enclosedBreaks);
     fields += <u32>popcnt(ends);
-    if (fields >= fieldsAtRowEnd) break;
+    if (fields >= fieldsAtRowEnd) stop = true;
   }
   setResult(0, rowStart);
   setResult(1, rowLines);
+  setResult(2, quoted);
+  setResult(3, <usize>stop);
   return rows;
 }
 
@@ -179,22 +189,45 @@ function setEnclosedCell(cell: usize, start: usize, length: u32, separator: u8, 
   setCell(cell, start + shift, <u32>(to - shift - start) | SUSPECT);
 }
 
-/** Makes one column's cells from what `scanRows` wrote: the addresses just before and just after each of its fields. */
+/**
+ * Makes one column's cells from what `scanRows` wrote: the addresses just before and just after each of its fields.
+ * Returns their total length. It never touches the text, which by now may have left the cache.
+ */
 export function fieldCells(
   befores: usize,
   beforeStride: i32,
   afters: usize,
   afterStride: i32,
   rows: i32,
+  cells: usize,
+): u32 {
+  let total: u32 = 0;
+  let before = befores;
+  let after = afters;
+  for (let cell = cells, last = cellAt(cells, rows); cell < last; cell += CELL) {
+    const start = load<u32>(before) + 1;
+    const length = load<u32>(after) - start;
+    setCell(cell, start, length);
+    total += length;
+    before += beforeStride << 2;
+    after += afterStride << 2;
+  }
+  return total;
+}
+
+/** Takes the quotes off those cells of `quotedRows` that have them. */
+export function unquoteCells(
+  cells: usize,
+  quotedRows: usize,
+  count: i32,
   separator: u8,
   quote: u8,
   shift: usize,
-  cells: usize,
 ): void {
-  for (let row = 0; row < rows; row++) {
-    const start: usize = wordAt(befores, row * beforeStride) + 1;
-    const length = wordAt(afters, row * afterStride) - <u32>start;
-    if (load<u8>(start) !== quote) setCell(cellAt(cells, row), start, length);
-    else inline.always(setEnclosedCell(cellAt(cells, row), start + 1, length - 2, separator, quote, shift));
+  for (let i = 0; i < count; i++) {
+    const cell = cellAt(cells, wordAt(quotedRows, i));
+    const start = startOf(cell);
+    const length = lengthOf(cell);
+    if (load<u8>(start) === quote) inline.always(setEnclosedCell(cell, start + 1, length - 2, separator, quote, shift));
   }
 }

@@ -9,8 +9,8 @@ import type { Operator } from '../../steps/step';
 import type { PlannedFile } from './inspect';
 import type { RunState } from './run-state';
 
-/** With the vectors made from it and the rows written, a batch of this much text stays in a core's own cache. */
-export const BATCH_BYTES = 192 << 10;
+/** Smaller batches spend more on the JavaScript between the kernels than they gain from the processor's cache. */
+export const BATCH_BYTES = 1 << 20;
 
 /** Stages at work, each feeding the next. */
 export class Chain implements Operator {

@@ -73,10 +73,10 @@ export class Pump {
   private async checkpoint(): Promise<void> {
     const { request, state } = this;
     state.badRows.settle();
-    if (performance.now() >= this.nextPause) {
+    if (Date.now() >= this.nextPause) {
       request.onRead?.(this.bytesRead);
       await setImmediate();
-      this.nextPause = performance.now() + PAUSE_EVERY_MS;
+      this.nextPause = Date.now() + PAUSE_EVERY_MS;
     }
     request.signal?.throwIfAborted();
   }
