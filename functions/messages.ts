@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { STOPPED_STATUSES } from '../lib/job/deployment-contract';
 import type { Trigger } from '../lib/run/deployment';
+import { type Execution, executionSchema } from '../lib/run/manifest';
 
 const time = z.iso.datetime({ offset: true }).transform((text) => new Date(text));
 
@@ -30,10 +32,45 @@ const tick = z
   .object({ scheduledTime: time })
   .transform(({ scheduledTime }): Trigger => ({ kind: 'schedule', time: scheduledTime }));
 
-const message = z.union([objectCreated, tick]);
+const startedBy = z.union([
+  z.object({ kind: z.literal('schedule'), time }),
+  z.object({
+    kind: z.literal('upload'),
+    bucket: z.string(),
+    key: z.string(),
+    etag: z.string(),
+    versionId: z.string().optional(),
+    time,
+  }),
+]);
 
-/** The trigger in a message's body, if it is EventBridge's event for a new object or a schedule's tick. */
-export function triggerIn(body: string): Trigger | undefined {
+const executionInput = z
+  .string()
+  .transform((text) => JSON.parse(text))
+  .pipe(z.object({ execution: executionSchema, trigger: startedBy }));
+
+export interface Message {
+  readonly trigger: Trigger;
+  /** The execution that ran this trigger. Only the reaper heeds it: redriven to the worker, the trigger runs again. */
+  readonly stopped?: { readonly execution: Execution; readonly status: string };
+}
+
+const executionStopped = z
+  .object({ detail: z.object({ status: z.enum(STOPPED_STATUSES), input: executionInput }) })
+  .transform(
+    ({ detail: { status, input } }): Message => ({
+      trigger: input.trigger,
+      stopped: { execution: input.execution, status },
+    }),
+  );
+
+const message = z.union([
+  z.union([objectCreated, tick]).transform((trigger): Message => ({ trigger })),
+  executionStopped,
+]);
+
+/** What a message's body says, if it is EventBridge's event for a new object or a stopped execution, or a schedule's tick. */
+export function messageIn(body: string): Message | undefined {
   try {
     return message.parse(JSON.parse(body));
   } catch {

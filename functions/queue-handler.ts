@@ -1,8 +1,8 @@
 import { ChangeMessageVisibilityCommand, SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
-import type { Outcome, Trigger } from '../lib/run/deployment';
+import type { Outcome } from '../lib/run/deployment';
 import { environment, SHORT_REQUESTS } from './environment';
-import { triggerIn } from './messages';
+import { type Message, messageIn } from './messages';
 import { logger, reportFault, reportOutcome } from './telemetry';
 
 /** Kept back from a run, to hand its message back in. */
@@ -15,7 +15,7 @@ const LONGEST_WAIT_SECONDS = 11 * 3600;
 const sqs = new SQSClient({ ...SHORT_REQUESTS, useQueueUrlAsEndpoint: false });
 
 export interface MessageHandling {
-  readonly run: (trigger: Trigger, deadline: Date) => Promise<Outcome>;
+  readonly run: (message: Message, deadline: Date) => Promise<Outcome>;
   /** Whether the message is kept as a dead letter, as one that holds no trigger always is. */
   readonly keeps?: (outcome: Outcome) => boolean;
 }
@@ -28,10 +28,10 @@ const secondsUntil = (time: Date): number =>
 
 /** Gives the seconds after which the message must come back, if it must. */
 async function handle(record: SQSRecord, deadline: Date, handling: MessageHandling): Promise<number | undefined> {
-  const trigger = triggerIn(record.body);
-  logger.appendKeys({ trigger });
+  const message = messageIn(record.body);
+  logger.appendKeys({ trigger: message?.trigger });
   try {
-    const outcome = trigger && (await handling.run(trigger, deadline));
+    const outcome = message && (await handling.run(message, deadline));
     if (outcome) reportOutcome(outcome);
     else logger.error('The message is neither an "Object Created" event nor a tick with a scheduledTime');
     if (outcome?.kind === 'busy') return secondsUntil(outcome.until);

@@ -1,6 +1,24 @@
-// Runs the job for each upload and each tick of its schedule.
+// Runs the job for each upload and each tick of its schedule, or hands a large run to the state machine.
+
+import { EXECUTION_HOURS } from '../lib/job/deployment-contract';
+import type { FanOut } from '../lib/run/deployment';
 import { runTriggered } from '../lib/run/triggered';
 import { deployment } from './deployment';
+import { environment } from './environment';
 import { queueHandler } from './queue-handler';
 
-export const handler = queueHandler({ run: (trigger, deadline) => runTriggered(deployment, trigger, deadline) });
+const { CATENA_STATE_MACHINE: stateMachine, CATENA_CAPACITY: capacity } = environment;
+
+const fanOut: FanOut | undefined =
+  stateMachine && capacity
+    ? {
+        capacity: JSON.parse(capacity),
+        executionMs: EXECUTION_HOURS * 3_600_000,
+        start: async (execution, trigger) =>
+          (await import('./start-execution')).startExecution(stateMachine, execution, trigger),
+      }
+    : undefined;
+
+export const handler = queueHandler({
+  run: ({ trigger }, deadline) => runTriggered({ ...deployment, fanOut }, trigger, deadline),
+});

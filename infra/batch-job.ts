@@ -5,11 +5,13 @@ import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { Schedule } from 'aws-cdk-lib/aws-scheduler';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { JobError } from '../lib/columns/errors';
 import { EVENT_SOURCE, EVENT_TYPES, type MetricName } from '../lib/job/deployment-contract';
 import { BucketFinder, dataBucket, rootOf, workBucket } from './buckets';
 import { type DeployedJob, readDeployedJob } from './deployed-job';
+import { FanOut } from './fan-out';
 import { jobCode } from './job-code';
 import { JobFunction, type JobFunctionProps } from './job-function';
 import { Monitoring } from './monitoring';
@@ -17,10 +19,11 @@ import { joinOtherJobs } from './other-jobs';
 import { grantStorage } from './permissions';
 import type { BatchJobProps } from './props';
 import { Queues } from './queues';
-import { type Settings, settingProblems, withDefaults } from './settings';
+import { capacityOf, type Settings, settingProblems, withDefaults } from './settings';
 import { schedule, uploadRules } from './triggers';
 
 const SPILL_DISK = Size.gibibytes(10);
+const LEAST_DISK = Size.mebibytes(512);
 /** The least that SQS allows. */
 const REAPERS_AT_ONCE = 2;
 
@@ -41,6 +44,9 @@ export class BatchJob extends Construct {
   readonly worker: LambdaFunction;
   /** Ends the runs of those triggers. */
   readonly reaper: LambdaFunction;
+  /** Does the runs that are too large for the worker, with many invocations of `shards` at once. */
+  readonly stateMachine: StateMachine;
+  readonly shards: LambdaFunction;
   readonly uploadRules: readonly Rule[];
   readonly schedule?: Schedule;
   readonly alarms: readonly Alarm[];
@@ -66,7 +72,8 @@ export class BatchJob extends Construct {
     const queues = new Queues(this, 'Queues', settings.timeout);
     this.queue = queues.triggers;
     this.deadLetterQueue = queues.deadLetters;
-    [this.worker, this.reaper] = this.createFunctions(job, buckets, queues);
+    const { worker, reaper, shards, stateMachine } = this.createFunctions(job, buckets, queues);
+    [this.worker, this.reaper, this.shards, this.stateMachine] = [worker, reaper, shards, stateMachine];
 
     this.uploadRules = uploadRules(this, job, buckets, queues);
     this.schedule = schedule(this, job, queues);
@@ -113,7 +120,7 @@ export class BatchJob extends Construct {
     }
   }
 
-  private createFunctions(job: DeployedJob, buckets: BucketFinder, queues: Queues): [LambdaFunction, LambdaFunction] {
+  private createFunctions(job: DeployedJob, buckets: BucketFinder, queues: Queues) {
     const { settings } = this;
     const code = jobCode(this, job.packed);
     const bus = settings.eventBus ?? EventBus.fromEventBusName(this, 'Bus', 'default');
@@ -125,29 +132,37 @@ export class BatchJob extends Construct {
       CATENA_EVENT_BUS: bus.eventBusArn,
       CATENA_DEAD_LETTERS: queues.deadLetters.queueUrl,
     };
-    const create = (id: string, queue: IQueue, atOnce: number, extra: Partial<JobFunctionProps> = {}) => {
+    const create = (id: string, extra: Partial<JobFunctionProps>) => {
       const created = new JobFunction(this, id, {
         settings,
         code,
         entry: id.toLowerCase(),
         description: `${id} of the Catena job ${job.name}`,
-        environment: { ...environment, CATENA_QUEUE: queue.queueUrl },
+        environment,
         ...extra,
       });
-      created.consume(queue, atOnce);
-      queues.deadLetters.grant(created.function, 'sqs:SendMessage');
       bus.grantPutEventsTo(created.function);
       const decryptionKeys = settings.decryptionKeys ?? [];
       grantStorage(created.function, { job, buckets, work: this.workBucket, decryptionKeys });
+      return created;
+    };
+    const consumer = (id: string, queue: IQueue, atOnce: number, extra: Partial<JobFunctionProps> = {}) => {
+      const created = create(id, { environment: { ...environment, CATENA_QUEUE: queue.queueUrl }, ...extra });
+      created.consume(queue, atOnce);
+      queues.deadLetters.grant(created.function, 'sqs:SendMessage');
       return created.function;
     };
-    return [
-      create('Worker', queues.triggers, settings.maxConcurrency, {
-        ephemeralStorageSize: settings.ephemeralStorageSize ?? (job.needsDisk ? SPILL_DISK : undefined),
-        reservedConcurrency: settings.reservedConcurrency,
-      }),
-      create('Reaper', queues.exhausted, REAPERS_AT_ONCE),
-    ];
+    const ephemeralStorageSize = settings.ephemeralStorageSize ?? (job.needsDisk ? SPILL_DISK : undefined);
+    const { maxConcurrency, reservedConcurrency, fanOutConcurrency: concurrency } = settings;
+    const worker = consumer('Worker', queues.triggers, maxConcurrency, { ephemeralStorageSize, reservedConcurrency });
+    const reaper = consumer('Reaper', queues.exhausted, REAPERS_AT_ONCE);
+    const shards = create('Shards', { ephemeralStorageSize }).function;
+
+    const { stateMachine } = new FanOut(this, 'FanOut', { shards, work: this.workBucket, queues, concurrency });
+    stateMachine.grantStartExecution(worker);
+    worker.addEnvironment('CATENA_STATE_MACHINE', stateMachine.stateMachineArn);
+    worker.addEnvironment('CATENA_CAPACITY', JSON.stringify(capacityOf(settings, ephemeralStorageSize ?? LEAST_DISK)));
+    return { worker, reaper, shards, stateMachine };
   }
 
   private refuse(problems: readonly string[]): void {

@@ -60,9 +60,19 @@ export interface BatchJobProps {
    * @default none
    */
   readonly reservedConcurrency?: number;
+  /**
+   * A run with more text than this fans out on Step Functions. A small file counts as 256 KiB more than its size.
+   * @default 4 MiB for each second of `timeout`: about 3.5 GiB
+   */
+  readonly fanOutThreshold?: Size;
+  /**
+   * The most functions at work on one run that has fanned out, from 1 to 10,000.
+   * @default 100
+   */
+  readonly fanOutConcurrency?: number;
 
   /**
-   * The functions' network. It needs a route to S3, SQS and EventBridge.
+   * The functions' network. It needs a route to S3, SQS, EventBridge and Step Functions.
    * @default none
    */
   readonly vpc?: IVpc;

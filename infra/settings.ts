@@ -1,4 +1,4 @@
-import { Duration, Token } from 'aws-cdk-lib';
+import { Duration, type Size, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { BatchJobProps } from './props';
 
@@ -11,12 +11,25 @@ export function withDefaults(props: BatchJobProps) {
     memorySize: props.memorySize ?? DEFAULT_MEMORY_MIB,
     timeout: props.timeout ?? LONGEST_TIMEOUT,
     maxConcurrency: props.maxConcurrency ?? 10,
+    fanOutConcurrency: props.fanOutConcurrency ?? 100,
     logRetention: props.logRetention ?? RetentionDays.THREE_MONTHS,
     dashboard: props.dashboard ?? true,
   };
 }
 
 export type Settings = ReturnType<typeof withDefaults>;
+
+/** A pace that even a job of slow masks and gzip keeps, and the most that Lambda's network gives. */
+const SURE_BYTES_PER_SECOND = 4 << 20;
+const NETWORK_BYTES_PER_SECOND = 75 << 20;
+
+export function capacityOf({ fanOutThreshold, timeout }: Settings, disk: Size) {
+  return {
+    thresholdBytes: fanOutThreshold?.toBytes() ?? timeout.toSeconds() * SURE_BYTES_PER_SECOND,
+    functionBytes: timeout.toSeconds() * NETWORK_BYTES_PER_SECOND,
+    diskBytes: disk.toBytes(),
+  };
+}
 
 const holdsToken = (value: unknown): boolean =>
   Token.isUnresolved(value) || (typeof value === 'object' && value !== null && Object.values(value).some(holdsToken));
@@ -32,6 +45,11 @@ export function settingProblems(settings: Settings): string[] {
 
   checkRange('memorySize', settings.memorySize, 256, 10_240);
   checkRange('maxConcurrency', maxConcurrency, 2, 1000);
+  checkRange('fanOutConcurrency', settings.fanOutConcurrency, 1, 10_000);
+  for (const name of ['fanOutThreshold', 'ephemeralStorageSize'] as const) {
+    if (settings[name]?.isUnresolved()) problems.push(`${name} must be known at synthesis: runs are planned by it`);
+  }
+  if (settings.fanOutThreshold?.toBytes() === 0) problems.push('fanOutThreshold must be more than 0');
   if (timeout.isUnresolved()) problems.push("timeout must be known at synthesis: the queues' timing follows from it");
   else checkRange('timeout in seconds', timeout.toSeconds({ integral: false }), 60, LONGEST_TIMEOUT.toSeconds());
 

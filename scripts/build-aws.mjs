@@ -18,7 +18,7 @@ export async function buildAws(forNode) {
   await Promise.all([
     build({
       ...forNode,
-      entryPoints: ['functions/worker.ts', 'functions/reaper.ts'],
+      entryPoints: ['functions/worker.ts', 'functions/reaper.ts', 'functions/shards.ts'],
       outdir: 'dist/functions',
       outExtension: { '.js': '.mjs' },
       splitting: true,

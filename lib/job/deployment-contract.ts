@@ -20,10 +20,17 @@ export type DeploymentEnvironment = {
   /** The trigger queue's ARN. In events and metrics, it tells two deployments of one job apart. */
   readonly CATENA_DEPLOYMENT: string;
   readonly CATENA_EVENT_BUS: string;
-  /** URLs: the queue that feeds this function, and the one for messages that need a person. */
-  readonly CATENA_QUEUE: string;
+  /** URLs: the queue that feeds this function, if one does, and the one for messages that need a person. */
+  readonly CATENA_QUEUE?: string;
   readonly CATENA_DEAD_LETTERS: string;
+  /** For the worker alone: the state machine's ARN, and a `Capacity` as JSON. */
+  readonly CATENA_STATE_MACHINE?: string;
+  readonly CATENA_CAPACITY?: string;
 };
+
+export const EXECUTION_HOURS = 6;
+/** How an execution ends when it may have left its run unfinished. */
+export const STOPPED_STATUSES = ['FAILED', 'TIMED_OUT', 'ABORTED'] as const;
 
 /** The job file as one deployment runs it: `params` are its defaults, and its output starts at `destination`. */
 export function asDeployed(file: JobFile, params: PackedJob['params'], destination?: string): JobFile {

@@ -26,7 +26,16 @@ export const claimRun = (session: Session, path: string, start: RunStart, found:
   Claim.take(session, path, startManifest(start, found?.value), found?.tag);
 
 /** Gives the manifest of the ended run. On a fault it releases the run, and throws. */
-export function attempt(claim: Claim, { placed, begin, confirm, onProgress }: Attempt): Promise<Manifest> {
+export function attempt(claim: Claim, options: Attempt): Promise<Manifest> {
+  const { placed, confirm, onProgress } = options;
+  return attemptBy(claim, options, async () => {
+    const decided = await decide(claim, placed, await stage(claim, placed.job, onProgress), confirm);
+    return decided.status === 'publishing' ? publish(claim, false) : decided;
+  });
+}
+
+/** Lets `work` do the run, unless that must fail before a row is read. */
+export function attemptBy<T>(claim: Claim, { placed, begin }: Attempt, work: () => Promise<T>): Promise<T | Manifest> {
   return releasingOnFault(claim, async () => {
     try {
       destinationsOf(placed, claim.manifest);
@@ -35,7 +44,6 @@ export function attempt(claim: Claim, { placed, begin, confirm, onProgress }: At
       return conclude(claim, failedBy(located(placed, error)));
     }
     await begin?.(claim);
-    const decided = await decide(claim, placed, await stage(claim, placed.job, onProgress), confirm);
-    return decided.status === 'publishing' ? publish(claim, false) : decided;
+    return work();
   });
 }

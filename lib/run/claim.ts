@@ -28,6 +28,11 @@ export class Claim {
     return claim;
   }
 
+  /** For another invocation of the execution that holds the lease. */
+  static resume(session: Session, path: string, stored: Stored<Manifest>): Claim {
+    return new Claim(session, path, stored.value.lease?.owner ?? '', stored);
+  }
+
   get manifest(): Manifest {
     return this.stored.value;
   }

@@ -1,7 +1,17 @@
 // What a deployed function hands to a triggered run, and what it gets back.
 import type { JobFile } from '../job/job-file';
 import type { Storage } from '../storage/storage';
-import type { RunSummary } from './manifest';
+import type { Execution, RunSummary } from './manifest';
+import type { Capacity } from './shards/sizing';
+
+/** The state machine that takes the runs too large for one function. */
+export interface FanOut {
+  readonly capacity: Capacity;
+  /** The longest that an execution may live. */
+  readonly executionMs: number;
+  /** Does nothing if the execution has been started before. */
+  start(execution: Execution, trigger: Trigger): Promise<void>;
+}
 
 export interface Deployment {
   readonly jobFile: JobFile;
@@ -12,6 +22,7 @@ export interface Deployment {
   readonly storage: Storage;
   /** Told at least once of each run that succeeds or fails. If it throws, the delivery must be tried again. */
   readonly emit: (run: RunSummary) => Promise<void>;
+  readonly fanOut?: FanOut;
 }
 
 export interface UploadTrigger {
@@ -42,6 +53,8 @@ export type Outcome =
   /** The object is not the job's to read, or was replaced or deleted, or a newer trigger holds the output's name. */
   | { readonly kind: 'skipped'; readonly reason: string }
   | { readonly kind: 'nothingNew' }
+  /** An execution holds the run until then at the latest, and will end it. */
+  | { readonly kind: 'fannedOut'; readonly execution: Execution; readonly until: Date }
   /** Another attempt is in the way: deliver the trigger again, by `until`. */
   | { readonly kind: 'busy'; readonly until: Date }
   /** The deadline came near and the run was released: deliver the trigger again. */

@@ -7,7 +7,7 @@ import { digest } from './documents';
 import { skippedFor } from './failure';
 import { type Manifest, type RunStart, summarise } from './manifest';
 import { type JobPlaces, manifestPath, placesOf } from './placed-job';
-import type { Session } from './session';
+import { Busy, type Session } from './session';
 import { endStranded, type Settled, settle } from './settle';
 import { candidatePaths, earlierRuns, findUpload, injectedTexts, uploadRunId } from './upload';
 
@@ -45,7 +45,13 @@ export async function identify(
   const cause = { kind: trigger.kind, time, path: upload?.path };
   const start = { job: outline.name, run, trigger: cause, params, inputs: [], warnings: [] };
   const injected = upload && injectedTexts(outline.triggers.inject, upload);
-  return { path, start, upload, injected, found: await settle(session, path) };
+  try {
+    return { path, start, upload, injected, found: await settle(session, path) };
+  } catch (error) {
+    if (error instanceof Busy && error.execution)
+      return { kind: 'fannedOut', execution: error.execution, until: error.until };
+    throw error;
+  }
 }
 
 async function uploadTarget(

@@ -5,12 +5,21 @@ import { RUN_ID } from '../job/paths-names';
 const count = z.int().min(0);
 const time = z.iso.datetime();
 
+/** A state machine's execution, and where its run's manifest and its attempt's files are. */
+export const executionSchema = z.object({
+  name: z.string(),
+  manifest: z.string(),
+  folder: z.string(),
+  attempt: z.int(),
+});
+
 const lease = z.object({
   /** Random, and new for each holder. */
   owner: z.string(),
   until: time,
   /** A command's own process, so that its death ends the lease at once. */
   process: z.object({ host: z.string(), pid: z.int().min(1) }).optional(),
+  execution: executionSchema.optional(),
 });
 
 const publication = z.object({
@@ -68,6 +77,7 @@ export const manifestSchema = z.looseObject({
 
 export type Manifest = z.output<typeof manifestSchema>;
 export type RunInput = Manifest['inputs'][number];
+export type Execution = z.output<typeof executionSchema>;
 export type Lease = z.output<typeof lease>;
 export type Failure = NonNullable<Manifest['failure']>;
 

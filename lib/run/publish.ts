@@ -7,11 +7,13 @@ import { type Manifest, startManifest, summarise } from './manifest';
 import { Outdated, type Session } from './session';
 import { clearWork, stagedPart } from './work-area';
 
+export const partMoves = ({ parts, publication }: Manifest): Move[] =>
+  parts.map(({ path, bytes }, index) => ({ from: stagedPart(publication?.from ?? '', index), to: path, bytes }));
+
 /** Makes a decided run visible, and ends it. `resumed` says that an earlier attempt may have begun to. */
-export async function publish(claim: Claim, resumed: boolean): Promise<Manifest> {
+export async function publish(claim: Claim, resumed: boolean, parts = partMoves(claim.manifest)): Promise<Manifest> {
   const { session, path, manifest } = claim;
-  const { from = '', surplus = [], after = [] } = manifest.publication ?? {};
-  const parts = manifest.parts.map(({ path, bytes }, index) => ({ from: stagedPart(from, index), to: path, bytes }));
+  const { surplus = [], after = [] } = manifest.publication ?? {};
   try {
     await moveAll(claim, parts, resumed);
     await claim.keep();

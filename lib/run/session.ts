@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Storage } from '../storage/storage';
-import type { RunSummary } from './manifest';
+import type { Execution, RunSummary } from './manifest';
 
 /** One command, or one invocation of a function: what it works with, and how long it may take. */
 export interface Session {
@@ -20,6 +20,7 @@ export class Busy extends Error {
   constructor(
     readonly manifestPath: string,
     readonly until: Date,
+    readonly execution?: Execution,
   ) {
     super(`the run of ${manifestPath} is under way`);
   }

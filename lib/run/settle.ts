@@ -51,7 +51,7 @@ export async function settleHolder(session: Session, holder: z.output<typeof hol
 }
 
 function requireIdle(path: string, { lease }: Manifest): void {
-  if (isLive(lease)) throw new Busy(path, new Date(lease.until));
+  if (isLive(lease)) throw new Busy(path, new Date(lease.until), lease.execution);
 }
 
 async function rollForward(session: Session, path: string, { value, tag }: Stored<Manifest>): Promise<Manifest> {

@@ -6,7 +6,7 @@ import type { Claim } from './claim';
 import type { RunInput } from './manifest';
 import type { Progress, ReadFile, StreamResult } from './stream/request';
 import { streamJob } from './stream/stream-job';
-import { attemptFolder, stagedPart } from './work-area';
+import { attemptFolder, stagedPart, stagedRejects } from './work-area';
 
 export interface Staged extends StreamResult {
   /** The parts are `stagedPart(folder, index)`. */
@@ -31,17 +31,21 @@ export async function stage(claim: Claim, job: Job, onProgress?: (progress: Prog
   const { inputs } = claim.manifest;
   const folder = attemptFolder(claim.session, claim.manifest);
   const partBytes = expectedBytes(job, inputs);
-  const rejectsPath = `${folder}/rejects`;
   const result = await streamJob({
     job,
     files: inputs,
     read: pinnedReader(storage, inputs, signal),
     openPart: (index) => storage.create(stagedPart(folder, index), partBytes),
     openParts: isS3(folder) ? REQUESTS_AT_ONCE : 1,
-    openRejects: () => storage.create(rejectsPath),
+    openRejects: () => storage.create(stagedRejects(folder)),
     signal,
     onProgress,
   });
+  return stagedIn(storage, folder, result);
+}
+
+export async function stagedIn(storage: Storage, folder: string, result: StreamResult): Promise<Staged> {
+  const rejectsPath = stagedRejects(folder);
   const rejects = result.rows.rejected > 0 ? await storage.stat(rejectsPath) : undefined;
   if (!rejects && result.rows.rejected > 0 && !result.failure) throw new ObjectGoneError(rejectsPath);
   return { ...result, folder, rejects: rejects && { from: rejectsPath, bytes: rejects.bytes } };

@@ -1,26 +1,28 @@
 // Runs that a deployed job's uploads and schedule start. A trigger may be delivered any number of times, at any time.
-import { asFolder } from '../job/paths';
 import { ObjectGoneError } from '../storage/storage';
-import { attempt, claimRun } from './attempt';
+import { attempt, attemptBy, claimRun } from './attempt';
 import type { Deployment, Outcome, Trigger } from './deployment';
 import { failedBy, isFinal, skippedFor } from './failure';
 import { identify, outcomeOf, settledOutcome, type TriggeredRun } from './identify';
 import { asInput, type Listing, listInputs } from './inputs';
+import { inFunction, OUT_OF_TIME } from './invocation';
 import { Ledger } from './ledger';
 import type { Manifest, RunStart } from './manifest';
 import { type PlacedJob, placeJob } from './placed-job';
 import { endRun } from './release';
-import { Busy, Outdated, persist, type Session } from './session';
+import { Outdated, type Session } from './session';
 import { endStranded } from './settle';
+import { handOver } from './shards/handover';
+import { fansOut } from './shards/sizing';
 import { requireUnchanged } from './upload';
 
 /** Times that one delivery starts afresh because an input changed under it. */
 const FRESH_STARTS = 2;
 
 /** Handles one delivery of a trigger, ending before `deadline`. Throws on a fault that calls for another delivery. */
-export function runTriggered(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome> {
+export async function runTriggered(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome> {
   let freshStarts = 0;
-  return deliver(deployment, trigger, deadline, async (session, run) => {
+  const outcome = await deliver(deployment, trigger, deadline, async (session, run) => {
     const { found, path } = run;
     if (found && !mayRunAgain(found.value)) return settledOutcome(path, found);
     try {
@@ -29,11 +31,14 @@ export function runTriggered(deployment: Deployment, trigger: Trigger, deadline:
       throw error instanceof ObjectGoneError && freshStarts++ < FRESH_STARTS ? new Outdated(error.message) : error;
     }
   });
+  // Every delivery starts it, since the one that handed the run over may have died before it could.
+  if (outcome.kind === 'fannedOut') await deployment.fanOut?.start(outcome.execution, trigger);
+  return outcome;
 }
 
 /** For a trigger whose deliveries are used up: finishes its run if that was publishing, and otherwise fails it. */
-export function reap(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome> {
-  return deliver(deployment, trigger, deadline, async (session, { path, start, found }) => {
+export async function reap(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome> {
+  const outcome = await deliver(deployment, trigger, deadline, async (session, { path, start, found }) => {
     if (found && found.value.status !== 'running') return settledOutcome(path, found);
     const last = found
       ? (found.value.error ?? 'its function was stopped, perhaps for lack of memory')
@@ -44,50 +49,37 @@ export function reap(deployment: Deployment, trigger: Trigger, deadline: Date): 
       : await endRun(await claimRun(session, path, start, undefined), ending);
     return outcomeOf(path, manifest);
   });
+  // The execution may never have been started, and then only the end of its lease tells.
+  return outcome.kind === 'fannedOut' ? { kind: 'busy', until: outcome.until } : outcome;
 }
 
 /** A run that the reaper failed is open to a redrive. */
 const mayRunAgain = ({ status, failure }: Manifest) => status === 'running' || failure?.kind === 'fault';
 
-class OutOfTime extends Error {}
-
-async function deliver(
+function deliver(
   deployment: Deployment,
   trigger: Trigger,
   deadline: Date,
   handle: (session: Session, run: TriggeredRun) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const msLeft = Number(deadline) - Date.now();
-  const msToTidyUp = Math.min(Math.max(msLeft / 10, 1000), 30_000);
-  if (msLeft <= msToTidyUp) return { kind: 'gaveUp' };
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new OutOfTime('it ran out of time')), msLeft - msToTidyUp);
-  const { storage, emit, work } = deployment;
-  const session = { storage, emit, work: asFolder(work), deadline: Number(deadline), signal: controller.signal };
-  try {
-    return await persist(session, 0, async () => {
-      const run = await identify(session, deployment, trigger);
-      return 'kind' in run ? run : handle(session, run);
-    });
-  } catch (error) {
-    if (error instanceof Busy) return { kind: 'busy', until: error.until };
-    if (error instanceof OutOfTime) return { kind: 'gaveUp' };
-    throw error;
-  } finally {
-    clearTimeout(timer);
-  }
+  return inFunction(deployment, deadline, async (session) => {
+    const run = await identify(session, deployment, trigger);
+    return 'kind' in run ? run : handle(session, run);
+  });
 }
 
-async function execute(session: Session, { jobFile, root }: Deployment, run: TriggeredRun): Promise<Outcome> {
+async function execute(session: Session, { jobFile, root, fanOut }: Deployment, run: TriggeredRun): Promise<Outcome> {
   const { path, upload, found } = run;
   let start = found?.value.status === 'running' ? pinnedBy(found.value, run.start) : run.start;
   let placed: PlacedJob;
   let ledger: Ledger | undefined;
+  let isLarge: boolean | undefined;
   try {
     placed = placeJob(jobFile, root, { values: start.params, texts: run.injected, now: new Date(start.trigger.time) });
     start = { ...start, params: placed.params };
     if (!upload && placed.job.triggers.incremental) ledger = await Ledger.open(session, placed);
     start = { ...start, ...(await (ledger?.listNew() ?? chooseInputs(session, placed, run))) };
+    isLarge = fanOut && fansOut(placed.job, start.inputs, fanOut.capacity, found?.value.error === OUT_OF_TIME);
   } catch (error) {
     if (!isFinal(error)) throw error;
     return outcomeOf(path, await endRun(await claimRun(session, path, start, found), failedBy(error)));
@@ -99,9 +91,15 @@ async function execute(session: Session, { jobFile, root }: Deployment, run: Tri
     await ledger.close();
     return { kind: 'nothingNew' };
   }
-  const manifest = await attempt(await claimRun(session, path, start, found), {
+  const claim = await claimRun(session, path, start, found);
+  const begin = ledger?.begin.bind(ledger);
+  if (fanOut && isLarge) {
+    const handed = await attemptBy(claim, { placed, begin }, () => handOver(claim, placed, fanOut));
+    return 'status' in handed ? outcomeOf(path, handed) : handed;
+  }
+  const manifest = await attempt(claim, {
     placed,
-    begin: ledger?.begin.bind(ledger),
+    begin,
     confirm: upload && (() => requireUnchanged(session.storage, upload)),
   });
   await ledger?.close(manifest);

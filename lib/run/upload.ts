@@ -1,7 +1,7 @@
 // From an upload's event to its object and its run.
 import { unescape as percentDecode } from 'node:querystring';
 import { parseGlob } from '../job/paths-glob';
-import { ObjectGoneError, type Storage, type StoredObject } from '../storage/storage';
+import { ObjectGoneError, type PinnedObject, type Storage, type StoredObject } from '../storage/storage';
 import { readManifest } from './claim';
 import type { UploadTrigger } from './deployment';
 import { digest } from './documents';
@@ -34,7 +34,7 @@ export async function findUpload(storage: Storage, paths: readonly string[], tri
   return undefined;
 }
 
-export async function requireUnchanged(storage: Storage, { path, version, versionId }: StoredObject): Promise<void> {
+export async function requireUnchanged(storage: Storage, { path, version, versionId }: PinnedObject): Promise<void> {
   const now = await storage.stat(path);
   if (now?.version !== version || now.versionId !== versionId) throw new ObjectGoneError(path);
 }

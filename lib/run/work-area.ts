@@ -7,6 +7,8 @@ export const attemptFolder = ({ work }: Session, { run, attempt }: Pick<Manifest
 
 export const stagedPart = (folder: string, index: number): string => `${folder}/${index}`;
 
+export const stagedRejects = (folder: string): string => `${folder}/rejects`;
+
 /** Clears this attempt's files and those of earlier ones, but not those of a later one, which may be under way. */
 export async function clearWork(session: Session, { run, attempt: last }: Manifest): Promise<void> {
   for (let attempt = last; attempt > 0; attempt--)

@@ -10,10 +10,12 @@ import {
   type ListedObject,
   type Move,
   ObjectGoneError,
+  type Piece,
   type PinnedObject,
   type ReadOptions,
   type Storage,
 } from './storage';
+import { chunksIn, writeFile } from './write-file';
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -147,6 +149,10 @@ export class LocalStorage implements Storage {
   async move({ from, to, bytes, resumed }: Move) {
     if (statOf(from)) explained('write', to, () => inFolder(dirname(to), () => renameAcrossDevices(from, to)));
     else if (!resumed || statOf(to)?.size !== BigInt(bytes)) throw new ObjectGoneError(from);
+  }
+
+  join(path: string, pieces: readonly Piece[]): Promise<void> {
+    return writeFile(this, path, chunksIn(this, pieces));
   }
 
   async remove(paths: readonly string[]) {

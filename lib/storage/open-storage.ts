@@ -47,6 +47,7 @@ export function openStorage(client?: S3Client): Storage {
     get: async (path) => (await storageOf(path)).get(path),
     putIf: async (path, text, tag) => (await storageOf(path)).putIf(path, text, tag),
     move: async (move) => (isS3(move.from) === isS3(move.to) ? (await storageOf(move.to)).move(move) : transfer(move)),
+    join: async (path, pieces) => (await storageOf(path)).join(path, pieces),
     async remove(paths) {
       const urls = paths.filter(isS3);
       if (urls[0]) await (await storageOf(urls[0])).remove(urls);

@@ -3,6 +3,7 @@ import { ObjectGoneError, StorageError } from './storage';
 
 /** In one multipart upload. */
 export const MAX_PARTS = 10_000;
+export const MIN_PART_BYTES = 5 << 20;
 
 export interface S3Address {
   readonly Bucket: string;

@@ -10,11 +10,11 @@ import {
 import pMap from 'p-map';
 import { BufferPool } from './buffer-pool';
 import { createS3Client } from './s3-client';
-import { copyObject, ORIGIN_KEY, originOf } from './s3-copy';
+import { type Copying, copyObject, joinObjects, ORIGIN_KEY, originOf } from './s3-copy';
 import { readObject } from './s3-read';
 import { addressOf, explained, isMissingKey, statusOf, unlessMissing, unquoted, versionOf } from './s3-requests';
 import { S3Sink } from './s3-upload';
-import { type Move, ObjectGoneError, type PinnedObject, type ReadOptions, type Storage } from './storage';
+import { type Move, ObjectGoneError, type Piece, type PinnedObject, type ReadOptions, type Storage } from './storage';
 
 export interface S3Tuning {
   /** How long a body may bring nothing before it is asked for again. */
@@ -106,10 +106,18 @@ export class S3Storage implements Storage {
   async move(move: Move) {
     if (move.resumed && (await this.stat(move.to))?.metadata[ORIGIN_KEY] === originOf(move.from)) return;
     await explained('write', move.to, () =>
-      copyObject(this.client, move, this.tuning.copyRangeBytes ?? 256 * 1024 * 1024).catch((error) => {
+      copyObject(this.copying, move).catch((error) => {
         throw isMissingKey(error) ? new ObjectGoneError(move.from) : error;
       }),
     );
+  }
+
+  join(path: string, pieces: readonly Piece[]) {
+    return explained('write', path, () => joinObjects(this.copying, path, pieces));
+  }
+
+  private get copying(): Copying {
+    return { client: this.client, storage: this, rangeBytes: this.tuning.copyRangeBytes ?? 256 * 1024 * 1024 };
   }
 
   async remove(paths: readonly string[]) {

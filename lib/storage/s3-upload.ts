@@ -9,11 +9,10 @@ import {
   UploadPartCommand,
 } from '@aws-sdk/client-s3';
 import type { BufferPool } from './buffer-pool';
-import { addressOf, explain, MAX_PARTS, type S3Address } from './s3-requests';
+import { addressOf, explain, MAX_PARTS, MIN_PART_BYTES, type S3Address } from './s3-requests';
 import type { ByteSink } from './storage';
 
 const MIB = 1024 * 1024;
-const MIN_PART_BYTES = 5 * MIB;
 const SMALLEST_BUFFER_BYTES = 16 * 1024;
 const PARTS_AT_ONCE = 3;
 

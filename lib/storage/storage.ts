@@ -55,6 +55,16 @@ export interface Move {
   readonly resumed?: boolean;
 }
 
+export interface ObjectRange {
+  readonly object: PinnedObject;
+  readonly range: ByteRange;
+}
+
+export type Piece = Uint8Array | ObjectRange;
+
+export const bytesIn = (piece: Piece): number =>
+  'range' in piece ? piece.range.end - piece.range.start : piece.length;
+
 export interface Storage {
   stat(path: string): Promise<StoredObject | undefined>;
   /** The files whose paths start with `prefix`, in any order, at most `depth` slashes past it. */
@@ -71,6 +81,8 @@ export interface Storage {
   putIf(path: string, text: string, tag: string | undefined): Promise<string | undefined>;
   /** Replaces `to` in one step, or throws `ObjectGoneError`. `from` may remain until its folder is cleared. */
   move(move: Move): Promise<void>;
+  /** Writes the pieces, which are not all empty, as one file. Where it can, it leaves the copying to the server. */
+  join(path: string, pieces: readonly Piece[]): Promise<void>;
   /** Files that do not exist are passed over. */
   remove(paths: readonly string[]): Promise<void>;
   /** Removes all that is below the folder. */

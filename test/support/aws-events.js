@@ -19,6 +19,15 @@ export function objectCreated({ bucket, key, etag, versionId, time = new Date() 
   };
 }
 
+/** What EventBridge sends when an execution ends in this `status`. */
+export function executionStopped({ name, input }, status) {
+  return {
+    'detail-type': 'Step Functions Execution Status Change',
+    source: 'aws.states',
+    detail: { name, status, input },
+  };
+}
+
 /** What Lambda makes of messages as ReceiveMessage answers them. */
 export function sqsEvent(messages) {
   return {

@@ -42,6 +42,8 @@ export function stackWithEveryProp() {
     timeout: Duration.minutes(5),
     maxConcurrency: 20,
     reservedConcurrency: 25,
+    fanOutThreshold: Size.gibibytes(1),
+    fanOutConcurrency: 500,
     vpc,
     securityGroups: [SecurityGroup.fromSecurityGroupId(stack, 'Group', 'sg-0123456789abcdef0')],
     eventBus: new EventBus(stack, 'Bus'),

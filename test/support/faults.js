@@ -12,7 +12,7 @@ export function intercept({ storage, emit }, around) {
       };
     },
   };
-  for (const name of ['stat', 'get', 'putIf', 'move', 'remove', 'clear']) {
+  for (const name of ['stat', 'get', 'putIf', 'move', 'join', 'remove', 'clear']) {
     const label = (target, text) => [name, target.to ?? target, text?.match(/"status": "(\w+)"/)?.[1]].join(' ').trim();
     wrapped[name] = (...args) => around(label(...args), () => storage[name](...args));
   }

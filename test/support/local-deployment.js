@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { objectCreated } from './aws-events.js';
 import { startEventBus } from './event-bus.js';
+import { startExecutionList } from './executions.js';
 import { startFunction } from './lambda.js';
 import { newQueue } from './sqs.js';
 
@@ -14,9 +15,12 @@ export const DEPLOYMENT_ARN = 'arn:aws:sqs:us-east-1:000000000000:triggers';
 export const awsEnvironment = () =>
   Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('AWS_')));
 
-/** `s3` is a server as `startS3` or `startMinio` gives it. `through` is a proxy for the handlers' calls. */
+/**
+ * `s3` is a server as `startS3` or `startMinio` gives it. `through` is a proxy for the handlers' calls.
+ * With a `capacity`, large runs fan out, and `executions` lists what was started.
+ */
 export async function deployLocally(s3, text, options = {}) {
-  const { params = {}, destination, sqsEndpoint = s3.endpoint, through } = options;
+  const { params = {}, destination, sqsEndpoint = s3.endpoint, through, capacity } = options;
   // Away from the checkout, where a bundle could find packages that it should hold.
   const taskRoot = mkdtempSync(join(tmpdir(), 'catena-function-'));
   cpSync(HANDLERS, taskRoot, { recursive: true });
@@ -24,11 +28,15 @@ export async function deployLocally(s3, text, options = {}) {
 
   const [bucket, work, bus] = await Promise.all([s3.bucket(), s3.bucket(), startEventBus()]);
   const [triggers, exhausted, deadLetters] = await Promise.all([1, 2, 3].map(() => newQueue(sqsEndpoint)));
+  const states = await startExecutionList();
   const environment = {
     ...awsEnvironment(),
     AWS_ENDPOINT_URL: through ?? s3.endpoint,
     AWS_ENDPOINT_URL_SQS: through ?? sqsEndpoint,
     AWS_ENDPOINT_URL_EVENTBRIDGE: bus.endpoint,
+    AWS_ENDPOINT_URL_SFN: states.endpoint,
+    CATENA_STATE_MACHINE: 'arn:aws:states:us-east-1:000000000000:stateMachine:fan-out',
+    CATENA_CAPACITY: JSON.stringify(capacity),
     CATENA_ROOT: bucket.url,
     CATENA_WORK: work.url,
     CATENA_DESTINATION: destination?.url,
@@ -39,7 +47,7 @@ export async function deployLocally(s3, text, options = {}) {
   const started = [];
   const start = (entry, queue) => {
     const file = join(taskRoot, `${entry}.mjs`);
-    started.push(startFunction({ file, taskRoot, environment: { ...environment, CATENA_QUEUE: queue.url } }));
+    started.push(startFunction({ file, taskRoot, environment: { ...environment, CATENA_QUEUE: queue?.url } }));
     return started.at(-1);
   };
 
@@ -50,12 +58,14 @@ export async function deployLocally(s3, text, options = {}) {
     triggers,
     exhausted,
     deadLetters,
+    executions: states.executions,
+    startShards: () => start('shards'),
     startWorker: () => start('worker', triggers),
     startReaper: () => start('reaper', exhausted),
     /** Gives the event that EventBridge would send. */
     upload: async (key, body, metadata) => objectCreated(await bucket.put(key, body, metadata)),
     async stop() {
-      await Promise.all([bus, ...started].map((running) => running.stop()));
+      await Promise.all([bus, states, ...started].map((running) => running.stop()));
       rmSync(taskRoot, { recursive: true });
     },
   };

@@ -49,14 +49,15 @@ export async function startMinio() {
   });
 }
 
-export async function startMoto() {
+/** moto's state machines send their calls to `ownCallsPort`. */
+export async function startMoto(ownCallsPort) {
   if (LOCALSTACK) return connect(LOCALSTACK);
   const port = await freePort();
   const endpoint = `http://127.0.0.1:${port}`;
   const stop = await startServer('moto_server', ['-H', '127.0.0.1', '-p', String(port)], {
     readyUrl: `${endpoint}/moto-api/`,
     // Its own calls go to these, and so stay with it.
-    env: { MOTO_PORT: String(port), DOCKER_HOST: `tcp://127.0.0.1:${port}` },
+    env: { MOTO_PORT: String(ownCallsPort ?? port), DOCKER_HOST: `tcp://127.0.0.1:${port}` },
   });
   return connect(endpoint, stop);
 }

@@ -1,13 +1,14 @@
 // Writes parts, or the pieces of one large packed part, from ranges of the staged rows.
 import type { Tally } from '../../job/plan/frame';
 import { Heap } from '../../kernels/heap';
-import { REQUESTS_AT_ONCE, type Storage } from '../../storage/storage';
+import { type ObjectRange, REQUESTS_AT_ONCE } from '../../storage/storage';
+import { chunksIn } from '../../storage/write-file';
 import { PartSequence } from '../stream/part-sequence';
 import { PartStream } from '../stream/part-stream';
 import type { WrittenPart } from '../stream/request';
 import { stagedPart } from '../work-area';
 import { type PlannedTask, planFor } from './worker-plan';
-import { type ObjectRange, pin, type Worker } from './workplace';
+import { pin, type Worker } from './workplace';
 
 export interface Segment extends ObjectRange {
   /** If it is known already. */
@@ -25,16 +26,12 @@ export interface AssembleTask extends PlannedTask {
   readonly segments: readonly Segment[];
 }
 
-async function* chunksOf(storage: Storage, segments: readonly Segment[]): AsyncGenerator<Uint8Array> {
-  for (const { object, range } of segments) yield* storage.read(object, { range });
-}
-
 export async function assembleTask(task: AssembleTask, worker: Worker): Promise<WrittenPart[]> {
   const { storage, folder } = worker;
   const { output } = await planFor(worker, task, new Heap());
   const openPart = (index: number) => storage.create(stagedPart(folder, index));
   const sequence = new PartSequence(output, { openPart, openParts: REQUESTS_AT_ONCE }, task.parts[0]?.index);
-  const chunks = chunksOf(storage, task.segments);
+  const chunks = chunksIn(storage, task.segments);
   try {
     let rest: Uint8Array = new Uint8Array();
     for (const part of task.parts) {
@@ -76,7 +73,7 @@ export async function packTask(
   const stream = new PartStream(storage.create(`${prefix}piece`), pack?.());
   try {
     if (opens) await stream.write(frame.opening(part.index));
-    for await (const chunk of chunksOf(storage, segments)) await stream.write(chunk);
+    for await (const chunk of chunksIn(storage, segments)) await stream.write(chunk);
     if (closes) await stream.write(frame.closing(part.index, part));
     if (closes && part.isLast) await stream.write(frame.ending);
     const { bytes, crc32 } = await stream.close(0);

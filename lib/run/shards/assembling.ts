@@ -3,6 +3,7 @@ import type { Job } from '../../job/schema';
 import { Refusal } from '../failure';
 import type { WrittenPart } from '../stream/request';
 import type { AssembleTask, PackTask, Part, Segment } from './assemble-task';
+import { inLots } from './lots';
 import { type Rounds, round } from './rounds';
 import type { StagedRows } from './row-index';
 import { gibibytes, type Sizes } from './sizing';
@@ -30,20 +31,6 @@ class StagedStream {
   }
 }
 
-/** Consecutive parts in lots of about a shard's size. A larger part is a lot by itself. */
-function inLots(tallies: readonly Tally[], shardBytes: number): { parts: Part[]; bytes: number }[] {
-  const lots: { parts: Part[]; bytes: number }[] = [];
-  for (const [index, tally] of tallies.entries()) {
-    const part = { ...tally, index, isLast: index === tallies.length - 1 };
-    const lot = lots.at(-1);
-    if (lot && lot.bytes + part.bytes <= shardBytes && lot.parts.length < PARTS_PER_TASK) {
-      lot.parts.push(part);
-      lot.bytes += part.bytes;
-    } else lots.push({ parts: [part], bytes: part.bytes });
-  }
-  return lots;
-}
-
 /** Stages the parts that have these tallies. Throws a `Refusal` if one is beyond any function. */
 export async function* assembleParts(
   { output }: Job,
@@ -56,7 +43,8 @@ export async function* assembleParts(
   const assemblies: AssembleTask[] = [];
   const packs: PackTask[] = [];
   const joins = new Map<Part, Segment[]>();
-  for (const { parts, bytes } of inLots(tallies, shardBytes)) {
+  const all = tallies.map((tally, index): Part => ({ ...tally, index, isLast: index === tallies.length - 1 }));
+  for (const { items: parts, bytes } of inLots(all, shardBytes, PARTS_PER_TASK)) {
     const part = parts[0] as Part;
     if (output.format === 'parquet' && bytes > functionBytes) {
       throw new Refusal(

@@ -5,12 +5,13 @@ import { DataError } from '../../columns/errors';
 import type { Frame, Tally } from '../../job/plan/frame';
 import { Heap } from '../../kernels/heap';
 import { type PinnedObject, REQUESTS_AT_ONCE } from '../../storage/storage';
+import { readWhole } from '../../storage/write-file';
 import { NOTHING, PartCutter, plus } from '../stream/part-cutter';
 import { type Block, type BlockTable, parseDetail, rowRunOf, type StagedRows } from './row-index';
 import { type Shift, shifted } from './shard';
 import { type StoredFailure, storedFailure } from './stored-failure';
 import { loadFiles, type PlannedTask, planFor } from './worker-plan';
-import { readJson, readWhole, type Worker } from './workplace';
+import { readJson, type Worker } from './workplace';
 
 /** Each cut costs a request, so this many take about half a minute. */
 export const PARTS_PER_CUT = 1000;
@@ -106,7 +107,9 @@ class Cutting {
     const { heap } = this;
     const failureAt = ({ file, line }: Place, reason: string) =>
       new Misfit(shifted({ file: files[file] as number, line }, shift), reason);
-    const batches = parseDetail(await readWhole(this.worker.storage, details as PinnedObject, detail));
+    const batches = parseDetail(
+      await readWhole(this.worker.storage, [{ object: details as PinnedObject, range: detail }]),
+    );
     for (const batch of batches) {
       const skipped = Math.min(this.toSkip, batch.ends.length);
       this.toSkip -= skipped;

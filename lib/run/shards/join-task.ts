@@ -1,7 +1,7 @@
 // Makes one large part on the server, without its rows passing through a function again.
 import { crc32 } from 'node:zlib';
 import { Heap } from '../../kernels/heap';
-import type { Storage } from '../../storage/storage';
+import { bytesIn, type Storage } from '../../storage/storage';
 import { checksumText } from '../stream/part-stream';
 import type { WrittenPart } from '../stream/request';
 import { stagedPart } from '../work-area';
@@ -23,7 +23,7 @@ export async function joinTask({ part, segments, ...planned }: JoinTask, worker:
   const pieces = pack ? segments : [frame.opening(part.index), ...segments, ...closing];
   let [bytes, checksum] = [0, 0];
   for (const piece of pieces) {
-    const length = 'range' in piece ? piece.range.end - piece.range.start : piece.length;
+    const length = bytesIn(piece);
     checksum = combineCrc32(checksum, 'range' in piece ? await checksumOf(storage, piece) : crc32(piece), length);
     bytes += length;
   }

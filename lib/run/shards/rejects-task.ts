@@ -4,6 +4,7 @@ import type { PinnedObject, Storage } from '../../storage/storage';
 import { type BadRow, failOnBadRow } from '../stream/bad-rows';
 import { Rejects } from '../stream/rejects';
 import { RunState } from '../stream/run-state';
+import { stagedRejects } from '../work-area';
 import { type Shift, shifted } from './shard';
 import { type StoredFailure, storedFailure } from './stored-failure';
 import type { Worker } from './workplace';
@@ -46,7 +47,7 @@ export async function rejectsTask(
     } catch (error) {
       failure = storedFailure(error);
     }
-    if (rejects.count > 0) await rejects.writeTo(storage.create(`${folder}/rejects`));
+    if (rejects.count > 0) await rejects.writeTo(storage.create(stagedRejects(folder)));
   } finally {
     state.close();
   }

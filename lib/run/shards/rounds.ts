@@ -22,9 +22,15 @@ export async function* round<Kind extends TaskKind>(
   return (tasks.length > 0 ? yield { kind, tasks } : []) as ResultOf<Kind>[];
 }
 
-export type Turn<T> =
-  | { readonly done: true; readonly value: T }
-  | { readonly done: false; readonly kind: TaskKind; readonly tasks: number; readonly items: string };
+export interface NextRound {
+  readonly done: false;
+  readonly kind: TaskKind;
+  readonly tasks: number;
+  /** The path of the list of their numbers. */
+  readonly items: string;
+}
+
+type Turn<T> = NextRound | { readonly done: true; readonly value: T };
 
 /** Takes the coordinator past the rounds before `next`, and stores the tasks of that one, if there is one. */
 export async function takeTurn<T>(place: Workplace, coordinator: Rounds<T>, next: number): Promise<Turn<T>> {

@@ -39,11 +39,11 @@ export const workOf = (job: Job, file: InputFile, shardBytes = SHARD_BYTES): num
 const total = (files: readonly InputFile[], size: (file: InputFile) => number) =>
   files.reduce((sum, file) => sum + size(file), 0);
 
-/** A shard never takes more than an eighth of a function's time, nor is a run at the threshold left in one. */
+/** A shard never takes more than a small share of a function's time, nor is a run at the threshold left in one. */
 export function shardBytesFor(job: Job, files: readonly InputFile[], capacity: Capacity): number {
   const usual = Math.min(SHARD_BYTES, capacity.thresholdBytes / 4);
   const needed = total(files, (file) => workOf(job, file)) / USUAL_SHARDS;
-  return Math.ceil(Math.min(Math.max(usual, needed), capacity.functionBytes / 8));
+  return Math.ceil(Math.min(Math.max(usual, needed), capacity.functionBytes / 32));
 }
 
 const needingAll = (steps: readonly JobStep[]) => steps.find((step) => needOf(step) === 'all');
@@ -80,7 +80,7 @@ function spillsAll(steps: readonly JobStep[]): boolean {
 export const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
 
 /** Whether a run should fan out. Throws a `Refusal` if some of it can neither be divided nor finish in one function. */
-export function fansOut(job: Job, files: readonly InputFile[], capacity: Capacity): boolean {
+export function fansOut(job: Job, files: readonly InputFile[], capacity: Capacity, provedSlow = false): boolean {
   const { thresholdBytes, functionBytes, diskBytes } = capacity;
   const requireFit = (tied: readonly InputFile[], tie: string, steps: readonly JobStep[], path?: string) => {
     const bytes = total(tied, (file) => textBytes(job, file));
@@ -102,5 +102,5 @@ export function fansOut(job: Job, files: readonly InputFile[], capacity: Capacit
     return own;
   });
   if (tie || (files.length === 1 && tied.length === 1)) return false;
-  return total(files, (file) => workOf(job, file)) > thresholdBytes;
+  return provedSlow || total(files, (file) => workOf(job, file)) > thresholdBytes;
 }

@@ -2,6 +2,7 @@ import { assembleTask, packTask } from './assemble-task';
 import { cutTask } from './cut-task';
 import { inspectTask } from './inspect-task';
 import { joinTask } from './join-task';
+import { moveTask } from './move-task';
 import { rejectsTask } from './rejects-task';
 import { shardTask } from './shard-task';
 
@@ -14,6 +15,7 @@ export const TASKS = {
   assemble: assembleTask,
   pack: packTask,
   join: joinTask,
+  move: moveTask,
 };
 
 export type TaskKind = keyof typeof TASKS;

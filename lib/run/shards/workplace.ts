@@ -1,17 +1,12 @@
 import type { Job } from '../../job/schema';
-import { type ByteRange, ObjectGoneError, type PinnedObject, type Storage } from '../../storage/storage';
+import { ObjectGoneError, type PinnedObject, type Storage } from '../../storage/storage';
 import { writeFile } from '../../storage/write-file';
 import type { ReadFile } from '../stream/request';
-
-export interface ObjectRange {
-  readonly object: PinnedObject;
-  readonly range: ByteRange;
-}
 
 /** What the coordinator and the workers of one attempt have in common. They share nothing but its folder. */
 export interface Workplace {
   readonly job: Job;
-  readonly storage: Storage & { join(path: string, pieces: readonly (Uint8Array | ObjectRange)[]): Promise<void> };
+  readonly storage: Storage;
   /** The attempt's own. */
   readonly folder: string;
 }
@@ -40,10 +35,4 @@ export async function pin(storage: Storage, path: string): Promise<PinnedObject>
 
 export function readerIn({ storage }: Workplace): ReadFile {
   return (file, range) => storage.read(file, { range });
-}
-
-export async function readWhole(storage: Storage, object: PinnedObject, range?: ByteRange): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of storage.read(object, { range })) chunks.push(Buffer.from(chunk));
-  return Buffer.concat(chunks);
 }

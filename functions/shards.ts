@@ -1,0 +1,58 @@
+// All that the state machine invokes: the coordinator's turns, the tasks, and giving up.
+import type { Context } from 'aws-lambda';
+import type { Execution } from '../lib/run/manifest';
+import { abandon, coordinate, work } from '../lib/run/shards/execution';
+import { addressOf } from '../lib/storage/s3-requests';
+import { deployment } from './deployment';
+import { logger, reportFault, reportOutcome } from './telemetry';
+
+interface TaskEvent {
+  readonly folder: string;
+  readonly round: number;
+  readonly task: number;
+}
+
+interface StateEvent {
+  readonly execution: Execution;
+  /** What the coordinator's last turn gave. */
+  readonly turn?: { readonly round: number };
+  readonly failure?: { readonly Error: string };
+}
+
+async function runTask({ folder, round, task }: TaskEvent): Promise<number> {
+  logger.appendKeys({ folder, round, task });
+  const began = Date.now();
+  const kind = await work(deployment, folder, round, task);
+  logger.info('The task is done', { kind, durationMs: Date.now() - began });
+  // The Map state gathers what its children give, within 256 KiB.
+  return 0;
+}
+
+async function takeTurn({ execution, turn, failure }: StateEvent, deadline: Date) {
+  logger.appendKeys({ execution: execution.name });
+  const round = turn ? turn.round + 1 : 0;
+  const next = failure
+    ? await abandon(deployment, execution, `failed with ${failure.Error}`, deadline)
+    : await coordinate(deployment, execution, round, deadline);
+  if (next.kind === 'gaveUp') throw new Error('the turn ran out of time');
+  if (!('items' in next)) {
+    reportOutcome(next);
+    return { done: true };
+  }
+  logger.info('A round of tasks is ready', { round, kind: next.kind, tasks: next.tasks });
+  return { done: false, round, items: addressOf(next.items).Key };
+}
+
+export async function handler(event: TaskEvent | StateEvent, context: Context) {
+  logger.resetKeys();
+  logger.appendKeys({ requestId: context.awsRequestId });
+  try {
+    return await ('task' in event
+      ? runTask(event)
+      : takeTurn(event, new Date(Date.now() + context.getRemainingTimeInMillis())));
+  } catch (error) {
+    reportFault('A fault stopped the step; the state machine will try it again', error);
+    // Lambda and Step Functions both record a thrown error, whose own message might quote a cell.
+    throw new Error(`A fault stopped the step; see the log of request ${context.awsRequestId}`);
+  }
+}

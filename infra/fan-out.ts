@@ -1,0 +1,94 @@
+import { Duration } from 'aws-cdk-lib';
+import { Rule } from 'aws-cdk-lib/aws-events';
+import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
+import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
+import {
+  Choice,
+  Condition,
+  DefinitionBody,
+  DistributedMap,
+  Fail,
+  JitterType,
+  JsonPath,
+  S3JsonItemReader,
+  StateMachine,
+  Succeed,
+} from 'aws-cdk-lib/aws-stepfunctions';
+import { LambdaInvoke } from 'aws-cdk-lib/aws-stepfunctions-tasks';
+import { Construct } from 'constructs';
+import { EXECUTION_HOURS, STOPPED_STATUSES } from '../lib/job/deployment-contract';
+import type { Queues } from './queues';
+
+export interface FanOutProps {
+  /** Takes the coordinator's turns, and runs the tasks. */
+  readonly shards: IFunction;
+  readonly work: IBucket;
+  readonly queues: Queues;
+  readonly concurrency: number;
+}
+
+/** Runs a large input. A coordinator decides a round of tasks and a Distributed Map runs them, until the run has ended. */
+export class FanOut extends Construct {
+  readonly stateMachine: StateMachine;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: FanOutProps,
+  ) {
+    super(scope, id);
+    const { work, queues, concurrency } = props;
+    const coordinate = this.invoke('Coordinate', '$.turn');
+    const runTasks = new DistributedMap(this, 'Run tasks', {
+      itemReader: new S3JsonItemReader({ bucket: work, key: JsonPath.stringAt('$.turn.items') }),
+      itemSelector: {
+        folder: JsonPath.stringAt('$.execution.folder'),
+        round: JsonPath.numberAt('$.turn.round'),
+        task: JsonPath.numberAt('$$.Map.Item.Value'),
+      },
+      maxConcurrency: concurrency,
+      resultPath: JsonPath.DISCARD,
+    }).itemProcessor(this.invoke('Run task'));
+    const giveUp = this.invoke('Give up', JsonPath.DISCARD).next(new Fail(this, 'Failed', { error: 'Catena.GaveUp' }));
+    for (const state of [coordinate, runTasks]) state.addCatch(giveUp, { resultPath: '$.failure' });
+    const hasEnded = new Choice(this, 'Has the run ended?')
+      .when(Condition.booleanEquals('$.turn.done', true), new Succeed(this, 'Ended'))
+      .otherwise(runTasks.next(coordinate));
+
+    const role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('states.amazonaws.com') });
+    if (work.encryptionKey) {
+      role.addToPolicy(new PolicyStatement({ actions: ['kms:Decrypt'], resources: [work.encryptionKey.keyArn] }));
+    }
+    this.stateMachine = new StateMachine(this, 'Default', {
+      definitionBody: DefinitionBody.fromChainable(coordinate.next(hasEnded)),
+      timeout: Duration.hours(EXECUTION_HOURS),
+      role,
+    });
+
+    // An execution that times out or is aborted runs no further state, so only this tells of it.
+    new Rule(this, 'Stopped', {
+      eventPattern: {
+        source: ['aws.states'],
+        detailType: ['Step Functions Execution Status Change'],
+        detail: { stateMachineArn: [this.stateMachine.stateMachineArn], status: [...STOPPED_STATUSES] },
+      },
+      targets: [new SqsQueue(queues.exhausted)],
+    });
+  }
+
+  private invoke(name: string, resultPath?: string): LambdaInvoke {
+    const task = new LambdaInvoke(this, name, {
+      lambdaFunction: this.props.shards,
+      payloadResponseOnly: true,
+      retryOnServiceExceptions: false,
+      resultPath,
+    });
+    const backoff = { interval: Duration.seconds(2), maxDelay: Duration.minutes(2), jitterStrategy: JitterType.FULL };
+    // Throttling is no fault of the task, so it has attempts of its own: about half an hour of them.
+    task.addRetry({ ...backoff, errors: ['Lambda.TooManyRequestsException'], maxAttempts: 35 });
+    task.addRetry({ ...backoff, errors: ['States.ALL'], maxAttempts: 5 });
+    return task;
+  }
+}

@@ -1,0 +1,34 @@
+import { asFolder } from '../job/paths';
+import type { Deployment, Outcome } from './deployment';
+import { Busy, persist, type Session } from './session';
+
+export const OUT_OF_TIME = 'it ran out of time';
+/** An execution's lease is hours long, and it mostly ends within minutes. */
+const EXECUTION_WAIT_MS = 15 * 60_000;
+
+class OutOfTime extends Error {}
+
+/** Takes a step within a function's time, and again for as long as it finds itself outdated. */
+export async function inFunction<T>(
+  deployment: Deployment,
+  deadline: Date,
+  step: (session: Session) => Promise<T>,
+): Promise<T | Outcome> {
+  const msLeft = Number(deadline) - Date.now();
+  const msToTidyUp = Math.min(Math.max(msLeft / 10, 1000), 30_000);
+  if (msLeft <= msToTidyUp) return { kind: 'gaveUp' };
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(new OutOfTime(OUT_OF_TIME)), msLeft - msToTidyUp);
+  const { storage, emit, work } = deployment;
+  const session = { storage, emit, work: asFolder(work), deadline: Number(deadline), signal: controller.signal };
+  try {
+    return await persist(session, 0, () => step(session));
+  } catch (error) {
+    if (error instanceof Busy)
+      return { kind: 'busy', until: error.execution ? new Date(Date.now() + EXECUTION_WAIT_MS) : error.until };
+    if (error instanceof OutOfTime) return { kind: 'gaveUp' };
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
