@@ -10,7 +10,6 @@ export const buildEditor = () =>
     bundle: true,
     format: 'esm',
     minify: true,
-    inject: ['lib/editor/page/byte-length.ts'],
     plugins: [noteBundledPackages],
     logLevel: 'warning',
   });

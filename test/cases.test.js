@@ -1,12 +1,12 @@
 // Runs every folder under cases/ through the built command. A case holds job.yaml, its input, and in expected/ each
 // part's content and perhaps outcome.yaml: args, exit, words of the error, and subsets of the manifest and the rejects.
-import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { crc32, gunzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
+import { catenaIn } from './support/command.js';
 
 const CASES = resolve('test/cases');
 const HOSTS = [
@@ -31,12 +31,7 @@ function runCase(folder, host) {
   cpSync(folder, cwd, { recursive: true });
   const expected = (name) => join(folder, 'expected', name);
   const outcome = existsSync(expected('outcome.yaml')) ? parse(readFileSync(expected('outcome.yaml'), 'utf8')) : {};
-  const command = [resolve('dist/catena.js'), 'run', 'job.yaml', '--json', ...(outcome.args ?? [])];
-  const { status, stdout, stderr } = spawnSync(process.execPath, command, {
-    cwd,
-    encoding: 'utf8',
-    env: { ...process.env, ...host },
-  });
+  const { status, stdout, stderr } = catenaIn(cwd, 'run', 'job.yaml', '--json', ...(outcome.args ?? []), host);
 
   expect(status, stderr).toBe(outcome.exit ?? 0);
   const partNames = readdirSync(expected('.')).filter((name) => name.startsWith('part-'));

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import { JobError } from '../columns/errors';
 import { startEditor } from '../editor/server';
+import { type JobFile, parseJobFile } from '../job/job-file';
 import { hasCode } from '../storage/local-errors';
 import { openStorage } from '../storage/open-storage';
 import { EXIT, interruptSignal, report, UsageError } from './exit';
 import type { JobFlags } from './job-flags';
-import { readCall } from './load-job';
+import { inFile, readSetting, readText, withPaths } from './load-job';
 import { note, print } from './terminal';
 
 export interface EditFlags extends JobFlags {
@@ -12,10 +14,19 @@ export interface EditFlags extends JobFlags {
 }
 
 export async function edit(jobPath: string, flags: EditFlags): Promise<number> {
-  const { root, given } = readCall(jobPath, flags);
+  const { root, given } = readSetting(jobPath, flags);
+  inFile(jobPath, () => checkCall(jobPath, root, flags));
+  const withFlags = (file: JobFile) => {
+    try {
+      return withPaths(file, root, flags);
+    } catch (error) {
+      // The page may have renamed the input that a flag names.
+      throw error instanceof UsageError ? JobError.at(['inputs'], error.message) : error;
+    }
+  };
   const { port } = flags;
   const interrupted = once(interruptSignal(), 'abort');
-  const options = { jobPath, root, given, port, storage: openStorage(), onFault: report };
+  const options = { jobPath, root, given, withFlags, port, storage: openStorage(), onFault: report };
   const editor = await startEditor(options).catch((error) => {
     if (!hasCode(error, 'EADDRINUSE', 'EACCES', 'ERR_SOCKET_BAD_PORT')) throw error;
     throw new UsageError(`--port: ${port} is taken or not allowed; choose another, or leave the flag out`);
@@ -25,4 +36,13 @@ export async function edit(jobPath: string, flags: EditFlags): Promise<number> {
   await interrupted;
   await editor.close();
   return EXIT.done;
+}
+
+/** A slip on some line is no reason to refuse the file: the page shows it, and it can be mended there. */
+function checkCall(jobPath: string, root: string, flags: JobFlags): void {
+  try {
+    withPaths(parseJobFile(readText(jobPath, 'job file')), root, flags);
+  } catch (error) {
+    if (!(error instanceof JobError && error.problems.every(({ line }) => line !== undefined))) throw error;
+  }
 }

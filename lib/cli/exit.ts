@@ -8,7 +8,7 @@ export const EXIT = { done: 0, failed: 1, wrongCall: 2 } as const;
 export class UsageError extends Error {}
 
 /** Ctrl-C, or a request to end. */
-export class Interruption extends Error {
+class Interruption extends Error {
   constructor(readonly exitCode: number) {
     super('interrupted');
   }

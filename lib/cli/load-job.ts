@@ -35,21 +35,26 @@ export function loadJob(jobPath: string, flags: JobFlags): PlacedJob {
 }
 
 export function readCall(jobPath: string, flags: JobFlags): JobCall {
+  const { root, given } = readSetting(jobPath, flags);
+  const file = inFile(jobPath, () => parseJobFile(readText(jobPath, 'job file')));
+  return { file: withPaths(file, root, flags), root, given };
+}
+
+export function readSetting(jobPath: string, flags: JobFlags): Omit<JobCall, 'file'> {
   const root = resolvePath(process.cwd(), checkedPlace('--root', flags.root) ?? dirname(jobPath));
   if (!isS3(root) && flags.root !== undefined && !statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(`--root: there is no folder ${root}`);
   }
-  const file = inFile(jobPath, () => parseJobFile(readText(jobPath, 'job file')));
   const { params } = flags;
   const given = {
     values: params === undefined ? {} : inFile(params, () => parseParameterFile(readText(params, 'parameter file'))),
     texts: Object.fromEntries((flags.param ?? []).map((pair) => splitPair('--param', pair, 'region=eu'))),
   };
-  return { file: { ...file, root: withPaths(file.root, root, flags) }, root, given };
+  return { root, given };
 }
 
 /** Reads no more than is needed to refuse a file that is too large. It may be a pipe. */
-function readText(path: string, kind: string): string {
+export function readText(path: string, kind: string): string {
   if (isS3(path)) throw new UsageError(`the ${kind} must be on this machine; --root ${dirname(path)} runs it on S3`);
   const buffer = Buffer.allocUnsafe(MOST_FILE_BYTES + 1);
   let length = 0;
@@ -82,7 +87,8 @@ function checkedPlace<T extends string | undefined>(flag: string, path: T): T {
   return path;
 }
 
-function withPaths(job: MapNode, root: string, flags: JobFlags): MapNode {
+export function withPaths(file: JobFile, root: string, flags: JobFlags): JobFile {
+  const job = file.root;
   // A path typed at a prompt starts at the current folder, unless the call names a root.
   const fromRoot = (flag: string, path: string) => {
     const asTyped = isS3(checkedPlace(flag, path)) || flags.root !== undefined || isAbsolute(path);
@@ -104,12 +110,13 @@ function withPaths(job: MapNode, root: string, flags: JobFlags): MapNode {
     }
     changed = withOption(changed, ['inputs', name, 'path'], paths);
   }
-  if (flags.output === undefined) return changed;
   // Nothing is stored for "-", but the job's own output is still no input.
   const output = job.entries.get('output');
   const hasPath = output !== undefined && (output.kind !== 'map' || output.entries.has('path'));
-  if (flags.output === '-' && hasPath) return changed;
-  return withOption(changed, ['output', 'path'], fromRoot('--output', flags.output));
+  if (flags.output !== undefined && !(flags.output === '-' && hasPath)) {
+    changed = withOption(changed, ['output', 'path'], fromRoot('--output', flags.output));
+  }
+  return { ...file, root: changed };
 }
 
 function withOption(node: MapNode, [key = '', ...rest]: readonly string[], value: Json): MapNode {

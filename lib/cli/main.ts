@@ -77,7 +77,16 @@ withInputFlag(
   .option('--force', 'makes a new run even if the same one is done')
   .action(async (job, flags) => exitWith(await (await import('./run')).run(job, flags)));
 
-withJobFlags(command('edit', 'shape a job in the browser, beside a preview of its rows', 'orders.yaml'))
+withInputFlag(
+  withJobFlags(
+    command(
+      'edit',
+      'shape a job in the browser, beside a preview of its rows',
+      'orders.yaml',
+      'orders.yaml --input orders=sample.csv',
+    ),
+  ),
+)
   .option('--port <number>', 'serves the page on this port of 127.0.0.1 (default: any free one)', positiveInteger)
   .action(async (job, flags) => exitWith(await (await import('./edit')).edit(job, flags)));
 

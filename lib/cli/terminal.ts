@@ -3,7 +3,7 @@ import { styleText } from 'node:util';
 
 type Colour = 'red' | 'yellow' | 'green';
 
-export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stderr): string {
+function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stderr): string {
   const wanted = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return wanted ? styleText(colour, text, { validateStream: false }) : text;
 }

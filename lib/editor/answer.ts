@@ -15,6 +15,8 @@ export interface Setting {
   readonly storage: Storage;
   readonly root: string;
   readonly given: GivenParameters;
+  /** Puts the call's paths in place of the job's own. */
+  withFlags(file: JobFile): JobFile;
 }
 
 const ROWS = 100;
@@ -51,7 +53,7 @@ async function attempt(
 ): Promise<Answer> {
   const { storage, root, given } = setting;
   try {
-    const placed = placeJob(file, root, { ...given, now: new Date() });
+    const placed = placeJob(setting.withFlags(file), root, { ...given, now: new Date() });
     const { job } = placed;
     const { inputs: files, warnings } = await listInputs(storage, placed);
     const read = pinnedReader(storage, files, signal);

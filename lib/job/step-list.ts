@@ -12,7 +12,7 @@ export interface JobStep {
 const steps = Object.entries<Step>(STEPS);
 
 /** One entry of `steps`: a step's name as the key of its options, and perhaps a label. */
-export const stepEntry = z
+const stepEntry = z
   .strictObject({
     ...Object.fromEntries(steps.map(([name, step]) => [name, step.options.optional().describe(step.summary)])),
     label: z.string().min(1).optional().describe('A unique name for this step, which messages and previews use.'),

@@ -15,7 +15,7 @@ export const refuse = (line: number, message: string): JobError => new JobError(
 export const TOO_DEEP = `is nested more than ${MOST_DEPTH} levels deep; look for brackets that are never closed`;
 
 export function parseYaml(text: string): ParsedYaml {
-  if (Buffer.byteLength(text) > MOST_FILE_BYTES) {
+  if (new TextEncoder().encode(text).length > MOST_FILE_BYTES) {
     throw JobError.at([], 'the file is larger than 1 MiB, the limit for a job or its parameters; is it a data file?');
   }
   const source = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');

@@ -25,7 +25,7 @@ export function placesOf(root: string, outline: JobOutline, anyDay: JobOutline['
   return { root, outline, anyDay, folders: jobFolders(root, outline), lasting };
 }
 
-export function dateNames({ root }: JobFile): string[] {
+function dateNames({ root }: JobFile): string[] {
   const dates = root.entries.get('dates');
   return dates?.kind === 'map' ? [...dates.entries.keys()] : [];
 }

@@ -18,7 +18,7 @@ export function fieldEntry<Shape extends z.ZodRawShape>(shape: Shape) {
 }
 
 export const lengthOption = z.int().min(0).max(LONGEST_FIELD);
-export const precisionOption = z.int().min(0).max(MOST_DECIMALS);
+const precisionOption = z.int().min(0).max(MOST_DECIMALS);
 
 function accepts(construct: () => unknown): boolean {
   try {

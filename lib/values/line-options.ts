@@ -10,7 +10,7 @@ export const writtenFieldOptions = {
 };
 
 /** Only a fixed-width file has these. */
-export const fixedFieldOptions = {
+const fixedFieldOptions = {
   align: z
     .enum(['left', 'right'])
     .optional()

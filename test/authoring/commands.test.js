@@ -3,20 +3,20 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
+import { catenaIn } from '../support/command';
 import { filesIn, scratch, writeFiles } from '../support/scratch';
-import { catena } from './catena';
 
 /** What the job that `init` prints makes of its file. */
 function initAndRun(folder, ...args) {
-  const { stdout: job, stderr } = catena(folder, 'init', ...args);
+  const { stdout: job, stderr } = catenaIn(folder, 'init', ...args);
   writeFiles(folder, { 'job.yaml': job });
-  return { job, doubts: stderr, ...catena(folder, 'run', 'job.yaml', '--output', '-') };
+  return { job, doubts: stderr, ...catenaIn(folder, 'run', 'job.yaml', '--output', '-') };
 }
 
 const jobWith = (...lines) => ['name: test', 'output: { path: out }', ...lines].join('\n');
 
-it.each(['init', 'check', 'preview'])('%s --help has an example', (command) => {
-  expect(catena('.', command, '--help').stdout).toMatch(new RegExp(`Examples:\n +catena ${command} `));
+it.each(['init', 'check', 'preview', 'run', 'edit', 'runs', 'verify'])('%s --help has an example', (command) => {
+  expect(catenaIn('.', command, '--help').stdout).toMatch(new RegExp(`Examples:\n +catena ${command} `));
 });
 
 describe('init', () => {
@@ -38,13 +38,13 @@ describe('init', () => {
     writeFiles(folder, {
       'job.yaml': job.replace('  path: out/in', '  path: .\n  name: in.parquet\n  format: parquet'),
     });
-    catena(folder, 'run', 'job.yaml');
+    catenaIn(folder, 'run', 'job.yaml');
     expect(initAndRun(folder, 'in.parquet').stdout).toBe(stdout);
   });
 
   it('asks for --encoding, and takes it', () => {
     const folder = scratch({ 'in.csv': Buffer.from('name\nJürgen\n', 'latin1') });
-    expect(catena(folder, 'init', 'in.csv')).toMatchObject({
+    expect(catenaIn(folder, 'init', 'in.csv')).toMatchObject({
       status: 1,
       stdout: '',
       stderr: expect.stringMatching(/line 2.*--encoding/),
@@ -72,7 +72,7 @@ describe('init', () => {
     ['book.xlsx', 1, 'save the sheet as CSV'],
   ])('explains what is wrong with %s', (path, status, message) => {
     const folder = scratch({ 'empty.csv': '', 'book.xlsx': 'PK\x03\x04xl/' });
-    expect(catena(folder, 'init', path)).toMatchObject({
+    expect(catenaIn(folder, 'init', path)).toMatchObject({
       status,
       stdout: '',
       stderr: expect.stringContaining(message),
@@ -82,7 +82,8 @@ describe('init', () => {
 
 describe('check', () => {
   const INPUT = 'inputs: { a: { path: in.csv, fields: [{ name: amount, type: decimal }] } }';
-  const check = (files, ...lines) => catena(scratch({ ...files, 'job.yaml': jobWith(...lines) }), 'check', 'job.yaml');
+  const check = (files, ...lines) =>
+    catenaIn(scratch({ ...files, 'job.yaml': jobWith(...lines) }), 'check', 'job.yaml');
   const linesBlamed = ({ stderr }) => stderr.match(/^ {2}line \d+/gm).map((text) => Number(text.slice(7)));
   const CSV = { 'in.csv': 'first,last,amount\n' };
 
@@ -146,14 +147,14 @@ describe('preview', () => {
   it('shows the rows after a step by number, label or input, and writes nothing', () => {
     const folder = folderWith('n,text\n2,b\n1,\n');
     const rows = (...args) =>
-      tableOf(catena(folder, 'preview', 'job.yaml', ...args))
+      tableOf(catenaIn(folder, 'preview', 'job.yaml', ...args))
         .slice(3)
         .map((line) => line.trim().split(/ +/).join());
     expect(rows()).toEqual(['3,1', '2,2']);
     expect(rows('--step', 'order', '--rows', '1')).toEqual(['3,1,∅']);
     expect(rows('--step', '0')).toEqual(['2,2,b', '3,1,∅']);
     expect(rows('--step', 'a')).toEqual(['2,2,b', '3,1,∅']);
-    expect(catena(folder, 'preview', 'job.yaml', '--step', '3')).toMatchObject({
+    expect(catenaIn(folder, 'preview', 'job.yaml', '--step', '3')).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('0 to 2'),
     });
@@ -164,30 +165,47 @@ describe('preview', () => {
     const folder = folderWith(
       `text,n,more\n山田太郎,1,x\n\x1b[2J\u202e,2,x\n${'長'.repeat(5000)},3,${'y'.repeat(99)}\n`,
     );
-    const result = catena(folder, 'preview', 'job.yaml', '--step', '0', { COLUMNS: '50' });
+    const result = catenaIn(folder, 'preview', 'job.yaml', '--step', '0', { COLUMNS: '50' });
     expect(new Set(tableOf(result).map(stringWidth))).toEqual(new Set([43]));
     expect(result.stdout).toContain('"\\u001b[2J\\u202e"');
     expect(Math.max(...result.stdout.split('\n').map(stringWidth))).toBeLessThanOrEqual(50);
   });
 
   it('marks rows that only the sample gives', () => {
-    const result = catena(folderWith(`n\n${'5\n'.repeat(60_000)}1\n`), 'preview', 'job.yaml');
+    const result = catenaIn(folderWith(`n\n${'5\n'.repeat(60_000)}1\n`), 'preview', 'job.yaml');
     expect(tableOf(result)[3]).toMatch(/~2 +5/);
     expect(result.stdout).toContain('only the start');
   });
 
   it('exits as a run would', () => {
     const folder = folderWith('n\nx\n');
-    expect(catena(folder, 'preview', 'job.yaml')).toMatchObject({
+    expect(catenaIn(folder, 'preview', 'job.yaml')).toMatchObject({
       status: 1,
       stdout: expect.stringContaining('line 2, column "n"'),
     });
     writeFiles(folder, { 'job.yaml': `${readFileSync(join(folder, 'job.yaml'))}\nonError: reject` });
-    expect(catena(folder, 'preview', 'job.yaml').status).toBe(0);
+    expect(catenaIn(folder, 'preview', 'job.yaml').status).toBe(0);
     writeFiles(folder, { 'job.yaml': JOB.replace('[n]', '[m]') });
-    expect(catena(folder, 'preview', 'job.yaml')).toMatchObject({
+    expect(catenaIn(folder, 'preview', 'job.yaml')).toMatchObject({
       status: 2,
       stdout: expect.stringContaining('After step 1'),
     });
   });
+});
+
+it.each(['check', 'preview', 'run'])('%s lists the wrong names of every step and of the output', (command) => {
+  const job = `name: test
+inputs: { main: { path: in.csv } }
+steps:
+  - mergeColumns: { target: name, columns: [frist, last] }
+  - filter: { field: naem, isNull: false }
+output: { path: out, fields: [lats] }
+`;
+  const { status, stderr } = catenaIn(
+    scratch({ 'job.yaml': job, 'in.csv': 'first,last\nAda,Lovelace\n' }),
+    command,
+    'job.yaml',
+  );
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/line 4: .*"first"\?.*\n +line 5: .*"name"\?\n +line 6: .*"last"\?\n$/);
 });

@@ -48,8 +48,3 @@ it('verifies neither a failed run nor a file that is no manifest', async () => {
   expect((await catena('verify', `_manifests/orders/${manifest.run}.json`)).status).toBe(1);
   for (const path of ['job.yaml', 'none.json']) expect((await catena('verify', path)).status).toBe(2);
 });
-
-it.each(['run', 'runs', 'verify'])('catena %s --help gives an example', async (command) => {
-  const help = await project().catena(command, '--help');
-  expect(help).toMatchObject({ status: 0, stdout: expect.stringContaining(`Examples:\n  catena ${command} `) });
-});

@@ -4,8 +4,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
-
-export const CATENA = join(import.meta.dirname, '../../dist/catena.js');
+import { CATENA } from '../support/command.js';
 
 export function launchChromium() {
   const executablePath = process.env.PATH.split(delimiter)
@@ -16,8 +15,11 @@ export function launchChromium() {
 }
 
 /** Starts the built `catena edit`. `stop` presses Ctrl-C, and gives the exit code. */
-export async function startCommand(folder, job) {
-  const child = spawn(process.execPath, [CATENA, 'edit', job], { cwd: folder, stdio: ['ignore', 'pipe', 'ignore'] });
+export async function startCommand(folder, ...args) {
+  const child = spawn(process.execPath, [CATENA, 'edit', ...args], {
+    cwd: folder,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   const exited = once(child, 'exit');
   const stop = async () => {
     child.kill('SIGINT');

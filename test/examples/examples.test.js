@@ -1,11 +1,11 @@
 // Every example runs through the built command, on a copy. `expected/NAME` holds its parts, unpacked and in order.
-import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { query } from '../formats/duckdb';
+import { catenaIn } from '../support/command.js';
 
 const EXPECTED = 'test/examples/expected';
 
@@ -28,14 +28,8 @@ const PARAMETERS = {
 };
 
 function run(example, root = copyOf(example), parameter = PARAMETERS[example]) {
-  const call = [
-    'dist/catena.js',
-    'run',
-    join(root, 'job.yaml'),
-    '--json',
-    ...(parameter ? ['--param', parameter] : []),
-  ];
-  const { status, stdout, stderr } = spawnSync(process.execPath, call, { encoding: 'utf8' });
+  const flags = parameter ? ['--param', parameter] : [];
+  const { status, stdout, stderr } = catenaIn('.', 'run', join(root, 'job.yaml'), '--json', ...flags);
   const out = join(root, 'out');
   const entries = existsSync(out) ? readdirSync(out, { recursive: true, withFileTypes: true }) : [];
   const published = entries

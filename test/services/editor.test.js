@@ -1,11 +1,11 @@
 // The built command and its page, in Chromium.
-import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseCsv } from 'csv-parse/sync';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { CATENA, launchChromium, startCommand } from '../editor/browser.js';
+import { launchChromium, startCommand } from '../editor/browser.js';
+import { catenaIn } from '../support/command.js';
 import { scratch } from '../support/scratch.js';
 
 const JOB = `# People, for the warehouse
@@ -91,7 +91,7 @@ test('a merge, a mapping and a split built by clicking give the rows that the pr
   await page.getByText('Saved', { exact: true }).waitFor();
   expect(onDisk().slice(0, JOB.length)).toBe(JOB);
 
-  const { parts } = JSON.parse(execFileSync(process.execPath, [CATENA, 'run', 'job.yaml', '--json'], { cwd: folder }));
+  const { parts } = JSON.parse(catenaIn(folder, 'run', 'job.yaml', '--json').stdout);
   const texts = parts.map(({ path }) => readFileSync(path, 'utf8'));
   expect(texts[0]).toBe(`${firstPart.join('\n')}\n`);
   expect(texts.map((text) => parseCsv(text))).toEqual(
@@ -188,4 +188,15 @@ test('unsaved changes hold the page, and a change on disk is offered for reloadi
   expect(onDisk()).toBe(theirs);
   await click('Undo');
   expect(await yaml()).toBe(`${JOB}  footer: true\n`);
+});
+
+test('a file that is no YAML opens, and is mended on the page', async () => {
+  const { page, box, table, settled } = await edit(JOB.replace('in.csv', '"in.csv'));
+  await settled();
+  await page
+    .getByText(/a quote is never closed/)
+    .first()
+    .waitFor();
+  await box('YAML').fill(JOB);
+  expect((await table())[0]).toEqual(['id', 'first', 'last', 'age']);
 });

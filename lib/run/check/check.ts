@@ -1,6 +1,7 @@
 import { JobError, type Problem, quote } from '../../columns/errors';
 import { listNames, NameIndex } from '../../columns/names';
 import { formatOfPath } from '../../formats/index';
+import { isAboutInvented } from '../../job/plan/later-problems';
 import type { InputOptions, Job } from '../../job/schema';
 import { Heap } from '../../kernels/heap';
 import type { Storage } from '../../storage/storage';
@@ -8,13 +9,19 @@ import { Refusal } from '../failure';
 import { listInputs } from '../inputs';
 import type { RunInput } from '../manifest';
 import type { PlacedJob } from '../placed-job';
-import { columnsAlong, planAsFarAsPossible } from '../preview/plan';
+import { columnsAlong } from '../preview/columns-along';
 import type { ColumnsAt } from '../preview/report';
 import { pinnedReader } from '../stage';
-import { type Inspected, type InspectRequest, inspectFiles, loadCharsetsOf, planInputs } from '../stream/inspect';
+import {
+  type Inspected,
+  type InspectRequest,
+  inspectFiles,
+  loadCharsetsOf,
+  planAsFarAsPossible,
+  planInputs,
+} from '../stream/inspect';
 import { Warnings } from '../stream/warnings';
 import { likelySlips, OTHER_COLUMNS, standIn, standInPath, takesOtherColumns } from './absent-inputs';
-import { isAboutInvented, laterProblems } from './later-problems';
 
 interface Findings {
   /** As far as planning got. */
@@ -78,9 +85,8 @@ async function planOnce(request: InspectRequest, heap: Heap): Promise<Findings> 
   const warnings = new Warnings();
   try {
     const plan = await planAsFarAsPossible(job, await planInputs(request, heap, warnings), heap);
-    const problems = [...plan.problems, ...(await laterProblems(job, plan, heap))];
     const unchecked = plan.columns.length > 0 ? [] : ['the steps, since every input file is empty'];
-    return { columns: columnsAlong(job, plan), problems, warnings: warnings.list(), unchecked };
+    return { columns: columnsAlong(job, plan), problems: plan.problems, warnings: warnings.list(), unchecked };
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
     return { ...NOTHING, problems: error.problems, warnings: warnings.list() };

@@ -1,10 +1,10 @@
 import { comparePlaces } from '../../columns/batch';
 import { DataError, JobError, quote } from '../../columns/errors';
 import type { BadRow } from '../stream/bad-rows';
-import { planInputs } from '../stream/inspect';
+import { type PartialPlan, planAsFarAsPossible, planInputs } from '../stream/inspect';
 import { RunState } from '../stream/run-state';
 import { firstFailure } from '../stream/stream-job';
-import { columnsAlong, type PartialPlan, planAsFarAsPossible } from './plan';
+import { columnsAlong } from './columns-along';
 import type { Preview, PreviewPart, PreviewRequest } from './report';
 import { Sampler } from './sampler';
 

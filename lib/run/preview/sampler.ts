@@ -1,11 +1,11 @@
 import type { Batch } from '../../columns/batch';
 import type { FilePlan } from '../../job/plan/inputs';
 import { Chain, readFile } from '../stream/flow';
-import type { PlannedFile } from '../stream/inspect';
+import type { PartialPlan, PlannedFile } from '../stream/inspect';
 import type { RunState } from '../stream/run-state';
 import { sourceOf } from '../stream/sources';
+import { columnsAlong } from './columns-along';
 import { FirstPart } from './first-part';
-import { columnsAlong, type PartialPlan } from './plan';
 import type { ColumnsAt, PreviewRequest } from './report';
 import { TableTap } from './table';
 

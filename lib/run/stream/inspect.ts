@@ -1,10 +1,11 @@
 // Reads the start of every input file, and plans the run from what it finds.
 import type { Column } from '../../columns/column';
-import { within } from '../../columns/errors';
+import { JobError, type Problem, within } from '../../columns/errors';
 import { formatOfPath, INPUT_FORMATS, OUTPUT_FORMATS } from '../../formats/index';
 import type { InputFormat, Inspection, Span, Trailer } from '../../formats/input-format';
 import type { FileTally } from '../../job/plan/control-totals';
 import { expectedColumns, type FilePlan, InputPlanner } from '../../job/plan/inputs';
+import { laterProblems } from '../../job/plan/later-problems';
 import { type OutputPlan, planOutput } from '../../job/plan/output';
 import { columnsAfter, explaining, planSteps, type Stage, stepOf } from '../../job/plan/steps';
 import type { InputOptions, Job } from '../../job/schema';
@@ -50,6 +51,13 @@ export interface RunPlan extends InputsPlan {
   readonly output: OutputPlan;
 }
 
+/** A run's plan, up to the first step that has a problem. */
+export interface PartialPlan extends InputsPlan {
+  readonly stages: readonly Stage[];
+  readonly output?: OutputPlan;
+  readonly problems: readonly Problem[];
+}
+
 export interface InspectRequest extends Pick<StreamRequest, 'job' | 'files' | 'read' | 'signal'> {
   /** Only the start of each file will be read. */
   readonly sample?: boolean;
@@ -61,14 +69,32 @@ const CONCURRENT_FILES = 24;
 
 export async function planRun(request: InspectRequest, heap: Heap, warnings: Warnings): Promise<RunPlan> {
   const inputs = await planInputs(request, heap, warnings);
-  const stages = planJobSteps(request.job, inputs);
-  return { ...inputs, stages, output: await planJobOutput(request.job, inputs, stages, heap) };
+  const { output, problems, ...plan } = await planAsFarAsPossible(request.job, inputs, heap);
+  if (!output) throw new JobError(problems);
+  return { ...plan, output };
 }
 
-export const planJobSteps = (job: Job, { columns, doubt }: InputsPlan): Stage[] =>
+export async function planAsFarAsPossible(job: Job, inputs: InputsPlan, heap: Heap): Promise<PartialPlan> {
+  let stages: Stage[] | undefined;
+  try {
+    stages = planJobSteps(job, inputs);
+    return { ...inputs, stages, output: await planJobOutput(job, inputs, stages, heap), problems: [] };
+  } catch (error) {
+    if (!(error instanceof JobError)) throw error;
+    const { problems } = error;
+    if (stages) return { ...inputs, stages, problems };
+    stages = planJobSteps({ ...job, steps: job.steps.slice(0, Number(problems[0]?.path[1])) }, inputs);
+    const later = await laterProblems(job, inputs.columns, stages, (columns) =>
+      planJobOutput(job, { files: [], columns }, [], heap),
+    );
+    return { ...inputs, stages, problems: [...problems, ...later] };
+  }
+}
+
+const planJobSteps = (job: Job, { columns, doubt }: InputsPlan): Stage[] =>
   planSteps(columns.length > 0 ? job.steps : [], ['steps'], columns, job, doubt);
 
-export async function planJobOutput(job: Job, inputs: InputsPlan, stages: readonly Stage[], heap: Heap) {
+async function planJobOutput(job: Job, inputs: InputsPlan, stages: readonly Stage[], heap: Heap) {
   const format = await OUTPUT_FORMATS[job.output.format]();
   return explaining(stages.length > 0 ? undefined : inputs.doubt, () =>
     planOutput(format, columnsAfter(stages, inputs.columns), job.output, heap),

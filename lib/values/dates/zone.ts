@@ -1,7 +1,7 @@
 import { DAY } from './calendar';
 
 /** Time is cut into spans of six days or so, short enough that no zone changes its offset twice in one. */
-export const SPAN = 2 ** 29;
+const SPAN = 2 ** 29;
 
 export interface Span {
   readonly before: number;

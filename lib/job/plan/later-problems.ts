@@ -3,24 +3,26 @@
 import { type Column, stringColumn } from '../../columns/column';
 import { JobError, type Problem, quote } from '../../columns/errors';
 import { nearest } from '../../columns/names';
-import { columnsAfter, planSteps } from '../../job/plan/steps';
-import type { Job, JobStep } from '../../job/schema';
-import type { Heap } from '../../kernels/heap';
-import type { PartialPlan } from '../preview/plan';
-import { planJobOutput } from '../stream/inspect';
+import type { Job, JobStep } from '../schema';
+import { columnsAfter, planSteps, type Stage } from './steps';
 
 /** Nothing is known of an invented column's type or length, so no complaint about these counts. */
 export const isAboutInvented = ({ message, missing }: Problem, invented: readonly string[]): boolean =>
   missing === undefined && invented.some((name) => message.includes(quote(name)));
 
-export async function laterProblems(job: Job, plan: PartialPlan, heap: Heap): Promise<Problem[]> {
-  const first = plan.stages.length;
-  if (plan.problems.length === 0 || first === job.steps.length) return [];
+/** `stages` are those of the steps before the first that has a problem. */
+export async function laterProblems(
+  job: Job,
+  inputColumns: readonly Column[],
+  stages: readonly Stage[],
+  planOutput: (columns: readonly Column[]) => Promise<unknown>,
+): Promise<Problem[]> {
+  const first = stages.length;
   const problems: Problem[] = [];
   const invented: string[] = [];
   const add = (found: readonly Problem[]) => problems.push(...found.filter((each) => !isAboutInvented(each, invented)));
 
-  let columns = columnsAfter(plan.stages, plan.columns);
+  let columns = columnsAfter(stages, inputColumns);
   for (const [index, step] of [...job.steps.entries()].slice(first)) {
     let result = attempt(step, columns, job);
     if (result instanceof JobError) {
@@ -32,7 +34,7 @@ export async function laterProblems(job: Job, plan: PartialPlan, heap: Heap): Pr
     if (result instanceof JobError) return problems;
     columns = result;
   }
-  await planJobOutput(job, { files: [], columns }, [], heap).catch((error) => {
+  await planOutput(columns).catch((error) => {
     if (!(error instanceof JobError)) throw error;
     add(error.problems);
   });
