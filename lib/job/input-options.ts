@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { quote } from '../columns/errors';
 import { firstDuplicate } from '../columns/names';
+import { formatOfPath } from '../formats/index';
 import { columnName, fieldEntry, formatOptions, lengthOption, oneOrMore } from '../values/format-options';
 import { mapOption } from '../values/map-option';
 import { captureGroups, patternOption } from '../values/pattern';
@@ -124,9 +125,12 @@ function checkFields(
 const input = inputKeys.check(
   crossCheck(['format', 'header', 'fields'], checkFields),
   crossCheck(['separator', 'enclosure'], checkDialect),
-  crossCheck(['format'], (options, report) => {
-    for (const [key, message] of ignoredOptions<InputKeys>(options, options.format ?? 'csv', FORMATS_OF)) {
-      report([key], message);
+  crossCheck(['format', 'path'], (options, report) => {
+    // Among files of several formats, an option is of use if one of them has it.
+    const formats = options.format ? [options.format] : options.path.map(formatOfPath);
+    const [first = [], ...others] = formats.map((format) => ignoredOptions<InputKeys>(options, format, FORMATS_OF));
+    for (const [key, message] of first) {
+      if (others.every((ignored) => ignored.some(([other]) => other === key))) report([key], message);
     }
   }),
 );

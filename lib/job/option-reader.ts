@@ -13,6 +13,9 @@ import { describeIssue, problemsOf } from './zod-problems';
 /** Stands for a value that is wrong or not yet known. No schema takes it, so no rule builds on it. */
 const UNUSABLE = Symbol('unusable');
 
+/** Past this many, nobody reads on, and each costs memory. */
+const MOST_PROBLEMS = 1000;
+
 const keyOf = (path: OptionPath): string => JSON.stringify(path);
 const ancestry = (path: OptionPath): string[] => [[], ...path.map((_, i) => path.slice(0, i + 1))].map(keyOf);
 
@@ -39,6 +42,10 @@ export class OptionReader {
   }
 
   private report(path: OptionPath, message: string): void {
+    if (this.problems.length === MOST_PROBLEMS) {
+      this.problems.push({ path, message: 'has further problems from here on; mend those above' });
+    }
+    if (this.problems.length > MOST_PROBLEMS) return;
     const parameter = ancestry(path).flatMap((key) => this.parameterAt.get(key) ?? [])[0];
     this.problems.push({ path, message: parameter ? `${message} (from the parameter ${quote(parameter)})` : message });
   }

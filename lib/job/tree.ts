@@ -33,6 +33,8 @@ export interface MapNode {
 export type TreeNode = ScalarNode | ListNode | MapNode;
 
 export const MOST_FILE_BYTES = 1 << 20;
+/** Values and punctuation marks. Parsing takes half a kilobyte for each, however short it is. */
+export const MOST_TOKENS = 200_000;
 export const MOST_DEPTH = 64;
 /** What aliases or parameters may swell a file to, counted by `ownSize`. Without them, no file comes near it. */
 export const MOST_SIZE = 4 * MOST_FILE_BYTES;

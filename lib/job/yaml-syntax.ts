@@ -1,7 +1,7 @@
 // Parses YAML, which takes in JSON, and says in plain words what is wrong with its syntax.
-import { Composer, type Document, type ErrorCode, Lexer, LineCounter, Parser } from 'yaml';
+import { Composer, CST, type Document, type ErrorCode, Lexer, LineCounter, Parser } from 'yaml';
 import { JobError, type Problem } from '../columns/errors';
-import { MOST_DEPTH, MOST_FILE_BYTES } from './tree';
+import { MOST_DEPTH, MOST_FILE_BYTES, MOST_TOKENS } from './tree';
 
 export interface ParsedYaml {
   readonly document: Document.Parsed;
@@ -25,25 +25,45 @@ export function parseYaml(text: string): ParsedYaml {
   }
   const lines = new LineCounter();
   const lineOf = (offset: number) => lines.linePos(offset).line;
-  // The library looks for a repeated key in quadratic time, and would take `1` and `01` for the same.
-  const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false });
-  const documents = composer.compose(tokens(source, lines), true, source.length);
-  const document = documents.next().value as Document.Parsed;
+  const [document, second] = compose(source, lines);
   const faults = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   const [fault] = faults.sort((a, b) => a.pos[0] - b.pos[0]);
   if (fault) throw new JobError(syntaxProblems(faults, lineStarts(source), lineOf));
-  for (const { contents, range } of documents) {
-    const isEmpty = !contents || contents.range[0] === contents.range[1];
-    if (!isEmpty) throw refuse(lineOf(range[0]), 'a second document starts here; keep one in each file');
-  }
+  if (second) throw refuse(lineOf(second.range[0]), 'a second document starts here; keep one in each file');
   return { document, source, lineOf };
 }
+
+/** The first document, and the next that holds anything. */
+function compose(source: string, lines: LineCounter): [Document.Parsed, Document.Parsed?] {
+  // The library looks for a repeated key in quadratic time, and would take `1` and `01` for the same.
+  const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false });
+  const { stackTraceLimit } = Error;
+  // It makes an Error of every fault, and in a file full of faults their stacks would take most of the memory.
+  Error.stackTraceLimit = 0;
+  try {
+    const documents = composer.compose(tokens(source, lines), true, source.length);
+    const first = documents.next().value as Document.Parsed;
+    for (const next of documents) {
+      if (next.contents && next.contents.range[0] < next.contents.range[1]) return [first, next];
+    }
+    return [first];
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+const UNCOUNTED: ReadonlySet<string | null> = new Set(['space', 'newline', 'comment', 'scalar']);
 
 /** Stops at once in a file that only nests or is no YAML at all, on which the composer would exhaust stack or memory. */
 function* tokens(source: string, lines: LineCounter) {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let count = 0;
   for (const lexeme of new Lexer().lex(source)) {
+    if (!UNCOUNTED.has(CST.tokenType(lexeme)) && ++count > MOST_TOKENS) {
+      const message = `the file has more than ${MOST_TOKENS} values and punctuation marks, the limit; is it a data file?`;
+      throw refuse(lines.linePos(parser.offset).line, message);
+    }
     for (const token of parser.next(lexeme)) {
       yield token;
       if (token.type === 'error') return;

@@ -90,6 +90,21 @@ test('empty rows are counted, or kept on request', async () => {
   expect(await outputOf({ files, input: { skipEmptyRows: false } })).toBe('a,b\n,\n1,2\n , \n,\n,\n');
 });
 
+test.each([
+  ['a UTF-8 mark under another encoding', '\ufeffv\në\n', { encoding: 'windows-1252' }, /mark of UTF-8, but encoding/],
+  ['half a last character', utf16be('v\n12').subarray(0, -1), { encoding: 'utf-16be' }, /line 2: .*not valid/],
+  ['undeclared UTF-16 with no header', utf16be('1,a\n2,b'), { header: false, fields: ['a', 'b'] }, /set encoding/],
+])('%s fails the run', async (_, files, input, message) => {
+  for (const chunkBytes of [undefined, 1]) expect(await errorOf({ files, input, chunkBytes })).toMatch(message);
+});
+
+test('files of no bytes still give the header that output.fields lists', async () => {
+  const fields = ['a', { name: 'day', format: 'yyyy' }];
+  expect(await outputOf({ files: '', output: { fields, footer: true } })).toBe('a,day\na,day\n');
+  const fixed = { format: 'fixed', header: true, fields: [{ name: 'a', length: 3, impliedDecimals: 2 }] };
+  expect(await outputOf({ files: '', output: fixed })).toBe('a  \n');
+});
+
 test('a file of no bytes adds nothing, with a warning', async () => {
   const result = await runJob({ files: '', steps: pick, output: { trailer: 'T{rows},{sum(amount):0.00}' } });
   expect(result).toMatchObject({

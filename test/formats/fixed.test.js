@@ -26,6 +26,7 @@ describe('fixed-width input', () => {
 
   test.each([
     ['too long', '001Zoë  000150x', [id, name, amount], 'has 15 characters, and the widths add up to 14'],
+    ['too long by spaces', '001Zoë     ', [id, name], 'needs a filler of width 3'],
     ['cut inside a number', '001Zoë  0001', [id, name, amount], '"0001" may be only the start of its value'],
     ['cut inside digits with no type', '001123', [id, name], 'set type: string'],
     ['cut before a number', '001Bo', [id, name, amount], 'column "amount"'],

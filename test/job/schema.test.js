@@ -79,6 +79,18 @@ onError: skip`;
     ]);
   });
 
+  test('is told of its first thousand problems only', () => {
+    const found = problems(`steps: [${'a,'.repeat(5000)}]`);
+    expect(found).toHaveLength(1001);
+    expect(found.at(-1)).toMatch(/^line \d+: steps\[1000]: has further problems/);
+  });
+
+  test('is told of an option that the format of its files, by their extension, would ignore', () => {
+    const input = (path) => `inputs: { main: { path: ${path}, separator: ";" } }`;
+    expect(problems(input('[a.parquet, "*.jsonl"]'))).toEqual([expect.stringContaining('no meaning for parquet')]);
+    expect(load(input('[a.parquet, b.csv]')).job.inputs[0].separator).toBe(';');
+  });
+
   test('is told of each missing key', () => {
     expect(problemsFrom(() => resolveText('version: 1'))).toEqual(
       ['name', 'inputs', 'output'].map((key) => `line 1: ${key}: is missing; add it`),

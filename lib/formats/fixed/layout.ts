@@ -44,7 +44,11 @@ export class LineLayout {
       column,
       reason: `the line has ${length} characters, and the widths add up to ${this.length}; ${mend}`,
     });
-    if (length > this.length) return fault('check each width, and list any filler as a field too');
+    if (length > this.length) {
+      const filler = `the rest is spaces, so a field has shifted, or fields needs a filler of width ${length - this.length}`;
+      const isPadded = isBlank(line.slice(this.length - length));
+      return fault(isPadded ? filler : 'check each width, and list any filler as a field too');
+    }
     if (isBlank(line)) return undefined;
 
     const unfinished = this.fields.filter(({ to }) => to > length);

@@ -11,13 +11,15 @@ const UNPACKED_CHUNK = 256 << 10;
 /** Never part of UTF-8. It stands for bytes that the charset lacks, so that one check reports them with their line. */
 const INVALID = Buffer.of(0xff);
 
+export const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+
 export const isPacked = (path: string): boolean => /\.gz$/i.test(path);
 
 export function utf8Chunks(source: Source, encoding: string): Chunks {
   const stored = isPacked(source.path) && source.size > 0 ? gunzip(source) : source.chunks();
   const text = refuseOtherKinds(stored, source.path);
   const charset = Charset.named(encoding);
-  return charset ? transcode(text, charset) : text;
+  return charset ? transcode(text, charset, source.path) : text;
 }
 
 async function* gunzip(source: Source): Chunks {
@@ -54,7 +56,7 @@ async function* refuseOtherKinds(chunks: Chunks, path: string): Chunks {
   }
 }
 
-async function* transcode(chunks: Chunks, charset: Charset): Chunks {
+async function* transcode(chunks: Chunks, charset: Charset, path: string): Chunks {
   // The decoder leaves U+FFFD for a byte that it does not know, and passes half a surrogate pair through.
   const invalid = charset.holds('\ufffd') && /^u/i.test(charset.name) ? /\p{Cs}/u : /[\ufffd\p{Cs}]/u;
   const toUtf8 = (text: string) => {
@@ -63,10 +65,20 @@ async function* transcode(chunks: Chunks, charset: Charset): Chunks {
   };
   const decoder = charset.decoder();
   let halfPair = '';
+  let start = Buffer.alloc(0);
+  let bytes = 0;
   for await (const chunk of chunks) {
+    start = Buffer.concat([start, chunk], Math.min(BYTE_ORDER_MARK.length, bytes + chunk.length));
+    if (start.equals(BYTE_ORDER_MARK)) {
+      const reason = `the file starts with the byte order mark of UTF-8, but encoding is ${charset.name}; remove that`;
+      throw new DataError(reason, { path, line: 1 });
+    }
+    bytes += chunk.length;
     const text = halfPair + decoder.write(Buffer.from(chunk));
     halfPair = text.slice(-1).match(/[\ud800-\udbff]/)?.[0] ?? '';
     yield toUtf8(text.slice(0, text.length - halfPair.length));
   }
   yield toUtf8(halfPair + (decoder.end() ?? ''));
+  // The decoders of UTF-16 and UTF-32 drop a last character that is cut short.
+  if (bytes % charset.encode(' ').length !== 0) yield INVALID;
 }

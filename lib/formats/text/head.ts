@@ -3,7 +3,7 @@ import { quote } from '../../columns/errors';
 import type { Address } from '../../kernels/heap';
 import { compilePattern } from '../../values/pattern';
 import type { InspectContext, Inspection, ReadOptions, Source } from '../input-format';
-import { utf8Chunks } from './decode';
+import { BYTE_ORDER_MARK, utf8Chunks } from './decode';
 import { type ParsedRecord, RecordParser } from './record-parser';
 import { TextWindow } from './window';
 
@@ -26,7 +26,8 @@ export interface HeadLine {
 export const TITLE_LINES = 20;
 
 const FILL_BYTES = 4096;
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+/** UTF-16 read as single bytes. A name never holds a NUL, but a line of data may hold a few. */
+const EVERY_OTHER_NUL = /^\0?([^\0]\0){3}/;
 
 export class Head {
   leader: readonly string[] | undefined;
@@ -130,7 +131,7 @@ export class Head {
     const start = window.heap.bytes.subarray(window.start, Math.min(window.end, window.start + BYTE_ORDER_MARK.length));
     if (start.equals(BYTE_ORDER_MARK)) window.consume(window.start + start.length, 0);
     const first = await this.peekLine();
-    if (first?.text.includes('\0') && options.header !== false) {
+    if (first && (options.header === false ? EVERY_OTHER_NUL.test(first.text) : first.text.includes('\0'))) {
       throw window.error(
         'the text holds NUL bytes; set encoding to the one that the file was saved in, such as utf-16',
       );

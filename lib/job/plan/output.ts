@@ -1,8 +1,8 @@
-import type { Column } from '../../columns/column';
+import { type Column, stringColumn } from '../../columns/column';
 import { planEach, within } from '../../columns/errors';
 import { columnFinder, type FoundColumn } from '../../columns/names';
 import { gzipPacker } from '../../formats/gzip';
-import type { OutputFormat, Packer, RowWriter } from '../../formats/output-format';
+import type { OutputFormat, Packer, RowWriter, WriteOptions } from '../../formats/output-format';
 import type { Heap } from '../../kernels/heap';
 import { Charset } from '../../values/charset';
 import type { OutputOptions } from '../schema';
@@ -32,19 +32,15 @@ export function planOutput(
     const charset = Charset.named(options.encoding);
     // When every input is empty there are no columns to look up, but a partner still expects its leader and trailer.
     const isVoid = columns.length === 0;
-    const writer = format(columns, {
-      ...options,
-      fields: isVoid ? undefined : options.fields,
-      ending: lineEndingOf(options),
-      charset,
-    });
+    const style = { ...options, ending: lineEndingOf(options), charset };
+    const writer = format(columns, { ...style, fields: isVoid ? undefined : options.fields });
     const find = columnFinder(columns);
     const keys = isVoid ? [] : planEach(['keepTogether'], options.keepTogether ?? [], find);
     const { leader, trailer } = options;
     const totals =
       trailer === undefined ? undefined : within(['trailer'], () => planTrailer(trailer, columns, writer.fields));
     const lines = {
-      names: isVoid ? undefined : writer.names?.(heap),
+      names: (isVoid ? namesWriter(format, style) : writer)?.names?.(heap),
       leader: leader === undefined ? undefined : within(['leader'], () => planLeader(leader)),
       trailer: totals?.line,
     };
@@ -60,4 +56,12 @@ export function planOutput(
       pack,
     };
   });
+}
+
+/** With no columns, the listed fields can still be named, though their types are unknown. */
+function namesWriter(format: OutputFormat, style: OutputOptions & WriteOptions): RowWriter | undefined {
+  if (!style.fields || !(style.header || style.footer)) return undefined;
+  const fields = style.fields.map(({ name, length, align }) => ({ name, length, align }));
+  const names = new Set(fields.map(({ name }) => name));
+  return format([...names].map(stringColumn), { ...style, fields });
 }

@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import type { Packer } from '../../formats/output-format';
-import type { ByteSink, WrittenPart } from './request';
+import type { ByteSink } from '../../storage/storage';
+import type { WrittenPart } from './request';
 
 /** Smaller pieces are gathered first, since each write has its price. */
 const GATHER_BYTES = 32 << 10;

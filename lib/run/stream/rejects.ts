@@ -2,11 +2,11 @@ import { Batch, writePlace } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import type { SpillContext } from '../../steps/spill/run-file';
 import { Sorter } from '../../steps/spill/sorter';
+import type { ByteSink } from '../../storage/storage';
 import { join } from '../../values/join';
 import { encodeKeys } from '../../values/keys';
 import { type BadRow, errorAt } from './bad-rows';
 import { bytesOf } from './rendered-rows';
-import type { ByteSink } from './request';
 
 /** Rejects are few as a rule, and should not take memory from the steps. */
 const MEMORY_BYTES = 8 << 20;

@@ -1,7 +1,9 @@
 // What the engine needs of the world to turn a job's input files into parts, and what it reports back.
+
 import type { ColumnType } from '../../columns/column';
 import type { ByteRange } from '../../formats/input-format';
 import type { Job } from '../../job/schema';
+import type { ByteSink } from '../../storage/storage';
 
 /** One input file, pinned to a version. */
 export interface InputFile {
@@ -14,14 +16,6 @@ export interface InputFile {
 }
 
 export type { ByteRange };
-
-export interface ByteSink {
-  /** The caller reuses the chunk's memory once the promise settles, and never has two writes under way. */
-  write(chunk: Uint8Array): Promise<void>;
-  close(): Promise<void>;
-  /** Leaves nothing behind, and never throws. */
-  abort(): Promise<void>;
-}
 
 /** A file's stored bytes. A chunk need only stay valid until the next is pulled. */
 export type ReadFile = (file: InputFile, range?: ByteRange) => AsyncIterable<Uint8Array>;
