@@ -51,6 +51,8 @@ export interface InspectContext {
   readonly expected: readonly (readonly string[])[];
   /** Only the start of the file will be read, so only its start may be inspected. */
   readonly sample?: boolean;
+  /** What `namesIn` found in all of the file's spans. */
+  readonly names?: readonly string[];
   warn(text: string): void;
 }
 
@@ -114,6 +116,8 @@ export interface ReadContext {
  */
 export interface InputFormat<Layout = unknown> {
   inspect(source: Source, options: ReadOptions, context: InspectContext): Promise<Inspection<Layout>>;
+  /** For a format whose columns only the whole file tells: those of one span, in first-seen order. */
+  namesIn?(source: Source, options: ReadOptions, context: InspectContext, span: Span): Promise<readonly string[]>;
   /** The offsets that divide a file into spans of about `bytes` of text; none if it must be read from the top. */
   edges?(source: Source, layout: Layout, options: ReadOptions, bytes: number): number[] | Promise<number[]>;
   /** Rewinds scratch memory after each batch. A batch may be empty. */

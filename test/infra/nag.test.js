@@ -5,7 +5,7 @@ import { stackWithEveryProp } from '../support/every-prop.js';
 const SUPPRESSIONS = [
   {
     rule: /^AwsSolutions-L1$/,
-    resource: /\/(Worker|Reaper)\/Default\//,
+    resource: /\/(Worker|Reaper|Shards)\/Default\//,
     reason: 'CDK lists a later runtime than Node 24, which is the one that the handlers are tested on.',
   },
   {
@@ -15,13 +15,25 @@ const SUPPRESSIONS = [
   },
   {
     rule: /^AwsSolutions-IAM5\[Resource::.+\/\*\]$/,
-    resource: /\/(Worker|Reaper)\/Role\//,
+    resource: /\/(Worker|Reaper|Shards)\/Role\//,
     reason: 'Keys are not known before they arrive, so each grant is a prefix of the job with a wildcard after it.',
   },
   {
     rule: /^AwsSolutions-IAM5\[Resource::\*\]$/,
-    resource: /\/Tuned\/(Worker|Reaper)\/Role\//,
+    resource: /\/Tuned\/(Worker|Reaper|Shards)\/Role\//,
     reason: 'To join a VPC, Lambda requires its network interface actions on every resource.',
+  },
+  {
+    rule: /^AwsSolutions-IAM5\[Resource::.+[/:]\*\]$/,
+    resource: /\/FanOut\//,
+    reason:
+      "The state machine reads the work bucket's lists, invokes its function's versions and watches its children.",
+  },
+  {
+    rule: /^AwsSolutions-SF[12]$/,
+    resource: /\/FanOut\/Default\//,
+    reason:
+      'Executions keep their own history and each step logs; logging or tracing them needs grants on every resource.',
   },
   {
     rule: /^AwsSolutions-IAM4\[.*AWSLambdaBasicExecutionRole\]$/,

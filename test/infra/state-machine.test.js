@@ -43,7 +43,8 @@ async function upload() {
   };
 }
 
-const isSecondShard = ({ round, task }) => round === 1 && task === 1;
+// The interpreter would go on with later children after their Map had failed.
+const isLastShard = ({ round, task }) => round === 1 && task === 2;
 
 test('the definition is valid, and the reaper hears of every execution that stops', () => {
   expect(validate(definition).errors).toEqual([]);
@@ -58,18 +59,18 @@ test('a shard that fails is retried alone', async () => {
   const tried = [];
   await job.execute((event, call) => {
     if (event.round === 1) tried.push(event.task);
-    if (isSecondShard(event) && tried.length < 4) throw new Error('the function died');
+    if (isLastShard(event) && tried.length < 5) throw new Error('the function died');
     return call(event);
   });
-  expect([tried, await job.parts()]).toEqual([[0, 1, 1, 1, 2], [`id,text\n${ROWS}`]]);
+  expect([tried, await job.parts()]).toEqual([[0, 1, 2, 2, 2], [`id,text\n${ROWS}`]]);
 });
 
 test.each([
   ['a shard that keeps failing', () => Promise.reject(new Error('the function died'))],
   ['a shard that the Map took for done', async () => null],
-])('%s leaves a failed manifest and no parts', async (_, secondShard) => {
+])('%s leaves a failed manifest and no parts', async (_, lastShard) => {
   const job = await upload();
-  await expect(job.execute((event, call) => (isSecondShard(event) ? secondShard() : call(event)))).rejects.toThrow();
+  await expect(job.execute((event, call) => (isLastShard(event) ? lastShard() : call(event)))).rejects.toThrow();
   expect(await job.manifest()).toMatchObject({ status: 'failed', failure: { kind: 'fault' } });
   expect([await job.parts(), await job.work.keys()]).toEqual([[], []]);
   expect(job.bus.events.map(({ DetailType }) => DetailType)).toEqual(['Run Failed']);

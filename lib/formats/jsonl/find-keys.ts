@@ -1,11 +1,13 @@
 // Any line may bring a new key, so only the whole file tells its columns.
 import { DataError } from '../../columns/errors';
 import { Heap } from '../../kernels/heap';
-import type { InspectContext, ReadOptions, Source } from '../input-format';
+import type { InspectContext, ReadOptions, Source, Span } from '../input-format';
 import type { BodyStart } from '../text/head';
 import { readRecords, WHOLE_LINES } from '../text/records';
 import { KeyTable } from './key-table';
 import { ScannedObjects } from './objects';
+
+type SearchContext = InspectContext & { readonly span?: Span };
 
 const BATCH_BYTES = 64 << 10;
 const SAMPLE_BYTES = 1 << 20;
@@ -14,7 +16,7 @@ const SAMPLE_BYTES = 1 << 20;
 const idleHeaps = new WeakMap<Heap, Heap[]>();
 
 /** The keys, in first-seen order. None if the file has no line of data. */
-export async function findKeys(source: Source, body: BodyStart, options: ReadOptions, context: InspectContext) {
+export async function findKeys(source: Source, body: BodyStart, options: ReadOptions, context: SearchContext) {
   const idle = idleHeaps.get(context.heap) ?? [];
   idleHeaps.set(context.heap, idle);
   const heap = idle.pop() ?? new Heap();
@@ -29,13 +31,13 @@ export async function findKeys(source: Source, body: BodyStart, options: ReadOpt
   }
 }
 
-async function scan(source: Source, body: BodyStart, options: ReadOptions, context: InspectContext, table: KeyTable) {
-  const { heap, limits, sample } = context;
+async function scan(source: Source, body: BodyStart, options: ReadOptions, context: SearchContext, table: KeyTable) {
+  const { heap, limits, sample, span } = context;
   const { path } = source;
   const { keys } = table;
   const ignore = () => {};
   const counters = { badRecord: ignore, countSkipped: ignore, checkTrailer: ignore };
-  const reading = { heap, limits, file: 0, batchBytes: BATCH_BYTES, ...counters };
+  const reading = { heap, limits, span, file: 0, batchBytes: BATCH_BYTES, ...counters };
   const wanted = onlyKeysWanted(options);
   let keyless: DataError | undefined;
   let bytes = 0;

@@ -23,13 +23,19 @@ export const jsonlInput: InputFormat<JsonLayout> = {
       await head.passSkipLines();
       const first = await head.passEmptyLines((line) => options.skipEmptyRows && isBlank(line));
       await refuseJsonDocument(head);
-      const found = first ? await findKeys(source, head.body, options, context) : [];
+      const found = first ? (context.names ?? (await findKeys(source, head.body, options, context))) : [];
       const alike = firstDuplicate(found.map(looseName));
       if (alike !== undefined) context.warn(`spells the key ${quote(alike)} in several ways, and each is a column`);
       // A trailer with no rows above it must still be verified.
       const keys = first && options.trailer && found.length === 0 ? options.fields.map(({ name }) => name) : found;
       return { columns: keys.map(stringColumn), layout: { ...head.body, keys } };
     }),
+
+  async namesIn(source, options, context, span) {
+    const { layout: body } = await jsonlInput.inspect(source, options, { ...context, sample: true });
+    const from = span.from && span.from.offset > body.offset ? span.from : undefined;
+    return findKeys(source, body, options, { ...context, span: { ...span, from } });
+  },
 
   edges: textEdges,
 

@@ -7,11 +7,14 @@ import type { InputFile, ReadFile } from '../stream/request';
 import { sourceOf } from '../stream/sources';
 import { tieOfFile } from './sizing';
 import { errorOf, type StoredFailure, storedFailure } from './stored-failure';
-import { readerIn, type Worker } from './workplace';
+import { readerIn, type Worker, writeJson } from './workplace';
 
 export const FILES_PER_INSPECTION = 500;
 
+export const surveyPath = (folder: string, index: number): string => `${folder}/surveys/${index}`;
+
 export interface InspectTask {
+  readonly index: number;
   readonly files: readonly InputFile[];
   readonly shardBytes: number;
 }
@@ -28,7 +31,7 @@ export interface Survey {
   readonly failure?: StoredFailure;
 }
 
-export async function inspectTask({ files, shardBytes }: InspectTask, worker: Worker): Promise<Survey> {
+export async function inspectTask({ index, files, shardBytes }: InspectTask, worker: Worker): Promise<Survey> {
   const { job } = worker;
   const read = readerIn(worker);
   const lists = new Map<string, number>();
@@ -46,7 +49,13 @@ export async function inspectTask({ files, shardBytes }: InspectTask, worker: Wo
   } catch (error) {
     failure = storedFailure(error);
   }
-  return { columnLists: Array.from(lists.keys(), (signature) => JSON.parse(signature)), files: surveyed, failure };
+  const survey = {
+    columnLists: Array.from(lists.keys(), (signature) => JSON.parse(signature)),
+    files: surveyed,
+    failure,
+  };
+  await writeJson(worker.storage, surveyPath(worker.folder, index), survey);
+  return survey;
 }
 
 async function edgesOf(job: Job, { file, inspection }: Inspected, read: ReadFile, shardBytes: number) {

@@ -7,7 +7,8 @@ import { firstFailure, writtenColumns } from '../stream/stream-job';
 import { assembleParts } from './assembling';
 import { cutParts } from './cutting';
 import { divide } from './dividing';
-import { FILES_PER_INSPECTION, type Surveyed, surveyedFiles } from './inspect-task';
+import { type Surveyed, surveyedFiles } from './inspect-task';
+import { surveyFiles } from './inspecting';
 import { addCounts, earlier, outcomeOf, placeOf } from './outcome';
 import { type Rounds, round } from './rounds';
 import { runShards } from './sharding';
@@ -19,11 +20,7 @@ import { readerIn, type Workplace } from './workplace';
 /** Gives what `streamJob` would, and stages the same files. */
 export async function* shardJob(place: Workplace, files: readonly InputFile[], sizes: Sizes): Rounds<StreamResult> {
   const { job } = place;
-  const inspections = Array.from({ length: Math.ceil(files.length / FILES_PER_INSPECTION) }, (_, index) => ({
-    files: files.slice(index * FILES_PER_INSPECTION, (index + 1) * FILES_PER_INSPECTION),
-    shardBytes: sizes.shardBytes,
-  }));
-  const surveys = yield* round('inspect', inspections);
+  const surveys = yield* surveyFiles(job, files, sizes.shardBytes);
 
   const state = new RunState(job, files, failOnBadRow);
   let plan: RunPlan | undefined;

@@ -3,11 +3,13 @@ import { cutTask } from './cut-task';
 import { inspectTask } from './inspect-task';
 import { joinTask } from './join-task';
 import { moveTask } from './move-task';
+import { namesTask } from './names-task';
 import { rejectsTask } from './rejects-task';
 import { shardTask } from './shard-task';
 
 /** All that a worker can be asked to do. Tasks and results are plain JSON. */
 export const TASKS = {
+  names: namesTask,
   inspect: inspectTask,
   shard: shardTask,
   cut: cutTask,

@@ -4,8 +4,7 @@ import type { Heap } from '../../kernels/heap';
 import { REQUESTS_AT_ONCE } from '../../storage/storage';
 import { type PlannedFile, planRun, type RunPlan } from '../stream/inspect';
 import { Warnings } from '../stream/warnings';
-import { FILES_PER_INSPECTION, type Survey, type Surveyed, surveyedFiles } from './inspect-task';
-import { resultPath } from './round-files';
+import { FILES_PER_INSPECTION, type Survey, type Surveyed, surveyedFiles, surveyPath } from './inspect-task';
 import { readerIn, readJson, type Workplace } from './workplace';
 
 export interface PlannedTask {
@@ -18,11 +17,11 @@ export function exemplarsOf(files: readonly PlannedFile[]): number[] {
   return files.flatMap(({ plan }, index) => (plan && seen.size < seen.add(plan).size ? [index] : []));
 }
 
-/** The files at these positions in the run's list, as its first round found them. */
+/** The files at these positions in the run's list, as they were inspected. */
 export async function loadFiles({ storage, folder }: Workplace, positions: readonly number[]): Promise<Surveyed[]> {
   const taskOf = (position: number) => Math.floor(position / FILES_PER_INSPECTION);
   const load = async (task: number) =>
-    [task, [...surveyedFiles([await readJson<Survey>(storage, resultPath(folder, 0, task))])]] as const;
+    [task, [...surveyedFiles([await readJson<Survey>(storage, surveyPath(folder, task))])]] as const;
   const byTask = new Map(await pMap(new Set(positions.map(taskOf)), load, { concurrency: REQUESTS_AT_ONCE }));
   return positions.map((position) => byTask.get(taskOf(position))?.[position % FILES_PER_INSPECTION] as Surveyed);
 }

@@ -114,7 +114,14 @@ export function inspectFiles({ job, files, read, sample }: InspectRequest, heap:
     const { input, format } = await readerOf(job, file);
     const notes: string[] = [];
     const expected = expectedBy.get(input) ?? [];
-    const context = { heap, limits: job.limits, expected, sample, warn: (text: string) => notes.push(text) };
+    const context = {
+      heap,
+      limits: job.limits,
+      expected,
+      sample,
+      names: file.columnNames,
+      warn: (text: string) => notes.push(text),
+    };
     return { file, notes, inspection: await format.inspect(headFirst(file, read), input, context) };
   });
 }

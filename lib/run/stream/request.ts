@@ -13,6 +13,8 @@ export interface InputFile {
   readonly path: string;
   readonly version: string;
   readonly bytes: number;
+  /** If a search of its spans has found them already. */
+  readonly columnNames?: readonly string[];
 }
 
 export type { ByteRange };

@@ -170,6 +170,14 @@ describe('formats', () => {
     }
   });
 
+  test("a JSON Lines file's columns are searched for in spans", async () => {
+    const files = {
+      'in.jsonl': lines(60, (id) => JSON.stringify({ id, ...(id % 25 === 24 && { [`late ${id}`]: true }) })),
+    };
+    const { rounds, columns } = await expectSameResult({ files }, { shardBytes: 200 });
+    expect([rounds[0], columns.length]).toEqual([{ kind: 'names', tasks: 4 }, 3]);
+  });
+
   test('Parquet is divided by row groups', async () => {
     const { parquetWriteBuffer } = await import('hyparquet-writer');
     const columnData = [{ name: 'key', data: Array.from({ length: 60 }, (_, index) => key(index)), type: 'STRING' }];
