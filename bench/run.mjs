@@ -5,10 +5,11 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { chartOf } from './chart.mjs';
+import { handler } from './handler.mjs';
 import * as local from './suites.mjs';
 import { here, scratch } from './workspace.mjs';
 
-const SUITES = { ...local };
+const SUITES = { ...local, handler };
 
 function installPeers() {
   const npm = (...args) => execFileSync('npm', args, { cwd: here('.'), stdio: ['ignore', 'ignore', 'inherit'] });

@@ -1,5 +1,5 @@
 // Joins the cells of each row into one text: a CSV line, a merged column, a template.
-import { append, cellAt, lengthOf, SUSPECT, setCell, startOf } from './cell';
+import { append, cellAt, lengthOf, RESULTS, SUSPECT, setCell, setResult, startOf, wordAt } from './cell';
 import { firstBits, sameBytes } from './text';
 
 /** Filled in by the caller, a word each. */
@@ -32,6 +32,7 @@ function holdsAt(at: usize, end: usize, text: usize, length: u32): bool {
 function needsEnclosure(start: usize, end: usize, style: Style): bool {
   for (let at = start; at < end; at++) {
     const byte = load<u8>(at);
+    if (byte > 13 && byte !== load<u8>(style.enclosure) && byte !== load<u8>(style.separator)) continue;
     if (byte === 10 || byte === 13 || holdsAt(at, end, style.enclosure, style.enclosureLength)) return true;
     const inside = min(style.separatorLength, <u32>(end - at));
     const overlap = style.separatorLength - inside;
@@ -64,69 +65,121 @@ function appendEnclosed(out: usize, start: usize, length: u32, style: Style): us
   return append(to, style.enclosure, style.enclosureLength);
 }
 
-/** Copies a value, and tells whether it holds a line break or the first byte of the separator or the enclosure. */
-function copyFindingSpecial(to: usize, start: usize, length: u32, separator: v128, enclosure: v128): bool {
-  let found: u32 = 0;
-  for (let done: u32 = 0; done < length; done += 16) {
-    const bytes = v128.load(start + done);
-    v128.store(to + done, bytes);
-    const breaks = v128.or(i8x16.eq(bytes, i8x16.splat(10)), i8x16.eq(bytes, i8x16.splat(13)));
-    const marks = v128.or(i8x16.eq(bytes, separator), i8x16.eq(bytes, enclosure));
-    found |= i8x16.bitmask(v128.or(breaks, marks)) & firstBits(length - done);
-  }
-  return found !== 0;
+/** A bit for each byte that is LF, CR, or the first of the separator. */
+function breaksAndSeparators(bytes: v128, separator: v128): u32 {
+  // Looked up by its low four bits, a byte finds itself only if it is LF or CR.
+  const breaks = i8x16.swizzle(i8x16(-1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 10, 0, 0, 13, 0, 0), bytes);
+  return i8x16.bitmask(v128.or(i8x16.eq(bytes, separator), i8x16.eq(bytes, breaks)));
 }
 
-/** Writes the rows back to back from `text`, with a cell for each in `out`. Returns the end of the text. */
-export function joinRows(columns: usize, count: i32, rows: i32, styleAt: usize, text: usize, out: usize): usize {
+/** Any row in any style. Returns the end of its text. */
+function joinRow(columns: usize, columnsEnd: usize, row: i32, style: Style, line: usize): usize {
+  let to = line;
+  for (let column = columns; column < columnsEnd; column += COLUMN) {
+    const cell = cellAt(load<u32>(column), row);
+    const start = startOf(cell);
+    const length = lengthOf(cell);
+    const suspect = (load<u32>(cell, 4) | load<u32>(column, 4)) >= SUSPECT;
+    if (length === 0) {
+      if (style.skipEmpty) continue;
+    } else if (
+      style.encloseAlways ||
+      (suspect && style.encloseWhenNeeded && needsEnclosure(start, start + length, style))
+    ) {
+      to = appendEnclosed(to, start, length, style);
+    } else {
+      to = append(to, start, length);
+    }
+    to = append(to, style.separator, style.separatorLength);
+  }
+  // Every value was followed by a separator, and the last must not be.
+  if (to > line) to -= style.separatorLength;
+  if (to === line && style.markEmptyLine) to = appendEnclosed(to, 0, 0, style);
+  return append(to, style.ending, style.endingLength);
+}
+
+/**
+ * The common rows from `from` on: no value left out, no enclosure to double, no enclosing in a dialect of long tokens.
+ * Returns the first other row, with the end of the text as its result.
+ * It calls nothing, so its values stay in registers; being exported keeps it from being inlined.
+ */
+export function joinCommonRows(
+  columns: usize,
+  columnsEnd: usize,
+  from: i32,
+  rows: i32,
+  styleAt: usize,
+  text: usize,
+  out: usize,
+): i32 {
   const style = changetype<Style>(styleAt);
   const separatorLength = style.separatorLength;
   const separator = v128.load(style.separator);
   const firstOfSeparator = i8x16.splat(separatorLength > 0 ? load<i8>(style.separator) : 10);
   const firstOfEnclosure = i8x16.splat(load<i8>(style.enclosure));
-  const singleBytes = separatorLength <= 1 && style.enclosureLength === 1;
-  const skipEmpty = style.skipEmpty !== 0;
-  const columnsEnd = columns + <usize>count * COLUMN;
-  let to = text;
-
-  for (let row = 0; row < rows; row++) {
-    const line = to;
-    for (let column = columns; column < columnsEnd; column += COLUMN) {
+  const shortest: u32 = style.skipEmpty ? 1 : 0;
+  let line = text;
+  let row = from;
+  for (; row < rows; row++) {
+    let to = line;
+    let column = columns;
+    do {
       const cell = cellAt(load<u32>(column), row);
       const start = startOf(cell);
       const markedLength = load<u32>(cell, 4) | load<u32>(column, 4);
+      const length = markedLength & ~SUSPECT;
+      if (length < shortest) break;
       if (markedLength <= SHORT) {
-        if (skipEmpty && markedLength === 0) continue;
         v128.store(to, v128.load(start));
         v128.store(to, v128.load(start, 16), 16);
         v128.store(to, v128.load(start, 32), 32);
-        to += markedLength;
       } else {
-        const length = lengthOf(cell);
-        if (length === 0) {
-          if (skipEmpty) continue;
-        } else if (style.encloseAlways) {
-          to = appendEnclosed(to, start, length, style);
-        } else if (markedLength < SUSPECT || !style.encloseWhenNeeded) {
-          to = append(to, start, length);
-        } else if (
-          inline.always(copyFindingSpecial(to, start, length, firstOfSeparator, firstOfEnclosure)) &&
-          (singleBytes || needsEnclosure(start, start + length, style))
-        ) {
-          to = appendEnclosed(to, start, length, style);
-        } else {
-          to += length;
+        let enclosures: u32 = 0;
+        let others = style.encloseAlways & <u32>(length > 0);
+        for (let done: u32 = 0; done < length; done += 16) {
+          const bytes = v128.load(start + done);
+          const inValue = firstBits(length - done);
+          v128.store(to + done, bytes);
+          enclosures |= i8x16.bitmask(i8x16.eq(bytes, firstOfEnclosure)) & inValue;
+          others |= inline.always(breaksAndSeparators(bytes, firstOfSeparator)) & inValue;
+        }
+        if ((enclosures | others) !== 0 && (style.encloseAlways | style.encloseWhenNeeded) !== 0) {
+          if (enclosures !== 0 || separatorLength > 1 || style.enclosureLength > 1) break;
+          v128.store(to, firstOfEnclosure);
+          v128.store(inline.always(append(to + 1, start, length)), firstOfEnclosure);
+          to += 2;
         }
       }
+      to += length;
       v128.store(to, separator);
-      if (separatorLength > 16) append(to, style.separator, separatorLength);
       to += separatorLength;
-    }
-    // Every value was followed by a separator, and the last must not be.
-    if (to > line) to -= separatorLength;
-    if (to === line && style.markEmptyLine) to = appendEnclosed(to, 0, 0, style);
+      column += COLUMN;
+    } while (column < columnsEnd);
+    to -= separatorLength;
+    if (column < columnsEnd || to === line) break;
     v128.store(to, v128.load(style.ending));
     to += style.endingLength;
+    setCell(cellAt(out, row), line, <u32>(to - line));
+    line = to;
+  }
+  setResult(0, line);
+  return row;
+}
+
+/** Writes the rows back to back from `text`, with a cell for each in `out`. Returns the end of the text. */
+export function joinRows(columns: usize, count: i32, rows: i32, styleAt: usize, text: usize, out: usize): usize {
+  const style = changetype<Style>(styleAt);
+  const columnsEnd = columns + <usize>count * COLUMN;
+  const mayBeCommon = count > 0 && style.separatorLength <= 16;
+  let to = text;
+  for (let row = 0; row < rows; row++) {
+    if (mayBeCommon) {
+      row = joinCommonRows(columns, columnsEnd, row, rows, styleAt, to, out);
+      to = wordAt(RESULTS, 0);
+      if (row === rows) break;
+    }
+    const line = to;
+    to = joinRow(columns, columnsEnd, row, style, line);
     setCell(cellAt(out, row), line, <u32>(to - line));
   }
   return to;
