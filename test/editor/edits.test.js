@@ -126,3 +126,14 @@ test('retyping in a text box keeps the endings of the other lines', () => {
   expect(withLineEndings('a\r\nb\nc\r\nd\n', 'a\nb\nC\nnew\nd\n')).toBe('a\r\nb\nC\r\nnew\r\nd\n');
   expect(withLineEndings('a\r\na\r\n', 'a\n')).toBe('a\r\n');
 });
+
+test.each([
+  [
+    'inputs: {}\n  # mine\n\n# Parts\noutput: {}\n',
+    'inputs: {}\n  # mine\n\nsteps:\n  - sort: {}\n\n# Parts\noutput: {}\n',
+  ],
+  ['inputs: {}\r\noutput: {}', 'inputs: {}\r\nsteps:\r\n  - sort: {}\r\noutput: {}'],
+  ['# Orders\noutput: {}\n', '# Orders\noutput: {}\nsteps:\n  - sort: {}\n'],
+])('the first step goes above the output, unless that starts the file: %j', (text, expected) => {
+  expect(setValue(['steps', 0], { sort: {} })(text)).toBe(expected);
+});

@@ -89,7 +89,7 @@ test('a merge, a mapping and a split built by clicking give the rows that the pr
   const firstPart = await page.locator('.part samp').allTextContents();
   await click('Save');
   await page.getByText('Saved', { exact: true }).waitFor();
-  expect(onDisk().slice(0, JOB.length)).toBe(JOB);
+  expect(onDisk().replace(/^steps:\n( .*\n)+/m, '')).toBe(`${JOB}  footer: true\n  splitEvery: 2\n`);
 
   const { parts } = JSON.parse(catenaIn(folder, 'run', 'job.yaml', '--json').stdout);
   const texts = parts.map(({ path }) => readFileSync(path, 'utf8'));
@@ -101,6 +101,7 @@ test('a merge, a mapping and a split built by clicking give the rows that the pr
 
 test('forms from the schema edit nested conditions, maps and entries, and leave parameters alone', async () => {
   const { page, box, click, table, yaml } = await edit(`${JOB}  splitEvery: \${size}\n`.replaceAll('\n', '\r\n'));
+  await click('output out');
   expect(await box('splitEvery').inputValue()).toBe('${size}');
   await click('Set fields', 'Get fields', 'Minimal width', 'Options of age');
   await page.locator('[data-key=fields]').getByLabel('Set format').click();
@@ -160,7 +161,8 @@ test('a step moves and leaves by keyboard, and Undo brings it back', async () =>
 });
 
 test('a late answer does not replace a newer one', async () => {
-  const { page, box, table, settled } = await edit();
+  const { page, box, click, table, settled } = await edit();
+  await click('output out');
   await settled();
   const holding = new Promise((hold) => page.route('**/preview', hold, { times: 1 }));
   await box('YAML').fill(`${JOB}steps: [{ selectValues: { select: [id] } }]\n`);
@@ -174,7 +176,7 @@ test('a late answer does not replace a newer one', async () => {
 
 test('unsaved changes hold the page, and a change on disk is offered for reloading', async () => {
   const { folder, page, click, onDisk, yaml } = await edit();
-  await click('Set footer');
+  await click('output out', 'Set footer');
   const asked = page.waitForEvent('dialog');
   await page.evaluate(() => void setTimeout(() => location.reload()));
   expect((await asked).type()).toBe('beforeunload');
@@ -199,4 +201,12 @@ test('a file that is no YAML opens, and is mended on the page', async () => {
     .waitFor();
   await box('YAML').fill(JOB);
   expect((await table())[0]).toEqual(['id', 'first', 'last', 'age']);
+});
+
+test('a new job opens at its rows, where characters that hide or turn text around are spelled out', async () => {
+  const { table } = await edit(JOB, 'na\u200bme,age\n\u202eabc\u001b[31m,1\n');
+  expect(await table()).toEqual([
+    ['na\\u200bme', 'age'],
+    ['\\u202eabc\\u001b[31m', '1'],
+  ]);
 });

@@ -3,13 +3,13 @@ import { JobError, type OptionPath } from '../../columns/errors';
 import type { TreeNode } from '../../job/tree';
 import { parseTree } from '../../job/yaml-tree';
 import type { Opened } from '../protocol';
-import { asWritten, childOf, itemsOf, nodeAt } from '../yaml/nodes';
+import { asWritten, nodeAt } from '../yaml/nodes';
 import { EditRefused } from '../yaml/source';
 import { type Editing, EditingContext } from './editing';
 import { Outline } from './outline';
 import { PreviewPane } from './preview/preview-pane';
 import { SectionForm } from './section-form';
-import { columnsReaching, existing, isStep, pointAfter, stepNameOf } from './sections';
+import { columnsReaching, existing, firstSection, isStep, pointAfter, stepNameOf } from './sections';
 import type { Shape } from './shape';
 import { SourcePane } from './source-pane';
 import { StepPicker } from './step-picker';
@@ -39,7 +39,7 @@ export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
   // While the text is no YAML, the forms hold still.
   const root = useLastKnown(parsed);
 
-  const [chosen, choose] = useState<OptionPath>(itemsOf(childOf(root, 'steps')).length > 0 ? ['steps', 0] : ['output']);
+  const [chosen, choose] = useState<OptionPath>(() => firstSection(root));
   const [addingTo, addTo] = useState<OptionPath>();
   const section = existing(root, chosen);
   const { answer, isStale } = useAnswer({ text: job.text, after: pointAfter(section) });

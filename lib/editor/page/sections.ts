@@ -19,6 +19,13 @@ export function sectionOf(path: OptionPath): OptionPath {
 
 const isIndex = (key: unknown) => typeof key === 'number';
 
+/** Where the page opens: at the first step or, in a new job, at the rows as they are read. */
+export function firstSection(root: TreeNode | undefined): OptionPath {
+  if (itemsOf(childOf(root, 'steps')).length > 0) return ['steps', 0];
+  const [input] = keysOf(childOf(root, 'inputs'));
+  return input === undefined ? [] : ['inputs', input];
+}
+
 /** The section, if the job still has it, or else the nearest one. */
 export function existing(root: TreeNode | undefined, section: OptionPath): OptionPath {
   if (section.length < 2 || nodeAt(root, section)) return section;

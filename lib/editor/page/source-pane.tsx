@@ -30,12 +30,14 @@ export function SourcePane({ text, change }: { text: string; change(text: string
   const [first, last] = item ? [lineOf(item.start), lineOf(item.end)] : [0, 0];
   const shown = text.replaceAll('\r\n', '\n');
 
-  useEffect(() => {
+  function scrollTo(number: number): void {
     // scrollIntoView would move a narrow window's whole page too.
     const pane = copy.current?.closest('.scroll');
-    const line = copy.current?.children[first - 1] as HTMLElement | undefined;
+    const line = copy.current?.children[number - 1] as HTMLElement | undefined;
     if (pane && line) pane.scrollTop = line.offsetTop - pane.clientHeight / 2;
-  }, [JSON.stringify(section)]);
+  }
+
+  useEffect(() => scrollTo(first), [JSON.stringify(section)]);
 
   return (
     <section class="source" aria-label="Job file">
@@ -63,7 +65,7 @@ export function SourcePane({ text, change }: { text: string; change(text: string
       <ul class="problems" aria-label="Problems" aria-live="polite">
         {problems.map(({ path, line, message }, index) => (
           <li key={index}>
-            <button type="button" onClick={() => path.length > 0 && select(sectionOf(path))}>
+            <button type="button" onClick={() => (path.length > 0 ? select(sectionOf(path)) : scrollTo(line ?? 1))}>
               <strong>Line {line}</strong> <code>{path.findLast((key) => typeof key === 'string')}</code> {message}
             </button>
           </li>

@@ -12,8 +12,13 @@ export const counted = (count: number, noun: string): string =>
 
 const MOST_CHARACTERS = 2000;
 
-/** For reading only. Few fonts have the pictures, so the commonest controls become arrows. */
+/** They show as nothing, or turn the text after them around. The joiners are left, since words are spelled with them. */
+const UNSEEN = /(?![\u200c\u200d])[\p{Cc}\p{Cf}]/gu;
+
+const escaped = (one: string) => `\\u${one.codePointAt(0)?.toString(16).padStart(4, '0')}`;
+
+/** For reading only. Few fonts have the pictures, so the commonest controls become arrows and the others escapes. */
 export function shortened(text: string): string {
   const start = text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
-  return visible(start.replace(/\r?\n/g, '↵').replaceAll('\t', '⇥'));
+  return start.replace(/\r?\n/g, '↵').replaceAll('\t', '⇥').replace(UNSEEN, escaped);
 }

@@ -64,6 +64,14 @@ function append(source: Source, last: Item, key: string | number, value: Json): 
   return source.spliced({ start: last.end, end, text });
 }
 
+/** Puts an entry in a block map above `next` and its comments, set off by an empty line if `next` is. */
+function insertAbove(source: Source, next: Item, key: string, value: Json): string {
+  const { start } = withComments(source, next);
+  const newLine = source.lineEnding + source.indentAt(start);
+  const gap = /\n\s*\n *$/.test(source.text.slice(0, start)) ? source.lineEnding : '';
+  return source.spliced({ start, end: start, text: entryLines(key, value).join(newLine) + gap + newLine });
+}
+
 /** Makes the maps and lists that lead to `path`. A position past a list's end appends to it. */
 export const setValue =
   (path: OptionPath, value: Json): Edit =>
@@ -81,6 +89,9 @@ export const setValue =
     // An entry of the map's own would hide all of one that `<<` merges in.
     const hides = rest.length > 0 && nodeAt(parseTree(text).root, path.slice(0, trail.length + 1));
     if (!last || key === undefined || hides) throw notSpelledOut();
+    // A job reads in the order that it runs. Comments above the first key are the file's, and stay on top.
+    const [output] = !item && key === 'steps' && !last.parent.flow ? source.follow(['output']) : [];
+    if (output && output.start > last.parent.range[0]) return insertAbove(source, output, 'steps', nested(rest, value));
     return append(source, last, key, nested(rest, value));
   };
 
@@ -109,7 +120,7 @@ export const remove =
     return source.spliced(next ? cut(start, next.start) : cut(before?.end ?? start, end));
   };
 
-/** An item of a block list, with the comments right above it and beside it. */
+/** An item of a block, with the comments right above it and beside it. */
 function withComments(source: Source, item: Item): Span {
   const indent = source.indentAt(item.start);
   let { start } = item;

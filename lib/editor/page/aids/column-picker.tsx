@@ -3,7 +3,7 @@ import { remove } from '../../yaml/edits';
 import { itemsOf, nameOf } from '../../yaml/nodes';
 import { useEditing } from '../editing';
 import { below, type Place, setting } from '../form/place';
-import { visible } from '../visible';
+import { shortened } from '../visible';
 import { isSameName } from './field-list';
 
 /** The columns that reach the step. A click adds one to the list at `place`, or takes it out. */
@@ -28,7 +28,7 @@ export function ColumnPicker({ place, refuse }: { place: Place; refuse?(column: 
             title={refusal ?? column.type}
             onClick={toggle}
           >
-            {visible(column.name)}
+            {shortened(column.name)}
           </button>
         );
       })}

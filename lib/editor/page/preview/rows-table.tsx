@@ -2,7 +2,7 @@ import { Fragment } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { type Column, isNumeric } from '../../../columns/column';
 import type { PreviewBadRow, PreviewTable } from '../../../run/preview/report';
-import { counted, shortened, visible } from '../visible';
+import { counted, shortened } from '../visible';
 import { markRows } from './marked-rows';
 
 const MOST_COLUMNS = 200;
@@ -42,7 +42,7 @@ export function RowsTable({ table, before, badRows, onlyBad }: Props) {
             <th scope="col">line</th>
             {columns.map(({ name, type, format, marks }) => (
               <th key={name} scope="col" {...marks}>
-                <span class="name">{visible(name)}</span>
+                <span class="name">{shortened(name)}</span>
                 <span class="type">{[type, format?.[0]].join(' ')}</span>
               </th>
             ))}
