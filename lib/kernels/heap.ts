@@ -143,7 +143,9 @@ export class Heap {
   private growTo(end: Address): void {
     if (end <= this.bytes.length) return;
     try {
-      this.kernels.memory.grow(Math.ceil((end - this.bytes.length + GROWTH_STEP) / PAGE));
+      // V8 answers growth with a full collection now and then, so a small run grows little and a large one seldom.
+      const spare = Math.min(this.bytes.length, GROWTH_STEP);
+      this.kernels.memory.grow(Math.ceil((end - this.bytes.length + spare) / PAGE));
     } catch (cause) {
       throw new OutOfMemoryError('the engine needs more than its 2 GiB of working memory for one batch', { cause });
     }

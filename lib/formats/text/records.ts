@@ -21,6 +21,7 @@ export const WHOLE_LINES: RecordShape = { separator: '', enclosure: '', columns:
 
 /** When the kernel stops sooner than this, irregular rows are common, and the parser takes a batch instead of one row. */
 const WORTHWHILE_ROWS = 32;
+const SMALL_FILE_GROWTH = 16;
 const PARSED_ROWS = 256;
 const PARSED_CELLS = 1 << 15;
 
@@ -40,7 +41,8 @@ export async function* readRecords(
     path: source.path,
     encoding: options.encoding,
     recordBytes: context.limits.recordBytes,
-    fillBytes: context.batchBytes,
+    // A small file needs no large window, even unpacked.
+    fillBytes: Math.min(context.batchBytes, SMALL_FILE_GROWTH * source.size),
     offset,
     line,
     ranged,
