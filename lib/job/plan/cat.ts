@@ -19,12 +19,18 @@ interface Merged {
   readonly indexes: Map<CatSource, number>;
 }
 
+const typeIn = (source: CatSource, { indexes }: Merged): ColumnType =>
+  (source.columns[indexes.get(source) as number] as Column).type;
+
+const typesOf = (merged: Merged): ColumnType[] => Array.from(merged.indexes.keys(), (source) => typeIn(source, merged));
+
 /** Returns the stream's columns, and for each source the stage that leads to them. */
 export function planCat(sources: readonly CatSource[], options: CatOptions): { columns: Column[]; stages: Stage[] } {
   const all = mergeNames(sources);
   if (options.mode === 'exact') requireSameColumns(sources, all);
   const kept = options.mode === 'intersection' ? commonColumns(sources, all) : all;
-  const columns = kept.map((merged) => mergeTypes(merged, options));
+  requireFittingTypes(kept, options);
+  const columns = kept.map(mergeTypes);
   const stages = sources.map((source) => {
     const bound = columns.map((column, position) => {
       const index = kept[position]?.indexes.get(source);
@@ -80,7 +86,8 @@ function commonColumns(sources: readonly CatSource[], all: readonly Merged[]): M
     const left = common.filter(({ indexes }) => indexes.has(source));
     if (left.length === 0) {
       const names = listNames(common.map(({ first }) => first.name));
-      const reason = `it has none of ${names}, which the files up to ${previous?.path} share, so the intersection is empty; set cat.mode to union`;
+      const own = listNames(source.columns.map(({ name }) => name));
+      const reason = `it has ${own} and none of ${names}, which the files up to ${previous?.path} share, so the intersection is empty; set cat.mode to union`;
       throw new DataError(reason, { path: source.path });
     }
     [common, previous] = [left, source];
@@ -88,22 +95,35 @@ function commonColumns(sources: readonly CatSource[], all: readonly Merged[]): M
   return [...common];
 }
 
-function mergeTypes({ first, indexes }: Merged, { typeConversion }: CatOptions): Column {
-  const typed = Array.from(indexes, ([source, index]) => ({
-    path: source.path,
-    type: (source.columns[index] as Column).type,
-  }));
-  const types = new Set(typed.map(({ type }) => type));
-  if (types.size === 1) return first;
-  const allNumeric = typed.every(({ type }) => isNumeric(type));
-  if (allNumeric && typeConversion !== 'none') return { ...first, type: types.has('decimal') ? 'decimal' : 'number' };
-  if (typeConversion === 'unrestricted') return { name: first.name, type: 'string', length: first.length };
-
-  const clashes = (type: ColumnType) =>
-    type !== first.type && (typeConversion === 'none' || !isNumeric(type) || !isNumeric(first.type));
-  const other = typed.find(({ type }) => clashes(type));
-  const mend = `declare one type in both inputs, or set cat.typeConversion to ${allNumeric ? 'numeric' : 'unrestricted'}`;
-  throw new DataError(`${quote(first.name)} is ${other?.type} here, but ${first.type} in ${typed[0]?.path}; ${mend}`, {
-    path: other?.path,
+/** The first source whose type for the column cannot be brought together with the first type. */
+function clashingSource(merged: Merged, { typeConversion }: CatOptions): CatSource | undefined {
+  if (typeConversion === 'unrestricted') return undefined;
+  const widens = typeConversion === 'numeric' && isNumeric(merged.first.type);
+  return [...merged.indexes.keys()].find((source) => {
+    const type = typeIn(source, merged);
+    return type !== merged.first.type && !(widens && isNumeric(type));
   });
+}
+
+/** Names every column that clashes in one file, so that a single run shows all there is to mend in it. */
+function requireFittingTypes(kept: readonly Merged[], options: CatOptions): void {
+  const clashing = kept.map((merged) => clashingSource(merged, options));
+  const source = clashing.find((found) => found !== undefined);
+  if (!source) return;
+  const clashes = kept.filter((_, position) => clashing[position] === source);
+  const differences = clashes.map((merged) => {
+    const [origin] = merged.indexes.keys();
+    return `${quote(merged.first.name)} is ${typeIn(source, merged)} here, but ${merged.first.type} in ${origin?.path}`;
+  });
+  const conversion = clashes.every((merged) => typesOf(merged).every(isNumeric)) ? 'numeric' : 'unrestricted';
+  const mend = `declare one type in both inputs, or set cat.typeConversion to ${conversion}`;
+  throw new DataError([...differences, mend].join('; '), { path: source.path });
+}
+
+function mergeTypes(merged: Merged): Column {
+  const { first } = merged;
+  const types = typesOf(merged);
+  if (types.every((type) => type === first.type)) return first;
+  if (types.every(isNumeric)) return { ...first, type: types.includes('decimal') ? 'decimal' : 'number' };
+  return { name: first.name, type: 'string', length: first.length };
 }
