@@ -35,16 +35,14 @@ export const timeZoneOption = z
     error: 'is not an IANA time zone, such as Europe/Berlin',
   });
 
+const isKnownLocale = (locale: string): boolean =>
+  accepts(() => new Intl.Locale(locale)) && Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0;
+
 /** Pentaho and Hop write `de_DE`. */
 const localeOption = z
   .string()
   .overwrite((locale) => locale.replaceAll('_', '-'))
-  .refine(
-    (locale) => accepts(() => new Intl.Locale(locale)) && Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0,
-    {
-      error: 'is not a known locale, such as de-DE',
-    },
-  );
+  .refine((locale) => locale === 'en-US' || isKnownLocale(locale), { error: 'is not a known locale, such as de-DE' });
 
 /** The schema of `FormatOptions`, to spread into a field entry. */
 export const formatOptions = {

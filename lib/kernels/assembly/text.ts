@@ -1,5 +1,6 @@
 // Trimming, measuring and padding UTF-8 text.
 import { append, cellAt, lengthOf, setCell, setWord, startOf } from './cell';
+import { sharedBytes } from './compare';
 
 /** The length of the Java white space character at `at`, or 0. No-break spaces are not white space. */
 function whiteSpaceAt(at: usize): u32 {
@@ -132,11 +133,7 @@ export function replaceNulls(cells: usize, source: usize, rows: i32, text: usize
 }
 
 export function sameBytes(a: usize, b: usize, length: u32): bool {
-  for (let done: u32 = 0; done < length; done += 16) {
-    const differs = i8x16.bitmask(i8x16.ne(v128.load(a + done), v128.load(b + done)));
-    if ((differs & firstBits(length - done)) !== 0) return false;
-  }
-  return true;
+  return inline.always(sharedBytes(a, b, length)) === length;
 }
 
 /** Copies `cells`, with null in each row that equals the given text. */
