@@ -34,7 +34,10 @@ export function mergeOptions(from: Column, options: FormatOptions, type: ColumnT
   if (isNumeric(type) && showsDecimals(options.format?.[0])) kept = without(kept, 'impliedDecimals');
   const given = Object.entries(options).filter(([key, value]) => Object.hasOwn(TRAVELS, key) && value !== undefined);
   const forWriting = options.format !== undefined && from.type !== 'string';
-  return { ...kept, ...Object.fromEntries(given), ...(forWriting && { mayRound: true }), type };
+  const merged: Column = { ...kept, ...Object.fromEntries(given), ...(forWriting && { mayRound: true }), type };
+  if (from.type !== 'string') return merged;
+  // These were meant for the text at hand, not for what a later mask writes.
+  return type === 'string' ? without(merged, 'trim') : without(merged, 'trim', 'maxLength');
 }
 
 function showsDecimals(source: string | undefined): boolean {

@@ -7,6 +7,7 @@ import type { Charset } from './charset';
 import { type Convert, planConversion, planText } from './conversion';
 import { checkMaxLength } from './field';
 import type { WrittenField } from './line-options';
+import { withoutMask } from './numbers/mask';
 import {
   codePoints,
   cut,
@@ -55,6 +56,8 @@ interface Fit {
   readonly length: number;
   readonly padding?: Padding;
   readonly padsNulls: boolean;
+  /** Fills numbers before `padding` does, which is then left with the nulls. */
+  readonly zeros?: Padding;
   /** `cut` counts in a warning. */
   readonly overflow: 'cut' | 'bad row';
 }
@@ -63,24 +66,25 @@ export function planFieldWriter(source: Column, entry: WrittenField, style: Fiel
   const planned = planValues(source, entry);
   const column = plainColumn(planned.column, style);
   const ignoresLengths = style.minimalWidth || style.fastDump;
-  const shape = ignoresLengths
-    ? undefined
-    : { digits: style.fixedWidth ? undefined : entry.length, decimals: entry.precision };
+  // Where a length is a width, the sign and the point take their places in it, so the zeros come with the padding.
+  const digits = style.fixedWidth || style.rightPad ? undefined : entry.length;
+  const shape = ignoresLengths ? undefined : { digits, decimals: entry.precision };
   const format = planText(column, isNumeric(column.type) ? shape : undefined);
   const fit = style.fixedWidth
     ? fixedFit(column, entry)
     : ignoresLengths
       ? undefined
       : delimitedFit(column, entry, style);
-  const sides = style.fastDump ? 'none' : style.minimalWidth ? 'both' : (entry.trim ?? 'none');
+  const sides = style.fastDump ? 'none' : style.minimalWidth ? 'both' : (entry.trim ?? column.trim ?? 'none');
   const nullText = entry.nullText ?? style.nullText;
 
   function write(sourceValues: Vector, context: WriteContext): Vector {
     const { faults } = context;
     const values = planned.convert(sourceValues, faults);
     let text = trim(format(values, faults), sides);
-    checkMaxLength(text, column.name, entry.maxLength, faults);
+    checkMaxLength(text, column.name, entry.maxLength ?? column.maxLength, faults);
     if (style.escapeFormulas && column.type === 'string') text = escapeFormulas(text);
+    if (fit?.zeros) text = replaceNulls(pad(text, fit.zeros), '', values);
     if (nullText) text = replaceNulls(text, nullText, values);
     if (fit) text = applyFit(text, fit, column, context);
     if (fit?.padding && !fit.padsNulls && !nullText) text = replaceNulls(text, '', values);
@@ -104,15 +108,20 @@ function planValues(source: Column, entry: WrittenField): { column: Column; conv
 }
 
 function plainColumn(column: Column, { fastDump, minimalWidth }: FieldStyle): Column {
-  const ignoresMask = fastDump || (minimalWidth && isNumeric(column.type));
-  return ignoresMask ? { ...column, format: undefined } : column;
+  if (isNumeric(column.type)) return fastDump || minimalWidth ? withoutMask(column) : column;
+  return fastDump ? { ...column, format: undefined } : column;
 }
 
 function delimitedFit(column: Column, entry: WrittenField, { rightPad }: FieldStyle): Fit | undefined {
   const length = rightPad ? column.length : entry.length;
   if (length === undefined) return undefined;
   const padding = { length, fill: ' ', align: 'left' } as const;
-  if (rightPad) return { length, padding, padsNulls: true, overflow: isNumeric(column.type) ? 'bad row' : 'cut' };
+  if (rightPad && isNumeric(column.type)) {
+    const fillsZeros = entry.length !== undefined && !column.format;
+    const zeros = fillsZeros ? ({ length, fill: '0', align: 'right', signFirst: true } as const) : undefined;
+    return { length, padding, zeros, padsNulls: true, overflow: 'bad row' };
+  }
+  if (rightPad) return { length, padding, padsNulls: true, overflow: 'cut' };
   if (column.type === 'string') return { length, padding, padsNulls: false, overflow: 'cut' };
   if (column.type === 'date') return { length, padsNulls: false, overflow: 'cut' };
   return undefined;

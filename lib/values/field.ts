@@ -13,9 +13,10 @@ export interface PlannedField {
 /** What an entry with format options does to a column: trim, check `maxLength` and convert. */
 export function planField(from: Column, options: FormatOptions): PlannedField {
   const { column, convert = (vector) => vector } = planConversion(from, options);
+  const { trim: sides = column.trim ?? 'none', maxLength = column.maxLength } = options;
   const tidy: Convert = (text, faults) => {
-    const trimmed = trim(text, options.trim ?? 'none');
-    checkMaxLength(trimmed, column.name, options.maxLength, faults);
+    const trimmed = trim(text, sides);
+    checkMaxLength(trimmed, column.name, maxLength, faults);
     return trimmed;
   };
   if (from.type === 'string') return { column, convert: (vector, faults) => convert(tidy(vector, faults), faults) };

@@ -111,3 +111,24 @@ test('a joined value past the limit fails the run', async () => {
   });
   expect(error).toMatch(/line 2.*limits\.recordBytes/);
 });
+
+test('under rightPad, the sign and the point of a zero-filled number count in its width', async () => {
+  const fields = [
+    { name: 'i', type: 'integer', length: 5 },
+    { name: 'd', type: 'decimal', length: 5, precision: 2, nullText: '-' },
+  ];
+  expect(await linesOf('k,i,d\n1,42,3.14159\n2,-42,-3\n3,,\n', { rightPad: true, fields })).toBe(
+    '1\t00042;03.14\n2\t-0042;-3.00\n3\t     ;-    \n',
+  );
+});
+
+test.each(['fastDump', 'minimalWidth'])(
+  '%s drops the grouping with the mask, and keeps its decimal symbol',
+  async (flag) => {
+    const fields = [
+      { name: 'a', type: 'decimal', format: '#,##0.00', group: ',' },
+      { name: 'b', type: 'decimal', format: '#,##0.00', group: '.' },
+    ];
+    expect(await linesOf('a,b\n1234.5,1234.5\n', { [flag]: true, fields })).toBe('1234.5;1234,5\n');
+  },
+);

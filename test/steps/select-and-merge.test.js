@@ -37,3 +37,27 @@ test('mergeColumns makes a value over maxLength a bad row, by code points', asyn
   const mergeColumns = { target: 'm', columns: ['a', 'b'], maxLength: 3 };
   expect(await errorOf('a,b\n😀,é\nab,c\n', { mergeColumns })).toMatch(/line 3.*"ab c".*maxLength/);
 });
+
+const integers = (options) => ({ fields: [{ name: 'n', type: 'integer', ...options }] });
+
+test.each([
+  ['the output', []],
+  ['a later step', [{ selectValues: { meta: [{ name: 'n', type: 'string' }] } }]],
+])('trim and maxLength on a typed column hold when %s writes it', async (_, later) => {
+  const steps = [{ selectValues: { meta: [{ name: 'n', format: ' #', trim: 'left', maxLength: 2 }] } }, ...later];
+  expect(await outputOf({ files: 'n\n12\n', input: integers(), steps })).toBe('n\n12\n');
+  expect((await runJob({ files: 'n\n123\n', input: integers(), steps })).error).toMatch(/"123".*maxLength/);
+});
+
+test('trim and maxLength for reading a number do not bind the mask that writes it', async () => {
+  const output = { fields: [{ name: 'n', format: ' 0000' }] };
+  expect(await outputOf({ files: 'n\n12\n', input: integers({ trim: 'both', maxLength: 2 }), output })).toBe(
+    'n\n 0012\n',
+  );
+});
+
+test('maxLength travels with a string that a later step lengthens', async () => {
+  const input = { fields: [{ name: 's', maxLength: 2 }] };
+  const steps = [{ replace: [{ name: 's', map: { DE: 'Germany' } }] }];
+  expect((await runJob({ files: 's\nDE\n', input, steps })).error).toMatch(/"Germany".*maxLength/);
+});

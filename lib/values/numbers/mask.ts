@@ -49,6 +49,12 @@ export function numberMasks(options: FormatOptions): [NumberMask, ...NumberMask[
   return [first, ...others];
 }
 
+/** The options with no mask. The mask takes its grouping with it, and leaves its decimal symbol. */
+export function withoutMask<Options extends FormatOptions>(options: Options): Options {
+  if (!options.format) return options;
+  return { ...options, format: undefined, group: undefined, decimal: symbols(options, false).decimal };
+}
+
 function plainMask(options: FormatOptions): NumberMask {
   const mask = parseNumberMask(options.group ? '#,##0' : '0', options);
   return { ...mask, source: undefined, maxFraction: Number.POSITIVE_INFINITY };
