@@ -9,7 +9,7 @@ import { type Manifest, type RunStart, summarise } from './manifest';
 import { type JobPlaces, manifestPath, placesOf } from './placed-job';
 import { Busy, type Session } from './session';
 import { endStranded, type Settled, settle } from './settle';
-import { candidatePaths, earlierRuns, findUpload, injectedTexts, uploadRunId } from './upload';
+import { candidatePaths, earlierRuns, injectedTexts, isVersionOf, uploadRunId, withSameBytes } from './upload';
 
 export interface TriggeredRun {
   /** The manifest's. */
@@ -63,12 +63,12 @@ async function uploadTarget(
   const paths = candidatePaths(places, trigger);
   if (paths.length === 0) return { kind: 'skipped', reason: `${named} is not one of the job's inputs` };
 
-  const upload = await findUpload(session.storage, paths, trigger);
+  const current = await withSameBytes(session.storage, paths, trigger);
+  const upload = current.find((object) => isVersionOf(trigger, object));
   const run = upload && uploadRunId(places, upload, trigger);
   const reason = `${named} was replaced or deleted before its run was decided`;
   let outcome: Outcome = { kind: 'skipped', reason };
-  const ownPath = run && manifestPath(places, run);
-  for (const path of await earlierRuns(session.storage, places, upload ? [upload.path] : paths, trigger, ownPath)) {
+  for (const path of await earlierRuns(session.storage, places, upload ? [upload.path] : paths, trigger, current)) {
     const found = await settle(session, path);
     if (found?.value.status === 'running') await endStranded(session, path, found, skippedFor(reason));
     else if (found) outcome = settledOutcome(path, found);
@@ -82,5 +82,5 @@ export function outcomeOf(path: string, manifest: Manifest): Outcome {
   return { kind: manifest.status === 'succeeded' ? 'succeeded' : 'failed', run: summarise(path, manifest) };
 }
 
-export const settledOutcome = (path: string, { value, rolledForward }: Settled): Outcome =>
-  rolledForward ? outcomeOf(path, value) : { kind: 'alreadyDone', run: summarise(path, value) };
+export const settledOutcome = (path: string, { value, endedNow }: Settled): Outcome =>
+  endedNow ? outcomeOf(path, value) : { kind: 'alreadyDone', run: summarise(path, value) };

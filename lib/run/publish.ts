@@ -24,8 +24,12 @@ export async function publish(claim: Claim, resumed: boolean, parts = partMoves(
     throw error;
   }
   const success = { status: 'succeeded', finishedAt: new Date().toISOString(), publication: undefined } as const;
-  await session.emit?.(summarise(path, { ...manifest, ...success }));
-  return conclude(claim, success, session.emit !== undefined);
+  // Left `publishing` for want of its event, the run would later put back the parts that were collected meanwhile.
+  const announced = await session.emit?.(summarise(path, { ...manifest, ...success })).then(
+    () => true,
+    () => false,
+  );
+  return conclude(claim, success, announced);
 }
 
 /** Settles only once no move is under way, so that none lands after the lease is given up. */
@@ -66,12 +70,12 @@ export async function conclude(claim: Claim, ending: Partial<Manifest>, announce
 
 /** What follows a run's end. Any later delivery does it again, in case its attempt died first. */
 export async function tidy(session: Session, path: string, { value, tag }: Stored<Manifest>): Promise<Manifest> {
-  let manifest = value;
-  if (manifest.unannounced && session.emit) {
-    await session.emit(summarise(path, manifest));
-    manifest = { ...manifest, unannounced: undefined };
-    await swapDocument(session.storage, path, manifest, tag);
-  }
-  await clearWork(session, manifest);
+  const emit = value.unannounced && session.emit;
+  if (emit) await emit(summarise(path, value));
+  await clearWork(session, value);
+  if (!emit) return value;
+  // Last, so that after any fault the next delivery still reports the end, which is what raises the alarm.
+  const manifest = { ...value, unannounced: undefined };
+  await swapDocument(session.storage, path, manifest, tag);
   return manifest;
 }

@@ -54,7 +54,7 @@ export async function runJob(storage: Storage, placed: PlacedJob, options: RunOp
     await settleDeadRuns(session, placed, run);
     return await persist(session, Number.POSITIVE_INFINITY, async () => {
       const found = await settle(session, path);
-      if (found?.rolledForward) return { manifestPath: path, manifest: found.value };
+      if (found?.endedNow) return { manifestPath: path, manifest: found.value };
       if (found?.value.status === 'succeeded' && (await isInPlace(session, placed, found.value))) {
         return { manifestPath: path, manifest: found.value, doneBefore: true };
       }

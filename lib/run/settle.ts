@@ -9,8 +9,8 @@ import { endRun, releasingOnFault } from './release';
 import { Busy, Outdated, type Session } from './session';
 
 export interface Settled extends Stored<Manifest> {
-  /** It was publishing until now. Its `tag` is then out of date. */
-  readonly rolledForward?: boolean;
+  /** It was publishing until now, which leaves its `tag` out of date, or nobody had yet told of its end. */
+  readonly endedNow?: boolean;
 }
 
 /** Takes a run as far as it goes without its job. Throws `Busy` if a live attempt holds it. */
@@ -20,10 +20,14 @@ export async function settle(session: Session, path: string): Promise<Settled | 
   requireIdle(path, found.value);
   if (found.value.status === 'running') return found;
   if (found.value.status === 'publishing') {
-    return { ...found, value: await rollForward(session, path, found), rolledForward: true };
+    return { ...found, value: await rollForward(session, path, found), endedNow: true };
   }
   await tidy(session, path, found);
-  return found.value.unannounced ? readManifest(session, path) : found;
+  if (!found.value.unannounced) return found;
+  const announced = await readManifest(session, path);
+  // A redrive may have claimed it meanwhile.
+  if (announced?.value.attempt !== found.value.attempt) throw new Outdated(`another attempt wrote ${path}`);
+  return { ...announced, endedNow: true };
 }
 
 /** Ends a run that is `running` with nobody at work on it. */

@@ -7,7 +7,7 @@ import type { UploadTrigger } from './deployment';
 import { digest } from './documents';
 import { listManifests } from './history';
 import { ownFiles } from './own-files';
-import type { JobPlaces } from './placed-job';
+import { type JobPlaces, manifestPath } from './placed-job';
 
 const CLOCK_SLACK_MS = 3_600_000;
 
@@ -24,15 +24,18 @@ export function candidatePaths(places: JobPlaces, { bucket, key }: UploadTrigger
 
 const etagOf = ({ etag }: UploadTrigger) => etag.replaceAll('"', '');
 
-/** The object that the event tells of, unless it has been replaced or deleted. */
-export async function findUpload(storage: Storage, paths: readonly string[], trigger: UploadTrigger) {
+/** The objects that have the event's bytes. One may be a later upload of the same bytes, with an event of its own. */
+export async function withSameBytes(storage: Storage, paths: readonly string[], trigger: UploadTrigger) {
+  const objects: StoredObject[] = [];
   for (const path of paths) {
     const object = await storage.stat(path);
-    const otherVersion = trigger.versionId && object?.versionId && trigger.versionId !== object.versionId;
-    if (object?.etag === etagOf(trigger) && !otherVersion) return object;
+    if (object?.etag === etagOf(trigger)) objects.push(object);
   }
-  return undefined;
+  return objects;
 }
+
+export const isVersionOf = (trigger: UploadTrigger, { versionId }: StoredObject): boolean =>
+  !trigger.versionId || !versionId || trigger.versionId === versionId;
 
 export async function requireUnchanged(storage: Storage, { path, version, versionId }: PinnedObject): Promise<void> {
   const now = await storage.stat(path);
@@ -46,19 +49,20 @@ const idStart = ({ outline }: JobPlaces, path: string, trigger: UploadTrigger) =
 export const uploadRunId = (places: JobPlaces, object: StoredObject, trigger: UploadTrigger): string =>
   idStart(places, object.path, trigger) + digest(object.versionId ?? object.version, 8);
 
-/** The manifests of runs that earlier deliveries of this event began, other than the one at `ownPath`. */
+/** The manifests of runs that earlier deliveries of this event began, other than those of objects still `current`. */
 export async function earlierRuns(
   storage: Storage,
   places: JobPlaces,
   paths: readonly string[],
   trigger: UploadTrigger,
-  ownPath?: string,
+  current: readonly StoredObject[],
 ): Promise<string[]> {
+  const others = current.map((object) => manifestPath(places, uploadRunId(places, object, trigger)));
   const runs: string[] = [];
   for (const objectPath of paths) {
     const prefix = places.folders.runs + idStart(places, objectPath, trigger);
     for (const { path, modified } of await listManifests(storage, prefix)) {
-      if (path === ownPath || modified < Number(trigger.time) - CLOCK_SLACK_MS) continue;
+      if (others.includes(path) || modified < Number(trigger.time) - CLOCK_SLACK_MS) continue;
       if ((await readManifest({ storage }, path))?.value.trigger.time === trigger.time.toISOString()) runs.push(path);
     }
   }

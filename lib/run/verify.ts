@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import pMap from 'p-map';
 import { ObjectGoneError, type Storage } from '../storage/storage';
 import type { Manifest } from './manifest';
+import { checksumText } from './stream/part-stream';
 
 export interface Mismatch {
   readonly path: string;
@@ -30,6 +31,6 @@ async function problemOf(storage: Storage, part: Manifest['parts'][number]): Pro
     if (error instanceof ObjectGoneError) return 'changed while it was read';
     throw error;
   }
-  const found = checksum.toString(16).padStart(8, '0');
+  const found = checksumText(checksum);
   return found === part.crc32 ? undefined : `has the checksum ${found}, not ${part.crc32}`;
 }

@@ -31,8 +31,11 @@ export function explain(action: string, path: string, cause: unknown): Error {
 function reasonFor(error: NodeJS.ErrnoException): string {
   if (error.name === 'CredentialsProviderError') return 'no AWS credentials were found; set AWS_PROFILE, or sign in';
   if (error.message === 'Region is missing') return 'no AWS region is set; set AWS_REGION';
+  if (error.name === 'InvalidObjectState') return 'it is archived; restore it, or leave it out of the input';
   if (statusOf(error) === 403) {
-    return `access is denied (${error.name}); check the credentials and their policy, s3:ListBucket included`;
+    // S3 names the action and the kind of policy at fault, which may be a KMS key's. The answer to a HEAD has no text.
+    const said = error.message.startsWith('Unknown') ? '' : ` (${error.name}: ${error.message})`;
+    return `access is denied${said}; check the credentials and their policy, s3:ListBucket included`;
   }
   return error.message || error.code || error.name;
 }

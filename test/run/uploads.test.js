@@ -39,6 +39,39 @@ describe('an upload', () => {
     expect(await job.ids()).toEqual(['1', '2', '2']);
   });
 
+  it('is not skipped by the event of an earlier version with the same bytes and time', async () => {
+    const job = await deploy(s3);
+    const event = await job.bucket.put('in/a.csv', rows(1));
+    const stat = async (path) => {
+      const object = await s3.storage.stat(path);
+      return object && { ...object, versionId: 'second' };
+    };
+    const versioned = { storage: { ...s3.storage, stat } };
+    const [first, second] = ['first', 'second'].map((versionId) => ({ ...event, versionId }));
+    await expect(job.deliver(second, breaking(versioned, /^read /).changes)).rejects.toThrow();
+    expect(await job.deliver(first, versioned)).toMatchObject({ kind: 'skipped' });
+    expect(await job.deliver(second, versioned)).toMatchObject({ kind: 'succeeded' });
+    expect(await job.ids()).toEqual(['1']);
+  });
+
+  it.each([/^emit/, /^clear /])('is reported as failed, for the alarm, even after a fault at %s', async (label) => {
+    const job = await deploy(s3);
+    const trigger = await job.bucket.put('in/a.csv', rows('bad,row'));
+    await killAt(job, trigger, label);
+    expect(await job.deliver(trigger)).toMatchObject({ kind: 'failed' });
+    expect(await job.deliver(trigger)).toMatchObject({ kind: 'alreadyDone' });
+  });
+
+  it('does not put back a part that was collected while its event could not be sent', async () => {
+    const job = await deploy(s3);
+    const trigger = await job.bucket.put('in/a.csv', rows(1));
+    await expect(job.deliver(trigger, { emit: () => Promise.reject(new Error('no route')) })).rejects.toThrow();
+    const [part] = await job.bucket.keys('out/');
+    await job.bucket.remove(part);
+    expect(await job.deliver(trigger)).toMatchObject({ kind: 'succeeded' });
+    expect([await job.ids(), job.events]).toMatchObject([[], [{ status: 'succeeded' }]]);
+  });
+
   it('is told to come back while a live attempt holds it', async () => {
     const job = await deploy(s3);
     const trigger = await job.bucket.put('in/a.csv', rows(1));

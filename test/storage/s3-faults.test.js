@@ -31,8 +31,8 @@ async function stub(answer, tuning) {
   return { requests, storage: new S3Storage(client, tuning) };
 }
 
-const refuse = (response, status, code) =>
-  response.writeHead(status).end(`<Error><Code>${code}</Code><Message>${code}</Message></Error>`);
+const refuse = (response, status, code, text = code) =>
+  response.writeHead(status).end(`<Error><Code>${code}</Code><Message>${text}</Message></Error>`);
 
 describe('a read', () => {
   const content = patterned(12 * MIB);
@@ -114,6 +114,14 @@ describe('a read', () => {
   it('does not take a denial for a missing file', async () => {
     const { storage } = await stub((_, response) => refuse(response, 403, 'AccessDenied'));
     await expect(storage.stat(object.path)).rejects.toThrow(/access is denied.*s3:ListBucket/);
+  });
+
+  it.each([
+    ['AccessDenied', 'not authorized to perform: kms:Decrypt', /access is denied.*kms:Decrypt/],
+    ['InvalidObjectState', 'not valid for the storage class', /it is archived; restore it/],
+  ])('names the cause of a 403 that is %s', async (code, text, message) => {
+    const { storage } = await stub((_, response) => refuse(response, 403, code, text));
+    await expect(readAll(storage, object)).rejects.toThrow(message);
   });
 });
 
