@@ -5,13 +5,14 @@ import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { StorageError } from '../../lib/storage/storage';
 import { deploy, outliveLeases, resetClock, rows, tick } from '../support/deployed.js';
 import { breaking, intercept, pausing } from '../support/faults.js';
+import { memoryS3 } from '../support/memory-s3.js';
 import { startS3 } from '../support/s3.js';
 
-let s3;
+let server;
 beforeAll(async () => {
-  s3 = await startS3();
+  server = await startS3();
 });
-afterAll(() => s3.stop());
+afterAll(() => server.stop());
 afterEach(resetClock);
 
 const statuses = async (job) => (await job.manifests()).map(({ status }) => status).sort();
@@ -19,7 +20,7 @@ const later = (trigger, seconds) => ({ ...trigger, time: new Date(Number(trigger
 
 /** Each gives the trigger that is harmed, a rival for it, and a check of the end. */
 const SCENARIOS = {
-  async 'an upload'() {
+  async 'an upload'(s3) {
     const job = await deploy(s3, { onError: 'reject', output: { redshiftManifest: '{run}/copy' } });
     const trigger = await job.bucket.put('in/a.csv', rows(1, 2, 'bad,row', 3));
     async function check() {
@@ -35,7 +36,7 @@ const SCENARIOS = {
     return { job, trigger, rival: trigger, check };
   },
 
-  async 'an upload of bad data'() {
+  async 'an upload of bad data'(s3) {
     const job = await deploy(s3);
     const trigger = await job.bucket.put('in/a.csv', rows(1, 2, 3, 'bad,row'));
     async function check() {
@@ -46,7 +47,7 @@ const SCENARIOS = {
     return { job, trigger, rival: trigger, check };
   },
 
-  async 'a fixed name that is replaced'() {
+  async 'a fixed name that is replaced'(s3) {
     const job = await deploy(s3, { output: { name: 'orders-{part}.csv', onExisting: 'replace' } });
     await job.deliver(later(await job.bucket.put('in/old.csv', rows(1, 2, 3, 4, 5)), -20));
     const trigger = later(await job.bucket.put('in/a.csv', rows(6, 7, 8)), -10);
@@ -58,7 +59,7 @@ const SCENARIOS = {
     return { job, trigger, rival, check, fixed: true };
   },
 
-  async 'a fixed name that two uploads want'() {
+  async 'a fixed name that two uploads want'(s3) {
     const job = await deploy(s3, { output: { name: 'orders-{part}.csv' } });
     const trigger = await job.bucket.put('in/a.csv', rows(1, 2, 3));
     const rival = await job.bucket.put('in/b.csv', rows(4, 5));
@@ -70,7 +71,7 @@ const SCENARIOS = {
     return { job, trigger, rival, check, fixed: true };
   },
 
-  async 'an incremental tick'() {
+  async 'an incremental tick'(s3) {
     const job = await deploy(s3, { triggers: { schedule: 'rate(1 hour)', incremental: true } });
     await job.bucket.put('in/a.csv', rows(1));
     await job.deliver(tick(0));
@@ -121,8 +122,9 @@ async function expectOneResult({ job, check }) {
 
 /** Runs `harm` with call 0, 1, 2 and so on, until it reports that the run made no such call. */
 async function atEveryCall(open, harm) {
+  const s3 = memoryS3();
   for (let at = 0; ; at++) {
-    const scenario = await open();
+    const scenario = await open(s3);
     const reached = await harm(scenario, at);
     await expectOneResult(scenario).catch((error) => {
       error.message = `at call ${at} (${reached}): ${error.message}`;
@@ -180,7 +182,7 @@ describe.each(Object.entries(SCENARIOS))('%s has one result', (_, open) => {
   it('when four deliveries race through random faults', () =>
     fc.assert(
       fc.asyncProperty(fc.infiniteStream(fc.noBias(fc.nat(39))), async (dice) => {
-        const scenario = await open();
+        const scenario = await open(server);
         const { job, trigger, rival } = scenario;
         const changes = intercept(job.deployment, async (label, call) => {
           const roll = dice.next().value;

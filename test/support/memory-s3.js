@@ -1,0 +1,63 @@
+// For tests that repeat a run hundreds of times: S3's rules for small objects, with no signing and no socket.
+import { createHash } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
+import { S3Client } from '@aws-sdk/client-s3';
+import { openStorage } from '../../lib/storage/open-storage';
+import { newBucket } from './s3.js';
+
+function refuse(httpStatusCode, name) {
+  throw Object.assign(new Error(name), { name, $metadata: { httpStatusCode } });
+}
+
+function commandsOn(buckets) {
+  function find({ Bucket, Key, IfMatch }) {
+    const object = buckets.get(Bucket).get(Key) ?? refuse(404, 'NoSuchKey');
+    if (IfMatch && IfMatch !== object.ETag) refuse(412, 'PreconditionFailed');
+    return object;
+  }
+
+  function PutObject({ Bucket, Key, Body, Metadata, IfMatch, IfNoneMatch }) {
+    if (IfMatch) find({ Bucket, Key, IfMatch });
+    if (IfNoneMatch && buckets.get(Bucket).has(Key)) refuse(412, 'PreconditionFailed');
+    const bytes = Buffer.from(Body);
+    const ETag = `"${createHash('md5').update(bytes).digest('hex')}"`;
+    const sizes = { Size: bytes.length, ContentLength: bytes.length };
+    buckets.get(Bucket).set(Key, { Key, bytes, ETag, Metadata, LastModified: new Date(), ...sizes });
+    return { ETag };
+  }
+
+  return {
+    PutObject,
+    HeadObject: find,
+    CreateBucket: ({ Bucket }) => buckets.set(Bucket, new Map()),
+    GetObject(request) {
+      const { bytes, ...object } = find(request);
+      const Body = Object.assign(Readable.from([bytes]), { transformToString: async () => bytes.toString() });
+      return { ...object, Body };
+    },
+    CopyObject({ CopySource, ...target }) {
+      const [Bucket, ...segments] = decodeURIComponent(CopySource).split('/');
+      return PutObject({ ...target, Body: find({ Bucket, Key: segments.join('/') }).bytes });
+    },
+    ListObjectsV2({ Bucket, Prefix }) {
+      const keys = [...buckets.get(Bucket).keys()].filter((key) => key.startsWith(Prefix));
+      return { Contents: keys.sort().map((Key) => find({ Bucket, Key })) };
+    },
+    DeleteObjects({ Bucket, Delete }) {
+      for (const { Key } of Delete.Objects) buckets.get(Bucket).delete(Key);
+      return {};
+    },
+  };
+}
+
+/** Stands where `startS3`'s server would, below the real storage code. */
+export function memoryS3() {
+  const commands = commandsOn(new Map());
+  const client = new S3Client();
+  client.send = async (command) => {
+    await setImmediate();
+    return commands[command.constructor.name.replace('Command', '')](command.input);
+  };
+  return { storage: openStorage(client), bucket: () => newBucket(client) };
+}
