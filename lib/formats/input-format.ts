@@ -53,6 +53,8 @@ export interface InspectContext {
   readonly sample?: boolean;
   /** What `namesIn` found in all of the file's spans. */
   readonly names?: readonly string[];
+  /** Settles once the files before this one are inspected. Only then may a huge record take up memory. */
+  readonly turn?: Promise<void>;
   warn(text: string): void;
 }
 
@@ -94,7 +96,7 @@ export interface Span {
   onEnd(at: Position): void;
 }
 
-export interface ReadContext {
+export interface ReadContext extends Pick<InspectContext, 'turn'> {
   readonly heap: Heap;
   readonly limits: ReadLimits;
   /** The `file` of each row's place. */

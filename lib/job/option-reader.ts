@@ -32,6 +32,7 @@ export class OptionReader {
   /** The parsed option, if it is sound and wholly known. With no scope, `${name}` is just text. */
   parse<S extends Schema>(schema: S, node: TreeNode | undefined, path: OptionPath, scope?: Scope) {
     const value = node && this.read(node, schema, path, scope);
+    if (this.problems.length > MOST_PROBLEMS) return undefined;
     // Compiling a parser for each object costs more than it saves on one use.
     const result = z.safeParse(schema, value, { error: describeIssue, jitless: true });
     for (const problem of problemsOf(result.error?.issues ?? [], path)) {
@@ -57,6 +58,7 @@ export class OptionReader {
   }
 
   private read(node: TreeNode, schema: Schema, path: OptionPath, scope?: Scope): unknown {
+    if (this.problems.length > MOST_PROBLEMS) return UNUSABLE;
     if (scope && node.kind === 'scalar' && node.text.includes('${')) {
       const value = this.fillIn(node.text, path, scope);
       // A parameter's value is data, so it is read with no scope.

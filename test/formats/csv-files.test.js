@@ -98,6 +98,20 @@ test.each([
   for (const chunkBytes of [undefined, 1]) expect(await errorOf({ files, input, chunkBytes })).toMatch(message);
 });
 
+test('optional fields find the header below a title', async () => {
+  const input = { fields: [{ name: 'id', optional: true }] };
+  expect(await outputOf({ files: 'Staff\nid;name\n1;x\n', input })).toBe('id,name\n1,x\n');
+});
+
+test('the one column of a file with no header keeps a first value that looks like a separator', async () => {
+  expect(await outputOf({ files: ';\nx\n', input: { header: false, fields: ['a'] } })).toBe('a\n;\nx\n');
+});
+
+test('a header that the given separator does not split names that option', async () => {
+  for (const rest of [{ steps: pick }, { input: { separator: ',', fields: ['id'] } }])
+    expect(await errorOf({ files: 'id;name\n', input: { separator: ',' }, ...rest })).toMatch(/(set|check) separator/);
+});
+
 test('files of no bytes still give the header that output.fields lists', async () => {
   const fields = ['a', { name: 'day', format: 'yyyy' }];
   expect(await outputOf({ files: '', output: { fields, footer: true } })).toBe('a,day\na,day\n');

@@ -51,17 +51,14 @@ export class HeaderFinder {
 
   private async positional(): Promise<Header | undefined> {
     const { head, options } = this;
+    const names = options.fields.map((field) => field.name);
+    // With a single column, whatever looks like a separator is more likely part of the value.
+    if (names.length === 1) this.separator ??= ',';
     const isEmpty = (text: string) => options.skipEmptyRows && isEmptyRow(text, this.separator);
     if (!(await head.passEmptyLines(isEmpty))) return undefined;
     const lines = await head.peekLines(1 + TITLE_LINES);
     const first = lines.find((line) => line.text.trim() !== '') ?? (lines[0] as HeadLine);
-    const names = options.fields.map((field) => field.name);
-    // With a single column, whatever looks like a separator is more likely part of the value.
-    return {
-      separator: names.length === 1 ? (this.separator ?? ',') : this.separatorAt(first.start),
-      names,
-      nameless: 0,
-    };
+    return { separator: this.separatorAt(first.start), names, nameless: 0 };
   }
 
   /** How many of the lines lie above the one with the expected columns. */

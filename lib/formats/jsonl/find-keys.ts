@@ -37,7 +37,7 @@ async function scan(source: Source, body: BodyStart, options: ReadOptions, conte
   const { keys } = table;
   const ignore = () => {};
   const counters = { badRecord: ignore, countSkipped: ignore, checkTrailer: ignore };
-  const reading = { heap, limits, span, file: 0, batchBytes: BATCH_BYTES, ...counters };
+  const reading = { heap, limits, turn: context.turn, span, file: 0, batchBytes: BATCH_BYTES, ...counters };
   const wanted = onlyKeysWanted(options);
   let keyless: DataError | undefined;
   let bytes = 0;

@@ -50,7 +50,8 @@ export class Head {
     describe: (head: Head) => Promise<Inspection<Layout>>,
   ): Promise<Inspection<Layout>> {
     const { encoding } = options;
-    const settings = { path: source.path, encoding, recordBytes: context.limits.recordBytes, fillBytes: FILL_BYTES };
+    const { limits, turn } = context;
+    const settings = { path: source.path, encoding, recordBytes: limits.recordBytes, fillBytes: FILL_BYTES, turn };
     const head = new Head(new TextWindow(context.heap, utf8Chunks(source, encoding), settings), options, context);
     try {
       await head.open();

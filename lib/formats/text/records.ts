@@ -47,6 +47,7 @@ export async function* readRecords(
     line,
     ranged,
     holdsLastLine: options.trailer !== undefined,
+    turn: context.turn,
   });
   const reader = new RecordReader(window, shape, options.skipEmptyRows, context, to);
   span?.onStart({ offset, line }, ({ records }, row) => window.offset - window.start + (records as Vector).start(row));

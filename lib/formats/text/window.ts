@@ -8,6 +8,9 @@ export const CR = 13;
 /** What a spreadsheet leaves in a row with nothing in it. */
 const EMPTY_ROW_BYTES = new Set(Buffer.from(' \t,;|\r\n'));
 
+/** The most that a window holds before its `turn`. */
+const MODEST_BYTES = 256 << 10;
+
 export interface WindowOptions {
   readonly path: string;
   readonly encoding: string;
@@ -21,6 +24,7 @@ export interface WindowOptions {
   readonly ranged?: boolean;
   /** Keeps the last line that is not empty out of sight, for `heldText`. */
   readonly holdsLastLine?: boolean;
+  readonly turn?: Promise<void>;
 }
 
 /**
@@ -81,6 +85,7 @@ export class TextWindow {
     if (this.invalid) throw this.notInEncoding();
     // Doubling keeps the rescans of one long record linear.
     const wanted = Math.max(this.options.fillBytes, this.filled - this.start);
+    if (wanted > MODEST_BYTES) await this.options.turn;
     this.makeRoom(2 * wanted);
     const exhausted = await this.pull(this.filled + wanted, this.filled + 2 * wanted);
     this.validate(exhausted);

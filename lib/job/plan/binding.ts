@@ -81,7 +81,7 @@ function matchFields(columns: readonly Column[], input: InputOptions, where: Dat
     fieldOf.set(index, field);
   }
   if (missing.length === 0) return new Map(Array.from(fieldOf, ([index, field]) => [field, index]));
-  const header = where.line === undefined ? '' : 'set skipLines if the header is further down, ';
+  const header = where.line === undefined ? '' : 'set skipLines if the header is further down, check separator, ';
   throw new DataError(
     `${missing.join('; ')} (${header}list other spellings under aliases, or mark the field optional)`,
     where,

@@ -22,12 +22,14 @@ export interface FilePlan {
 
 /** The columns that identify an input's header below title rows, each with its spellings. */
 export function expectedColumns(input: InputOptions, job: Job): string[][] {
-  const required = input.fields.filter((field) => !field.optional).map(spellingsOf);
+  const fromLeader = new Set(leaderColumns(input).map(({ name }) => looseName(name)));
+  const inHeader = ({ name }: { name: string }) => !fromLeader.has(looseName(name));
+  const fields = input.fields.filter(inHeader);
+  const required = fields.filter((field) => !field.optional);
+  if (fields.length > 0) return (required.length > 0 ? required : fields).map(spellingsOf);
   const [step] = [...input.steps, ...job.steps];
   const read = step ? stepOf(step).reads(step.options) : (job.output.fields ?? []).map(({ name }) => name);
-  const expected = input.fields.length > 0 ? required : read.map((name) => [name]);
-  const fromLeader = new Set(leaderColumns(input).map(({ name }) => looseName(name)));
-  return expected.filter(([name = '']) => !fromLeader.has(looseName(name)));
+  return read.filter((name) => inHeader({ name })).map((name) => [name]);
 }
 
 /** Takes a run's files in order, as they are inspected. */
@@ -41,7 +43,9 @@ export class InputPlanner {
   /** Undefined for a file that holds nothing. */
   add(input: InputOptions, path: string, { columns, doubtfulHeader }: Inspection<unknown>): FilePlan | undefined {
     if (columns.length === 0) return undefined;
-    const doubt = doubtfulHeader ? `if line ${doubtfulHeader} of ${path} is not its header, set skipLines` : undefined;
+    const doubt = doubtfulHeader
+      ? `if line ${doubtfulHeader} of ${path} is not its header, set skipLines; if it is split wrongly, set separator`
+      : undefined;
     this.doubt ??= doubt;
     const signature = JSON.stringify([input.name, columns]);
     const plan =

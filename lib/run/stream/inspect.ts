@@ -110,7 +110,7 @@ export async function readerOf(job: Job, file: InputFile): Promise<{ input: Inpu
 
 export function inspectFiles({ job, files, read, sample }: InspectRequest, heap: Heap): AsyncIterable<Inspected> {
   const expectedBy = new Map(job.inputs.map((input) => [input, expectedColumns(input, job)]));
-  return inOrder(files, async (file) => {
+  return inOrder(files, async (file, turn) => {
     const { input, format } = await readerOf(job, file);
     const notes: string[] = [];
     const expected = expectedBy.get(input) ?? [];
@@ -118,6 +118,7 @@ export function inspectFiles({ job, files, read, sample }: InspectRequest, heap:
       heap,
       limits: job.limits,
       expected,
+      turn,
       sample,
       names: file.columnNames,
       warn: (text: string) => notes.push(text),
@@ -149,13 +150,21 @@ export async function loadCharsetsOf(job: Job): Promise<void> {
   for (const input of job.inputs) within(['inputs', input.name], () => Charset.named(input.encoding));
 }
 
-/** Works on several items at once. The first to fail in the list's order is thrown, once all at work have ended. */
-async function* inOrder<T, R>(items: readonly T[], work: (item: T) => Promise<R>): AsyncGenerator<R> {
+/**
+ * Works on several items at once. The first to fail in the list's order is thrown, once all at work have ended.
+ * An item's `turn` comes when all before it are done, and fails if one of them does.
+ */
+async function* inOrder<T, R>(
+  items: readonly T[],
+  work: (item: T, turn: Promise<void>) => Promise<R>,
+): AsyncGenerator<R> {
   const started: Promise<R>[] = [];
+  let turn = Promise.resolve();
   try {
     for (const item of items) {
-      const result = work(item);
-      result.catch(() => {});
+      const result = work(item, turn);
+      turn = Promise.all([turn, result]).then(() => {});
+      turn.catch(() => {});
       if (started.push(result) === CONCURRENT_FILES) yield await (started.shift() as Promise<R>);
     }
     for (const result of started) yield await result;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { outputOf, runJob } from '../../support/run-job';
+import { streamJob } from '../../../lib/run/stream/stream-job';
+import { caseOf, inChunks, outputOf, runJob } from '../../support/run-job';
 
 const errorOf = async (testCase) => (await runJob(testCase)).error;
 
@@ -153,5 +154,28 @@ describe('bad rows', () => {
       job: { onError: 'reject' },
     });
     expect(rejects).toMatchObject([{ line: 3, record: 'b,"2,3"' }]);
+  });
+});
+
+describe('files with huge first lines', () => {
+  const line = 'x'.repeat(3 << 20);
+
+  test('are all read, in turn', async () => {
+    const files = { 'a.csv': `${line}\n`, 'b.csv': `${line}\n`, 'c.csv': 'y\n' };
+    expect((await runJob({ files, input: { header: false, fields: ['v'] } })).rows.written).toBe(3);
+  });
+
+  test('are not loaded once the first is past the limit', async () => {
+    const limits = { recordBytes: 2 << 20 };
+    const { job, files, bytesOf } = caseOf({ files: { 'a.csv': line, 'b.csv': line }, job: { limits } });
+    const taken = { 'a.csv': 0, 'b.csv': 0 };
+    async function* read({ path }, range) {
+      for await (const chunk of inChunks(bytesOf(path).subarray(range?.start, range?.end), 1 << 16)) {
+        taken[path] += chunk.length;
+        yield chunk;
+      }
+    }
+    expect((await streamJob({ job, files, read })).failure.message).toMatch(/^a.csv, line 1: .*recordBytes/);
+    expect(taken['b.csv']).toBeLessThan(1 << 20);
   });
 });
