@@ -192,6 +192,11 @@ test('unsaved changes hold the page, and a change on disk is offered for reloadi
   expect(await yaml()).toBe(`${JOB}  footer: true\n`);
 });
 
+test("a field's summary puts its symbols in quotes", async () => {
+  const { page } = await edit(JOB.replace('integer', 'decimal, decimal: ","'));
+  expect(await page.getByText(/^type decimal/).textContent()).toBe('type decimal, decimal ","');
+});
+
 test('a file that is no YAML opens, and is mended on the page', async () => {
   const { page, box, table, settled } = await edit(JOB.replace('in.csv', '"in.csv'));
   await settled();

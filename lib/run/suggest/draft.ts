@@ -129,7 +129,7 @@ function mappingLines(profile: Profile, like: Profile, doubts: string[]): string
   const guessed = mappings.filter(({ doubtful }) => doubtful).map(({ target }) => target);
   const missing = mappings.filter(({ source }) => source === undefined).map(({ target }) => target);
   if (guessed.length > 0) doubts.push(`the source of ${listNames(guessed)} is a guess from a similar name`);
-  if (missing.length > 0) doubts.push(`no column was found for ${listNames(missing)}, so the output lacks them`);
+  if (missing.length > 0) doubts.push(`the output lacks ${listNames(missing)}, for which no column was found`);
 
   const select = mappings.map(({ target, source, doubtful }) => {
     if (source === undefined)

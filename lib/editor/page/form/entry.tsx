@@ -14,6 +14,9 @@ interface Props extends NestingProps {
   end: ComponentChildren;
 }
 
+/** A value such as `,` would be lost among the summary's own commas. */
+const setOff = (value: string): string => (/^\W$|[, ]/.test(value) ? `"${value}"` : value);
+
 /** A field entry: its name on one line, and its other options below that when asked for. */
 export function Entry({ place, Field, beside, start, end }: Props) {
   const { problems } = useEditing();
@@ -22,7 +25,7 @@ export function Entry({ place, Field, beside, start, end }: Props) {
   const isBare = node?.kind === 'scalar';
   const name = nameOf(node);
   const others = keysOf(node).filter((key) => !onLine.includes(key));
-  const summary = others.map((key) => `${key} ${textOf(childOf(node, key))}`.trim()).join(', ');
+  const summary = others.map((key) => `${key} ${setOff(textOf(childOf(node, key)))}`.trim()).join(', ');
 
   const [isOpened, setOpened] = useState(!shape.hasShortForm && others.length === 0);
   const hidesProblem = problems.some(
