@@ -52,7 +52,14 @@ function compose(source: string, lines: LineCounter): [Document.Parsed, Document
   }
 }
 
-const UNCOUNTED: ReadonlySet<string | null> = new Set(['space', 'newline', 'comment', 'scalar']);
+/** What a lexeme counts for, if not 1. `scalar` only announces one, and a dash makes an entry even with no value. */
+const WEIGHTS: Partial<Record<CST.TokenType, number>> = {
+  space: 0,
+  newline: 0,
+  comment: 0,
+  scalar: 0,
+  'seq-item-ind': 2,
+};
 
 /** Stops at once in a file that only nests or is no YAML at all, on which the composer would exhaust stack or memory. */
 function* tokens(source: string, lines: LineCounter) {
@@ -60,7 +67,9 @@ function* tokens(source: string, lines: LineCounter) {
   lines.addNewLine(0);
   let count = 0;
   for (const lexeme of new Lexer().lex(source)) {
-    if (!UNCOUNTED.has(CST.tokenType(lexeme)) && ++count > MOST_TOKENS) {
+    const type = CST.tokenType(lexeme);
+    count += (type && WEIGHTS[type]) ?? 1;
+    if (count > MOST_TOKENS) {
       const message = `the file has more than ${MOST_TOKENS} values and punctuation marks, the limit; is it a data file?`;
       throw refuse(lines.linePos(parser.offset).line, message);
     }

@@ -100,6 +100,7 @@ describe('past a limit', () => {
     ['an alias inside its anchor', 'a: &a [*a]', 'no anchor above'],
     ['endless brackets', `a: ${'['.repeat(1_000_000)}`, 'levels deep'],
     ['endless entries', `steps: [${'a,'.repeat(500_000)}]`, 'more than 200000 values'],
+    ['endless empty entries', `steps:\n${'-\n'.repeat(150_000)}`, 'more than 200000 values'],
     ['endless dashes', `a:\n${'- '.repeat(400_000)}`, 'levels deep'],
     ['a parameter used without end', `params: { a: ${'x'.repeat(400_000)} }\nname: ${'${a}'.repeat(100_000)}`, 'swell'],
   ])('%s is refused', (_, text, words) => {
