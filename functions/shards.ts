@@ -37,7 +37,8 @@ async function takeTurn({ execution, turn, failure }: StateEvent, deadline: Date
   if (next.kind === 'gaveUp') throw new Error('the turn ran out of time');
   if (!('items' in next)) {
     reportOutcome(next);
-    return { done: true };
+    // Another run holds a name that this one needs. Nothing else would come back to it, so the turn is taken again.
+    return next.kind === 'busy' ? { done: false, round: round - 1 } : { done: true };
   }
   logger.info('A round of tasks is ready', { round, kind: next.kind, tasks: next.tasks });
   return { done: false, round, items: addressOf(next.items).Key };

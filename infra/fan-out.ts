@@ -15,6 +15,8 @@ import {
   S3JsonItemReader,
   StateMachine,
   Succeed,
+  Wait,
+  WaitTime,
 } from 'aws-cdk-lib/aws-stepfunctions';
 import { LambdaInvoke } from 'aws-cdk-lib/aws-stepfunctions-tasks';
 import { Construct } from 'constructs';
@@ -28,6 +30,9 @@ export interface FanOutProps {
   readonly queues: Queues;
   readonly concurrency: number;
 }
+
+/** For another run to give up an output name. Waiting out the whole execution takes about a quarter of its 25,000 events. */
+const BUSY_WAIT = Duration.seconds(30);
 
 /** Runs a large input. A coordinator decides a round of tasks and a Distributed Map runs them, until the run has ended. */
 export class FanOut extends Construct {
@@ -55,7 +60,8 @@ export class FanOut extends Construct {
     for (const state of [coordinate, runTasks]) state.addCatch(giveUp, { resultPath: '$.failure' });
     const hasEnded = new Choice(this, 'Has the run ended?')
       .when(Condition.booleanEquals('$.turn.done', true), new Succeed(this, 'Ended'))
-      .otherwise(runTasks.next(coordinate));
+      .when(Condition.isPresent('$.turn.items'), runTasks.next(coordinate))
+      .otherwise(new Wait(this, 'Wait', { time: WaitTime.duration(BUSY_WAIT) }).next(coordinate));
 
     const role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('states.amazonaws.com') });
     if (work.encryptionKey) {

@@ -21,8 +21,8 @@ beforeAll(async () => {
 afterAll(() => s3.stop());
 
 /** Uploads a large file. `execute` runs the execution that this started, with `around` standing before the function. */
-async function upload() {
-  const job = await deployLocally(s3, stringify(UPLOAD_JOB), { capacity: CAPACITY });
+async function upload(jobDefinition = UPLOAD_JOB) {
+  const job = await deployLocally(s3, stringify(jobDefinition), { capacity: CAPACITY });
   onTestFinished(() => job.stop());
   const [worker, shards] = [job.startWorker(), job.startShards()];
   await job.triggers.send(await job.upload('incoming/a.csv', `id,text\n${ROWS}`));
@@ -93,4 +93,24 @@ test('the event of an execution that timed out fails its run, and runs it again 
     { status: 'succeeded', attempt: 2 },
     [`id,text\n${ROWS}`],
   ]);
+});
+
+test('an execution waits while another run holds its output name, and then publishes', async () => {
+  const job = await upload({ ...UPLOAD_JOB, output: { path: 'out', name: 'latest.csv', onExisting: 'replace' } });
+  await job.execute();
+  const [[reservation], [first]] = await Promise.all(['_manifests/_names/', '_manifests/orders/'].map(job.bucket.keys));
+  const ended = await job.bucket.text(first);
+  const { owner } = JSON.parse(await job.bucket.text(reservation)).holder;
+  const lease = { owner, until: new Date(Date.now() + 3_600_000) };
+  await job.bucket.put(first, JSON.stringify({ ...JSON.parse(ended), status: 'publishing', lease }));
+
+  await job.triggers.send(await job.upload('incoming/b.csv', `id,note\n${ROWS}`));
+  await job.triggers.feed(job.worker);
+  let waits = 0;
+  await job.execute(async (event, call) => {
+    const turn = await call(event);
+    if (turn.done === false && !turn.items && ++waits) await job.bucket.put(first, ended);
+    return turn;
+  });
+  expect([await job.parts(), waits]).toEqual([[`id,note\n${ROWS}`], 1]);
 });

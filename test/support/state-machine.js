@@ -15,7 +15,7 @@ export function definitionOf(job) {
   return JSON.parse(text.replace(/<[^>]+>\.Arn/g, 'arn:aws:lambda:us-east-1:123456789012:function:shards'));
 }
 
-/** `invoke` stands for the function, and `readItems` gives the list that is stored under a key. Retries do not wait. */
+/** `invoke` stands for the function, and `readItems` gives the list that is stored under a key. Nothing waits. */
 export function runDefinition(definition, input, { invoke, readItems }) {
   const edited = JSON.parse(JSON.stringify(definition), (_, value) => {
     if (!value?.ItemReader) return value;
@@ -24,10 +24,10 @@ export function runDefinition(definition, input, { invoke, readItems }) {
   });
   const coordinate = async (event) => {
     const turn = await invoke(event);
-    return turn.done ? turn : { ...turn, itemsList: await readItems(turn.items) };
+    return turn.items ? { ...turn, itemsList: await readItems(turn.items) } : turn;
   };
   const handlers = { Coordinate: coordinate, 'Run task': invoke, 'Give up': invoke };
   const retryIntervalOverrides = Object.fromEntries(Object.keys(handlers).map((name) => [name, 0]));
-  const overrides = { taskResourceLocalHandlers: handlers, retryIntervalOverrides };
+  const overrides = { taskResourceLocalHandlers: handlers, retryIntervalOverrides, waitTimeOverrides: { Wait: 0 } };
   return new StateMachine(edited).run(input, { overrides }).result;
 }
