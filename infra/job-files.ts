@@ -8,7 +8,9 @@ const LARGEST_JOB = 1 << 20;
 
 function entriesOf(folder: string): string[] {
   return readdirSync(folder)
-    .filter((name) => !/^[._]|^(node_modules|cdk\.out)$|^(cdk|package|package-lock)\.json$/.test(name))
+    .filter(
+      (name) => !/^[._]|^(node_modules|dist|cdk\.out)$|\.schema\.json$|^(cdk|package|package-lock)\.json$/.test(name),
+    )
     .sort()
     .map((name) => join(folder, name));
 }
