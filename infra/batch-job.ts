@@ -82,7 +82,7 @@ export class BatchJob extends Construct {
       Annotations.of(this).addWarningV2('catena:noTrigger', warning);
     }
 
-    this.monitoring = new Monitoring(this, 'Monitoring', { jobName: job.name, settings, queues, worker: this.worker });
+    this.monitoring = new Monitoring(this, 'Monitoring', { jobName: job.name, settings, queues, worker, stateMachine });
     this.alarms = this.monitoring.alarms;
     this.dashboard = this.monitoring.dashboard;
   }

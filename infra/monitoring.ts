@@ -6,6 +6,7 @@ import {
   Dashboard,
   GraphWidget,
   type IMetric,
+  MathExpression,
   Metric,
   type MetricOptions,
   Stats,
@@ -13,6 +14,7 @@ import {
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { METRIC_NAMESPACE, type MetricName } from '../lib/job/deployment-contract';
 import type { Queues } from './queues';
@@ -23,9 +25,21 @@ export interface MonitoringProps {
   readonly settings: Settings;
   readonly queues: Queues;
   readonly worker: IFunction;
+  readonly stateMachine: IStateMachine;
 }
 
 const LONGEST_WAIT = Duration.hours(2);
+
+const stoppedExecutions = (machine: IStateMachine) =>
+  new MathExpression({
+    label: 'Stopped executions',
+    expression: 'SUM([failed, timedOut, aborted])',
+    usingMetrics: {
+      failed: machine.metricFailed(),
+      timedOut: machine.metricTimedOut(),
+      aborted: machine.metricAborted(),
+    },
+  });
 
 export class Monitoring extends Construct {
   readonly alarms: Alarm[];
@@ -37,7 +51,7 @@ export class Monitoring extends Construct {
     private readonly props: MonitoringProps,
   ) {
     super(scope, id);
-    const { queues, worker, settings } = props;
+    const { queues, worker, stateMachine, settings } = props;
     this.alarms = [
       this.alarm('FailedRuns', this.metric('RunsFailed'), 'a run failed. Its manifest says why.'),
       this.alarm(
@@ -51,6 +65,12 @@ export class Monitoring extends Construct {
         queues.triggers.metricApproximateAgeOfOldestMessage(),
         `a trigger has waited ${LONGEST_WAIT.toHumanString()}. Look for retries, or raise maxConcurrency.`,
         LONGEST_WAIT.toSeconds(),
+      ),
+      // The event that tells the reaper of it is delivered only on a best effort.
+      this.alarm(
+        'StoppedExecutions',
+        stoppedExecutions(stateMachine),
+        'the execution of a large run failed, timed out or was aborted. Its history says why.',
       ),
     ];
     if (settings.dashboard) this.dashboard = this.createDashboard();

@@ -170,7 +170,7 @@ test("onSuccess and onFailure match this deployment's events alone", () => {
   expect(propertiesOf(onFailure).EventPattern).toEqual(pattern('Run Failed', 'Plain'));
 });
 
-test('alarms watch failed runs, dead letters, crashes and the backlog, and tell the topic', () => {
+test('alarms watch failed runs, dead letters, crashes, the backlog and stopped executions, and tell the topic', () => {
   const AlarmActions = ['arn:aws:sns:us-east-1:123456789012:pager'];
   expect(tuned.alarms.map(propertiesOf)).toMatchObject([
     {
@@ -185,6 +185,15 @@ test('alarms watch failed runs, dead letters, crashes and the backlog, and tell 
     },
     { AlarmActions, MetricName: 'Errors' },
     { AlarmActions, MetricName: 'ApproximateAgeOfOldestMessage' },
+    {
+      AlarmActions,
+      Metrics: [
+        { Expression: 'SUM([failed, timedOut, aborted])' },
+        ...['ExecutionsFailed', 'ExecutionsTimedOut', 'ExecutionsAborted'].map((MetricName) => ({
+          MetricStat: { Metric: { MetricName, Dimensions: [{ Value: '<Tuned/FanOut>' }] } },
+        })),
+      ],
+    },
   ]);
   expect(propertiesOf(plain.dashboard).DashboardBody).toContain('RowsRejected');
   expect(tuned.dashboard).toBeUndefined();
