@@ -10,6 +10,7 @@ import { allows, permissionsFor } from '../support/iam-policy.js';
 import { deployLocally } from '../support/local-deployment.js';
 import { startRecordingProxy } from '../support/recording-proxy.js';
 import { startS3 } from '../support/s3.js';
+import { definitionOf, runDefinition } from '../support/state-machine.js';
 import { jobFile, newStack, statementsOf, UPLOAD_JOB } from '../support/synthesis.js';
 
 let s3;
@@ -22,22 +23,23 @@ function synthesise(text, { bucket, work, destination }, params) {
   const stack = newStack();
   const job = new BatchJob(stack, 'Job', {
     jobFile: jobFile(text),
+    fanOutConcurrency: 1,
     params,
     bucket: Bucket.fromBucketName(stack, 'Root', bucket.name),
     destinationBucket: destination && Bucket.fromBucketName(stack, 'Destination', destination.name),
   });
   const withWork = (lambda) =>
     JSON.parse(JSON.stringify(statementsOf(lambda)).replaceAll('<Job/Work>.Arn', `arn:aws:s3:::${work.name}`));
-  return [job.worker, job.reaper].map(withWork);
+  return { construct: job, roles: [job.worker, job.reaper, job.shards].map(withWork) };
 }
 
 /** Deploys a job both ways. `denied` gives the permissions that its calls so far needed and its roles lack. */
-async function deploy(definition, destination) {
+async function deploy(definition, destination, capacity) {
   const text = stringify({ name: 'orders', ...definition });
   const proxy = await startRecordingProxy(s3.endpoint);
-  const job = await deployLocally(s3, text, { destination, through: proxy.endpoint });
+  const job = await deployLocally(s3, text, { destination, capacity, through: proxy.endpoint });
   onTestFinished(() => Promise.all([job.stop(), proxy.stop()]));
-  const roles = synthesise(text, { ...job, destination });
+  const { construct, roles } = synthesise(text, { ...job, destination });
   const worker = job.startWorker();
   const needed = () => proxy.calls.filter(({ headers }) => !headers['x-amz-target']).flatMap(permissionsFor);
   return {
@@ -46,6 +48,14 @@ async function deploy(definition, destination) {
     async deliver(message, queue = job.triggers, lambda = worker) {
       if (message) await queue.send(message);
       return (await queue.feed(lambda)).logs[0].outcome;
+    },
+    /** Runs the latest execution. */
+    execute() {
+      const shards = job.startShards();
+      return runDefinition(definitionOf(construct), JSON.parse(job.executions.at(-1).input), {
+        invoke: async (event) => (await shards.invoke(event)).result,
+        readItems: async (key) => JSON.parse(await job.work.text(key)),
+      });
     },
     actions: () => new Set(needed().map(({ action }) => action)),
     denied: () => needed().filter((permission) => !roles.every((statements) => allows(statements, permission))),
@@ -110,6 +120,25 @@ test('the policy allows every call of an incremental schedule with dates in its 
   expect(job.denied()).toEqual([]);
 });
 
+test('the policy allows every call of an execution that joins a large part, and of one that gives up', async () => {
+  const definition = {
+    ...UPLOAD_JOB,
+    inputs: { orders: { path: 'incoming/*.csv', fields: [{ name: 'id', type: 'integer' }] } },
+    onError: 'reject',
+  };
+  const job = await deploy(definition, await s3.bucket(), { thresholdBytes: 4 << 20, functionBytes: 1 << 30 });
+  const text = `id,note\nbad,row\n${`1,${'x'.repeat(1000)}\n`.repeat(4500)}`;
+
+  expect(await job.deliver(await job.upload('incoming/a.csv', text))).toBe('fannedOut');
+  await job.execute();
+  expect(await job.deliver(await job.upload('incoming/b.csv', text))).toBe('fannedOut');
+  job.proxy.denies = ({ path }) => path.includes('/rounds/1/');
+  await expect(job.execute()).rejects.toThrow();
+
+  expect(job.bus.events.map(({ DetailType }) => DetailType)).toEqual(['Run Succeeded', 'Run Failed']);
+  expect(job.denied()).toEqual([]);
+});
+
 test('the policy allows what only versioned buckets and very large parts call for', async () => {
   const job = await deploy(UPLOAD_JOB);
   const storage = new S3Storage(createS3Client({ endpoint: job.proxy.endpoint }), { copyRangeBytes: 5 << 20 });
@@ -130,7 +159,7 @@ test('the policy allows what only versioned buckets and very large parts call fo
 test("a job's text never widens its policy, and what lies outside its prefixes is denied", () => {
   const job = { params: { folder: null }, inputs: { orders: { path: 'in?/*.csv' } }, output: { path: '${folder}' } };
   const buckets = { bucket: { name: 'data' }, work: { name: 'work' } };
-  const [statements] = synthesise(job, buckets, { folder: 'o*/${aws:userid}' });
+  const [statements] = synthesise(job, buckets, { folder: 'o*/${aws:userid}' }).roles;
   const may = (action, key) => allows(statements, { action: `s3:${action}`, resource: `arn:aws:s3:::data/${key}` });
 
   expect(may('GetObjectVersion', 'in?/a.csv')).toBe(true);
