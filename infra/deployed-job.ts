@@ -5,6 +5,7 @@ import { asDeployed, type PackedJob } from '../lib/job/deployment-contract';
 import { type JobFile, locate, parseJobFile, resolveJob } from '../lib/job/job-file';
 import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
 import { isS3, jobFolders } from '../lib/job/paths';
+import { needOf } from '../lib/job/plan/steps';
 import type { Job } from '../lib/job/schema';
 import { below, boundsOf, exactly, type KeyPattern, matchesOf, named, overlap } from './key-pattern';
 
@@ -58,10 +59,7 @@ export function readDeployedJob(path: string, values: Readonly<Record<string, un
 }
 
 const spills = (job: Job): boolean =>
-  [...job.steps, ...job.inputs.flatMap((input) => input.steps)].some(
-    ({ name, options }: { name: string; options: unknown }) =>
-      name === 'sort' || (name === 'concatRows' && !(options as { sorted?: boolean }).sorted),
-  );
+  [...job.steps, ...job.inputs.flatMap((input) => input.steps)].some((step) => needOf(step) === 'all');
 
 function inputsOf({ inputs, triggers }: JobOutline, root: string) {
   const placesOf = ({ name, path }: JobOutline['inputs'][number]): Place[] =>

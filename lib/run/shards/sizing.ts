@@ -72,9 +72,8 @@ export function tieOfFile(job: Job, file: InputFile): string | undefined {
 
 /** Whether these steps put all that they read on disk. After a filter, there is no telling how much that is. */
 function spillsAll(steps: readonly JobStep[]): boolean {
-  const spills = (step: JobStep) => step.name === 'sort' || needOf(step) === 'all';
-  const first = steps.find((step) => step.name === 'filter' || step.name === 'concatRows' || spills(step));
-  return first !== undefined && spills(first);
+  const first = steps.find((step) => step.name === 'filter' || step.name === 'concatRows' || needOf(step) === 'all');
+  return first !== undefined && needOf(first) === 'all';
 }
 
 export const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
