@@ -81,7 +81,8 @@ export class Charset {
   check(text: Vector, column: string, faults: Faults): void {
     const doubtful = this.holdsAscii ? rowsBeyondAscii(text) : Array(text.rows).keys();
     for (const row of doubtful) {
-      const reason = this.refusal(text.text(row));
+      // The padding of a field would only blur the message.
+      const reason = this.refusal(text.text(row).replace(/^ +|(?<! ) +$/g, ''));
       if (reason) faults.add(row, { column, reason });
     }
   }
