@@ -10,6 +10,15 @@ export type Value = string | number;
 export const CELL_BYTES = 8;
 const LENGTH_BITS = 0x7fffffff;
 
+/** Rows that still lie as a CSV file had them. */
+export interface SourceRows {
+  /**
+   * The fields from `first` to `last` as a line would hold them, with this separator and with double quotes where
+   * they are needed. It is marked as plain, so that it is not enclosed again.
+   */
+  passage(first: number, last: number, separator: number): Vector;
+}
+
 export interface VectorTraits {
   /**
    * Writes the cells when they are first needed, so a column that nothing reads costs nothing. It must not allocate.
@@ -20,6 +29,8 @@ export interface VectorTraits {
   readonly plainFor?: number;
   /** At least the total length of the cells. */
   readonly byteBound?: number;
+  /** The field that these cells are, untouched. */
+  readonly origin?: { readonly rows: SourceRows; readonly index: number };
 }
 
 /**
@@ -29,6 +40,7 @@ export interface VectorTraits {
  */
 export class Vector {
   readonly plainFor: number | undefined;
+  readonly origin: VectorTraits['origin'];
   private fill: VectorTraits['fill'];
   private bound: number | undefined;
 
@@ -40,6 +52,7 @@ export class Vector {
   ) {
     this.fill = traits.fill;
     this.plainFor = traits.plainFor;
+    this.origin = traits.origin;
     this.bound = traits.byteBound;
   }
 

@@ -1,8 +1,9 @@
 import { Batch, writePlace } from '../../columns/batch';
-import { CELL_BYTES, Vector } from '../../columns/vector';
+import { CELL_BYTES } from '../../columns/vector';
 import type { Address } from '../../kernels/heap';
 import type { ReadContext } from '../input-format';
 import type { Dialect } from './record-parser';
+import { ScannedRows } from './scanned-rows';
 import type { TextWindow } from './window';
 
 /** Never in UTF-8, so it stands for no separator or no enclosure. */
@@ -55,23 +56,20 @@ export class RowScanner {
       quotedRows,
     );
     window.consume(heap.result(0), heap.result(1));
-    const quoted = heap.result(2);
     const stoppedAt = rows === MOST_ROWS ? 'full batch' : heap.result(3) ? 'doubtful row' : 'end';
-
-    // The text stays as it is, for the rejects file; a value with doubled quotes is rewritten at its offset in here.
-    const shift = heap.scratch(window.start - start) - start;
-    const span = (first: number, last: number, enclosure: number) => {
-      const cells = heap.scratch(rows * CELL_BYTES);
-      const [befores, stride] = first === 0 ? [rowStarts, 1] : [fieldEnds + 4 * (first - 1), columns];
-      const afters = fieldEnds + 4 * last;
-      const fill = () => {
-        const total = heap.kernels.fieldCells(befores, stride, afters, columns, rows, cells);
-        if (enclosure !== NO_BYTE) heap.kernels.unquoteCells(cells, quotedRows, quoted, separator, enclosure, shift);
-        return total;
-      };
-      return new Vector(heap, rows, cells, { fill, plainFor: enclosure === 0x22 ? separator : undefined });
-    };
-    const vectors = Array.from({ length: columns }, (_, column) => span(column, column, quote));
-    return { batch: new Batch(heap, rows, vectors, places, span(0, columns - 1, NO_BYTE)), stoppedAt };
+    const scanned = new ScannedRows(heap, {
+      start,
+      end: window.start,
+      rows,
+      columns,
+      separator,
+      quote,
+      fieldEnds,
+      rowStarts,
+      quotedRows,
+      quotedCount: heap.result(2),
+    });
+    const vectors = Array.from({ length: columns }, (_, column) => scanned.column(column));
+    return { batch: new Batch(heap, rows, vectors, places, scanned.records()), stoppedAt };
   }
 }
