@@ -42,6 +42,7 @@ export function openStorage(client?: S3Client): Storage {
         write: async (chunk) => (await sink).write(chunk),
         close: async () => (await sink).close(),
         abort: async () => (await sink).abort(),
+        crc32: isS3(path) ? async () => (await sink).crc32?.() : undefined,
       };
     },
     get: async (path) => (await storageOf(path)).get(path),

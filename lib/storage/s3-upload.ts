@@ -1,4 +1,5 @@
 // Not lib-storage's Upload: that copies each part into a new buffer, and sends all the rest after one has failed.
+import { crc32 } from 'node:zlib';
 import {
   AbortMultipartUploadCommand,
   type CompletedPart,
@@ -9,6 +10,7 @@ import {
   UploadPartCommand,
 } from '@aws-sdk/client-s3';
 import type { BufferPool } from './buffer-pool';
+import { combineCrc32 } from './crc32';
 import { addressOf, explain, MAX_PARTS, MIN_PART_BYTES, type S3Address } from './s3-requests';
 import type { ByteSink } from './storage';
 
@@ -27,6 +29,9 @@ export class S3Sink implements ByteSink {
   private readonly address: S3Address;
   private buffer: Buffer | undefined;
   private filled = 0;
+  /** Of the bytes in the buffer, and of those before them. */
+  private filledChecksum = 0;
+  private sentChecksum = 0;
   private upload: Promise<S3Address & { UploadId: string | undefined }> | undefined;
   private readonly parts: CompletedPart[] = [];
   private readonly sending = new Set<Promise<void>>();
@@ -52,6 +57,7 @@ export class S3Sink implements ByteSink {
       const piece = rest.subarray(0, partBytes - this.filled);
       this.roomFor(this.filled + piece.length, partBytes).set(piece, this.filled);
       this.filled += piece.length;
+      this.filledChecksum = crc32(piece, this.filledChecksum);
       rest = rest.subarray(piece.length);
     }
   }
@@ -59,7 +65,7 @@ export class S3Sink implements ByteSink {
   async close(): Promise<void> {
     try {
       if (!this.upload)
-        return await this.send((Body) => this.client.send(new PutObjectCommand({ ...this.address, Body })));
+        return await this.send((content) => this.client.send(new PutObjectCommand({ ...this.address, ...content })));
       this.sendPart();
       await this.sendingFewerThan(1);
       const MultipartUpload = { Parts: this.parts };
@@ -80,6 +86,10 @@ export class S3Sink implements ByteSink {
     await upload?.then((started) => this.client.send(new AbortMultipartUploadCommand(started))).catch(() => {});
   }
 
+  async crc32(): Promise<number> {
+    return this.sentChecksum;
+  }
+
   /** A file's first buffer grows by steps, so that many small files take little memory. */
   private roomFor(bytes: number, partBytes: number): Buffer {
     const old = this.buffer;
@@ -91,10 +101,13 @@ export class S3Sink implements ByteSink {
     return this.buffer;
   }
 
-  private async send(request: (body: Buffer) => Promise<unknown>): Promise<void> {
+  private async send(request: (content: { Body: Buffer; ChecksumCRC32: string }) => Promise<unknown>): Promise<void> {
     const { buffer, filled } = this;
-    [this.buffer, this.filled] = [undefined, 0];
-    await request(buffer?.subarray(0, filled) ?? Buffer.alloc(0));
+    const checksum = Buffer.alloc(4);
+    checksum.writeUInt32BE(this.filledChecksum);
+    this.sentChecksum = combineCrc32(this.sentChecksum, this.filledChecksum, filled);
+    [this.buffer, this.filled, this.filledChecksum] = [undefined, 0, 0];
+    await request({ Body: buffer?.subarray(0, filled) ?? Buffer.alloc(0), ChecksumCRC32: checksum.toString('base64') });
     if (buffer) this.pool.give(buffer);
   }
 
@@ -104,8 +117,8 @@ export class S3Sink implements ByteSink {
       .then(({ UploadId }) => ({ ...this.address, UploadId }));
     const { upload, parts } = this;
     const PartNumber = parts.push({});
-    const sent = this.send(async (Body) => {
-      const command = new UploadPartCommand({ ...(await upload), PartNumber, Body, ChecksumAlgorithm: 'CRC32' });
+    const sent = this.send(async (content) => {
+      const command = new UploadPartCommand({ ...(await upload), PartNumber, ...content });
       const { ETag, ChecksumCRC32 } = await this.client.send(command);
       parts[PartNumber - 1] = { PartNumber, ETag, ChecksumCRC32 };
     })

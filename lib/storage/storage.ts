@@ -39,6 +39,8 @@ export interface ByteSink {
   close(): Promise<void>;
   /** Leaves nothing behind, and never throws. */
   abort(): Promise<void>;
+  /** Of the closed file. S3 wants one with each upload, which spares the writer a second pass. */
+  crc32?(): Promise<number | undefined>;
 }
 
 export interface TaggedText {

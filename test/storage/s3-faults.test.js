@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { swapDocument } from '../../lib/run/documents';
 import { createS3Client } from '../../lib/storage/s3-client';
@@ -200,6 +201,18 @@ describe('a multipart upload', () => {
       Array.from({ length: 10_000 }, (_, index) => partBytesFor(expected, index)).reduce((sum, bytes) => sum + bytes);
     expect(capacity(5e12)).toBeGreaterThan(5e12);
     expect(capacity(0)).toBeGreaterThan(500e9);
+  });
+
+  it('gives each part its own CRC32, and the writer that of the whole', async () => {
+    const { storage, requests } = await stub(failing());
+    const bytes = patterned(11 * MIB + 3);
+    const sink = storage.create('s3://bucket/key');
+    for (let at = 0; at < bytes.length; at += 3 * MIB) await sink.write(bytes.subarray(at, at + 3 * MIB));
+    await sink.close();
+    const parts = requests.filter((request) => stepOf(request) === 'part');
+    const declared = parts.map(({ headers }) => Buffer.from(headers['x-amz-checksum-crc32'], 'base64').readUInt32BE());
+    expect(declared).toEqual(parts.map(({ body }) => crc32(body)));
+    expect([parts.length, await sink.crc32()]).toEqual([3, crc32(bytes)]);
   });
 
   it('is not used for a small file, which is checked by CRC32 and not hashed again', async () => {

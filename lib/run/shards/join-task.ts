@@ -1,12 +1,12 @@
 // Makes one large part on the server, without its rows passing through a function again.
 import { crc32 } from 'node:zlib';
 import { Heap } from '../../kernels/heap';
+import { combineCrc32 } from '../../storage/crc32';
 import { bytesIn, type Storage } from '../../storage/storage';
 import { checksumText } from '../stream/part-stream';
 import type { WrittenPart } from '../stream/request';
 import { stagedPart } from '../work-area';
 import type { Part, Segment } from './assemble-task';
-import { combineCrc32 } from './crc32';
 import { type PlannedTask, planFor } from './worker-plan';
 import type { Worker } from './workplace';
 

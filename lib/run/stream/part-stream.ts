@@ -36,7 +36,8 @@ export class PartStream {
     await this.flush();
     for await (const packed of this.packer?.end() ?? []) await this.store(packed);
     await this.sink.close();
-    return { rows, bytes: this.bytes, crc32: checksumText(this.checksum) };
+    const checksum = (await this.sink.crc32?.()) ?? this.checksum;
+    return { rows, bytes: this.bytes, crc32: checksumText(checksum) };
   }
 
   abort(): Promise<void> {
@@ -58,7 +59,7 @@ export class PartStream {
 
   private store(chunk: Uint8Array): Promise<void> {
     this.bytes += chunk.length;
-    this.checksum = crc32(chunk, this.checksum);
+    if (!this.sink.crc32) this.checksum = crc32(chunk, this.checksum);
     return this.sink.write(chunk);
   }
 }

@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { combineCrc32 } from '../../../lib/run/shards/crc32';
 import { fansOut, shardBytesFor } from '../../../lib/run/shards/sizing';
+import { combineCrc32 } from '../../../lib/storage/crc32';
 import { jobOf } from '../../support/run-job.js';
 
 const GIB = 2 ** 30;
