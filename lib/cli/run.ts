@@ -10,6 +10,7 @@ import { describeRun, shortPath } from './describe-run';
 import { EXIT, interruptSignal, problemsIn, report, UsageError } from './exit';
 import type { JobFlags } from './job-flags';
 import { loadJob } from './load-job';
+import { restrainOptimiser } from './optimiser';
 import { progressLine } from './progress';
 import { complain, counted, duration, note, print, printable, warn } from './terminal';
 
@@ -30,7 +31,10 @@ export async function run(jobPath: string, flags: RunFlags): Promise<number> {
   const result = await runJob(openStorage(), placed, {
     force: flags.force,
     signal: interruptSignal(),
-    onProgress: progress.show,
+    onProgress(done, inputBytes) {
+      restrainOptimiser(inputBytes);
+      progress.show(done, inputBytes);
+    },
     onWait(path) {
       progress.clear();
       if (!awaited.has(path)) note(`Waiting for a run that is under way: ${shortPath(path)}`);
