@@ -30,6 +30,7 @@ async function invoke(job, message) {
 const lineOf = (name, runs, megabytes) => [
   name,
   megabytes ? Math.round(megabytes / median(runs.map((run) => run.seconds))) : '',
+  median(runs.map((run) => run.seconds)).toFixed(1),
   median(runs.map((run) => run.elapsed)).toFixed(1),
   Math.round(Math.max(...runs.map((run) => run.mebibytes))),
 ];
@@ -90,11 +91,12 @@ export async function handler(settings) {
   };
   try {
     const lines = [
-      await merge(deployer(), minio, settings),
       await smallParts(deployer(slow.endpoint)),
       await smallInputs(deployer(slow.endpoint)),
+      // Last, because MinIO stays busy with its gigabytes for a while.
+      await merge(deployer(), minio, settings),
     ];
-    printTable('The bundled handler on MinIO', ['', 'MB per CPU-second', 'Elapsed, s', 'Peak MiB'], lines);
+    printTable('The bundled handler on MinIO', ['', 'MB per CPU-second', 'CPU, s', 'Elapsed, s', 'Peak MiB'], lines);
   } finally {
     for (const running of started) await running.stop();
   }

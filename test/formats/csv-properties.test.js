@@ -154,3 +154,26 @@ test('what the writer writes, csv-parse reads back, in any dialect', async () =>
     settings,
   );
 });
+
+test('a value is enclosed only where it must be, whichever neighbours it keeps from its file', async () => {
+  const separators = fc.constantFrom(',', ';', '\t', ' ', 'a');
+  const picks = fc.array(fc.tuple(fc.nat(11), fc.integer({ min: 1, max: 12 })), { minLength: 1, maxLength: 3 });
+  await fc.assert(
+    fc.asyncProperty(table, dialect, separators, picks, async (rows, saved, separator, ranges) => {
+      const all = rows[0].map((_, column) => column);
+      const picked = ranges.flatMap(([from, count]) => all.slice(from % all.length).slice(0, count));
+      const select = picked.map((column, position) => ({ name: `c${column}`, rename: `to${position}` }));
+      const { parts } = await runJob({
+        files: save(rows, saved),
+        input: { separator: saved.separator, enclosure: saved.enclosure, escape: saved.escape },
+        steps: [{ selectValues: { select } }],
+        output: { separator, header: false },
+      });
+      const spell = (text) =>
+        /["\r\n]/.test(text) || text.includes(separator) ? `"${text.replaceAll('"', '""')}"` : text;
+      const lines = rows.map((row) => picked.map((column) => spell(row[column])).join(separator) || '""');
+      expect(parts).toEqual([`${lines.join('\n')}\n`]);
+    }),
+    settings,
+  );
+});
