@@ -5,7 +5,7 @@ import { measure } from './measure.mjs';
 import { here, scratch } from './workspace.mjs';
 
 export const catenaCommand = (workload, data) => [
-  ...[process.execPath, here('../dist/catena.js'), 'run', here(`jobs/${workload}.yaml`)],
+  ...[process.execPath, here('../dist/catena.cjs'), 'run', here(`jobs/${workload}.yaml`)],
   ...['--root', data, '--output', scratch('out'), '--force', '--json'],
 ];
 

@@ -48,7 +48,7 @@ export const dataInDialect = (rows, dialect) =>
       const job = join(scratch('job'), 'job.json');
       const output = { path: folder, name, manifests: scratch('manifests'), ...DIALECTS[dialect] };
       writeFileSync(job, JSON.stringify({ name: 'dialect', inputs: { main: { path: join(plain, name) } }, output }));
-      execFileSync(process.execPath, [here('../dist/catena.js'), 'run', job]);
+      execFileSync(process.execPath, [here('../dist/catena.cjs'), 'run', job]);
     }
   });
 

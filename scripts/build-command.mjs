@@ -1,12 +1,22 @@
-// Builds dist/catena.js, the launcher, and the files that it loads.
+// Builds dist/catena.cjs, the launcher, and the files that it loads.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { build, transform } from 'esbuild';
 
-const LAUNCHER = 'dist/catena.js';
+const LAUNCHER = 'dist/catena.cjs';
+
+/** Commander loads this, and Node's networking with it, for a kind of subcommand that Catena has none of. */
+const withoutChildProcesses = {
+  name: 'without-child-processes',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('commander') ? { path, namespace: 'empty' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
+  },
+};
 
 export async function buildCommand(forNode) {
   // What a command imports on demand stays out of the others' start-up. esbuild splits only ES modules, and Node 20
@@ -18,11 +28,12 @@ export async function buildCommand(forNode) {
     supported: { 'dynamic-import': false },
     define: { 'import.meta': 'importMeta' },
   };
-  for (const { path, text } of (await build({ ...forNode, ...split })).outputFiles) {
+  const plugins = [...forNode.plugins, withoutChildProcesses];
+  for (const { path, text } of (await build({ ...forNode, ...split, plugins })).outputFiles) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, (await transform(text, asScript)).code);
   }
-  copyFileSync('scripts/launcher.mjs', LAUNCHER);
+  copyFileSync('scripts/launcher.cjs', LAUNCHER);
   chmodSync(LAUNCHER, 0o755);
   saveBytecode();
 }
@@ -44,11 +55,11 @@ output: { path: out }
 `,
   );
   writeFileSync(
-    join(folder, 'run.mjs'),
-    `import { writeFileSync } from 'node:fs';
-import { scripts } from ${JSON.stringify(pathToFileURL(resolve(LAUNCHER)))};
-process.on('exit', () => scripts.forEach((script, url) => writeFileSync(new URL(url), script.createCachedData())));`,
+    join(folder, 'run.cjs'),
+    `const { writeFileSync } = require('node:fs');
+const { scripts } = require(${JSON.stringify(resolve(LAUNCHER))});
+process.on('exit', () => scripts.forEach((script, path) => writeFileSync(path, script.createCachedData())));`,
   );
-  execFileSync(process.execPath, ['run.mjs', 'run', 'job.yaml'], { cwd: folder });
+  execFileSync(process.execPath, ['run.cjs', 'run', 'job.yaml'], { cwd: folder });
   rmSync(folder, { recursive: true });
 }

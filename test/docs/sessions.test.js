@@ -10,7 +10,7 @@ import { blocksOf, PAGES } from './markdown';
 function newProject() {
   const folder = scratch();
   mkdirSync(join(folder, 'node_modules/.bin'), { recursive: true });
-  const links = { catena: '.', '.bin/catena': 'dist/catena.js', 'aws-cdk-lib': 'node_modules/aws-cdk-lib' };
+  const links = { catena: '.', '.bin/catena': 'dist/catena.cjs', 'aws-cdk-lib': 'node_modules/aws-cdk-lib' };
   for (const [name, target] of Object.entries(links)) symlinkSync(resolve(target), join(folder, 'node_modules', name));
   return folder;
 }

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { filesIn, scratch } from './scratch.js';
 
-export const CATENA = join(import.meta.dirname, '../../dist/catena.js');
+export const CATENA = join(import.meta.dirname, '../../dist/catena.cjs');
 
 /** Calls the command in a folder, and waits for it. An object among the arguments adds to its environment. */
 export function catenaIn(cwd, ...args) {
