@@ -7,8 +7,8 @@
 import { CELL, cellAt, lengthOf, SUSPECT, setCell, setResult, setWord, startOf, wordAt } from './cell';
 import { firstBits } from './text';
 
-const LF: i8 = 10;
-const CR: i8 = 13;
+export const LF: i8 = 10;
+export const CR: i8 = 13;
 const SPACE: u8 = 32;
 
 function positionsOf(byte: v128, a: v128, b: v128, c: v128, d: v128): u64 {
@@ -17,7 +17,7 @@ function positionsOf(byte: v128, a: v128, b: v128, c: v128, d: v128): u64 {
   return <u64>low | ((<u64>high) << 32);
 }
 
-function either(bytes: v128, one: v128, other: v128): v128 {
+export function either(bytes: v128, one: v128, other: v128): v128 {
   return v128.or(i8x16.eq(bytes, one), i8x16.eq(bytes, other));
 }
 

@@ -1,10 +1,10 @@
 export { clearSet, rehashSet } from './byte-set';
 export { RESULTS } from './cell';
 export { compareBytes } from './compare';
-export * from './csv';
+export { fieldCells, scanRows, unquoteCells } from './csv';
 export * from './fixed';
 export * from './group-ranks';
-export { joinCommonRows, joinRows } from './join';
+export * from './join';
 export * from './join-groups';
 export * from './json-keys';
 export { scanObjects } from './json-scan';

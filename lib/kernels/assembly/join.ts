@@ -66,7 +66,7 @@ function appendEnclosed(out: usize, start: usize, length: u32, style: Style): us
 }
 
 /** A bit for each byte that is LF, CR, or the first of the separator. */
-export function breaksAndSeparators(bytes: v128, separator: v128): u32 {
+function breaksAndSeparators(bytes: v128, separator: v128): u32 {
   // Looked up by its low four bits, a byte finds itself only if it is LF or CR.
   const breaks = i8x16.swizzle(i8x16(-1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 10, 0, 0, 13, 0, 0), bytes);
   return i8x16.bitmask(v128.or(i8x16.eq(bytes, separator), i8x16.eq(bytes, breaks)));

@@ -1,6 +1,6 @@
 // A passage is some neighbouring fields of a CSV row, in one cell. These kernels spell it as the writer would.
 import { append, cellAt, lengthOf, setCell, setResult, setWord, startOf, wordAt } from './cell';
-import { breaksAndSeparators } from './join';
+import { CR, either, LF } from './csv';
 import { firstBits } from './text';
 
 const QUOTE: u8 = 0x22;
@@ -21,7 +21,7 @@ export function swapSeparators(cells: usize, rows: i32, old: u8, separator: u8, 
     for (let done: u32 = 0; done < length; done += 16) {
       const bytes = v128.load(start + done);
       v128.store(to + done, v128.bitselect(separators, bytes, i8x16.eq(bytes, olds)));
-      const found = v128.or(i8x16.eq(bytes, separators), i8x16.eq(bytes, i8x16.splat(QUOTE)));
+      const found = either(bytes, separators, i8x16.splat(QUOTE));
       awkward |= i8x16.bitmask(found) & firstBits(length - done);
     }
     if (awkward !== 0) setWord(rowNumbers, count++, row);
@@ -44,8 +44,11 @@ function respellField(to: usize, start: usize, end: usize, separators: v128): us
   do {
     const bytes = v128.load(from + done);
     v128.store(to + done, bytes);
-    const quotes = i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(QUOTE)));
-    special |= (inline.always(breaksAndSeparators(bytes, separators)) | quotes) & firstBits(length - done);
+    const found = v128.or(
+      either(bytes, separators, i8x16.splat(QUOTE)),
+      either(bytes, i8x16.splat(LF), i8x16.splat(CR)),
+    );
+    special |= i8x16.bitmask(found) & firstBits(length - done);
     done += 16;
   } while (done < length);
   if (special === 0) return to + length;
