@@ -17,7 +17,7 @@ import {
 } from './storage';
 import { chunksIn, writeFile } from './write-file';
 
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 1024 * 1024;
 
 // The change time betrays a rewrite that kept the size and put the modification time back.
 const versionOf = ({ size, mtimeNs, ctimeNs }: fs.BigIntStats) =>

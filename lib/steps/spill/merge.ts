@@ -15,7 +15,7 @@ const CURSOR_BYTES = 16;
 const AT = 0;
 const END = 1;
 
-const MOST_RECORDS = 4096;
+const MOST_RECORDS = 16384;
 
 export const bufferBytesOf = (runs: readonly Run[]): number => runs.reduce((sum, run) => sum + run.bufferBytes, 0);
 

@@ -6,6 +6,8 @@ import type { RecordList, RunBuffer } from './run-buffer';
 export type SpillContext = Pick<StepContext, 'heap' | 'memoryBytes' | 'createSpillFile'>;
 
 const READ_BYTES = 64 << 10;
+/** A merge yields a batch at each read, so where there is room it reads more. */
+const AMPLE_READ_BYTES = 512 << 10;
 const WRITE_BYTES = 256 << 10;
 /** A small budget still merges this many runs at once. */
 const LEAST_FAN_IN = 4;
@@ -62,7 +64,10 @@ export class RunFile {
   }
 
   private merge(runs: readonly Run[]): Iterable<RecordList> {
-    return mergeRuns(this.heap, this.file, runs, this.buffer.space(bufferBytesOf(runs)));
+    const spare = Math.floor((this.buffer.size - bufferBytesOf(runs)) / runs.length);
+    const extra = Math.max(0, Math.min(spare, AMPLE_READ_BYTES - READ_BYTES));
+    const widened = runs.map((run) => ({ ...run, bufferBytes: run.bufferBytes + extra }));
+    return mergeRuns(this.heap, this.file, widened, this.buffer.space(bufferBytesOf(widened)));
   }
 
   private write(lists: Iterable<RecordList>, bufferBytes: number): void {

@@ -9,7 +9,7 @@ export interface SortedRows {
   readonly batch: Batch;
 }
 
-const BATCH_BYTES = 256 << 10;
+const BATCH_BYTES = 512 << 10;
 const SMALLEST_SHARE = 256;
 
 /**
