@@ -7,8 +7,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GetObjectCommand } from '@aws-sdk/client-s3';
-import { Upload } from '@aws-sdk/lib-storage';
+import { GetObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
 import { objectCreated, sqsEvent } from '../test/support/aws-events.js';
 import { deployLocally, keyOf } from '../test/support/local-deployment.js';
 import { startS3 } from '../test/support/s3.js';
@@ -57,8 +56,8 @@ async function measured(name, lambda, event) {
 async function deliver(s3, name, capacity) {
   const job = await deployLocally(s3, JOB, { capacity, sqsEndpoint: queues.endpoint });
   const worker = job.startWorker();
-  const params = { Bucket: job.bucket.name, Key: 'in/orders.csv', Body: Readable.from(chunks) };
-  const { ETag } = await new Upload({ client: s3.client, params, partSize: 64 << 20 }).done();
+  const params = { Bucket: job.bucket.name, Key: 'in/orders.csv', Body: Readable.from(chunks), ContentLength: bytes };
+  const { ETag } = await s3.client.send(new PutObjectCommand(params));
   const event = objectCreated({ bucket: params.Bucket, key: params.Key, etag: ETag });
   await measured(name, worker, sqsEvent([{ MessageId: '1', Body: JSON.stringify(event), Attributes: {} }]));
   return job;

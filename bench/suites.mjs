@@ -1,7 +1,7 @@
 // The suites that run on local files.
 import { execFileSync } from 'node:child_process';
 import { catena, catenaCommand, PEERS } from './contenders.mjs';
-import { inRounds, measure, median, printTable } from './measure.mjs';
+import { inRounds, measure, printTable } from './measure.mjs';
 import { DIALECT_NAMES, dataInDialect, dataOf, here, inputMegabytes } from './workspace.mjs';
 
 const WORKLOADS = ['select', 'merge', 'format', 'union', 'group', 'group-unsorted'];
@@ -113,16 +113,16 @@ export async function scale({ rows, rounds }) {
 export async function startup({ rounds }) {
   const data = await dataOf(10);
   // The timer counts in steps of 10 ms, so one sample is twenty runs.
-  const perRun = (command) =>
-    measure(['sh', '-c', 'for i in $(seq 20); do "$@" > /dev/null || exit; done', 'sh', ...command]).seconds * 50;
-  const milliseconds = (command) => whole(median(Array.from({ length: rounds }, () => perRun(command))));
-  printTable(
-    'Start-up',
-    ['', 'CPU, ms'],
-    [
-      ['Node, doing nothing', milliseconds([process.execPath, '-e', ''])],
-      ['select on 10 rows', milliseconds(catenaCommand('select', data))],
-      ['format on 10 rows', milliseconds(catenaCommand('format', data))],
-    ],
+  const twenty = (command) =>
+    measure(['sh', '-c', 'for i in $(seq 20); do "$@" > /dev/null || exit; done', 'sh', ...command]);
+  const results = inRounds(
+    {
+      'Node, doing nothing': () => twenty([process.execPath, '-e', '']),
+      'select on 10 rows': () => twenty(catenaCommand('select', data)),
+      'format on 10 rows': () => twenty(catenaCommand('format', data)),
+    },
+    rounds,
   );
+  const lines = Object.entries(results).map(([name, { seconds }]) => [name, whole(seconds * 50)]);
+  printTable('Start-up', ['', 'CPU, ms'], lines);
 }
