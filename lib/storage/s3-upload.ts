@@ -16,11 +16,16 @@ import type { ByteSink } from './storage';
 
 const MIB = 1024 * 1024;
 const SMALLEST_BUFFER_BYTES = 16 * 1024;
-const PARTS_AT_ONCE = 3;
+/** At 5 MiB a part, S3's requests cost several times what the function does, so a large file takes more memory. */
+const LARGE_FILE_BYTES = 256 * MIB;
+const LARGE_PART_BYTES = 16 * MIB;
+
+const partsAtOnce = (partBytes: number) => (partBytes < LARGE_PART_BYTES ? 3 : 2);
 
 /** The size of part `index`, from 0. The last few thousand grow, in case the file is far larger than expected. */
 export function partBytesFor(expectedBytes: number, index: number): number {
-  const planned = Math.max(MIN_PART_BYTES, Math.ceil(expectedBytes / MAX_PARTS / MIB) * MIB);
+  const least = expectedBytes < LARGE_FILE_BYTES ? MIN_PART_BYTES : LARGE_PART_BYTES;
+  const planned = Math.max(least, Math.ceil(expectedBytes / MAX_PARTS / MIB) * MIB);
   return Math.min(planned * 2 ** Math.max(0, Math.floor((index - 6000) / 500)), 2047 * MIB);
 }
 
@@ -51,7 +56,7 @@ export class S3Sink implements ByteSink {
       const partBytes = partBytesFor(this.expectedBytes, this.parts.length);
       if (this.filled === partBytes) {
         this.sendPart();
-        await this.sendingFewerThan(PARTS_AT_ONCE + 1);
+        await this.sendingFewerThan(partsAtOnce(partBytes) + 1);
         continue;
       }
       const piece = rest.subarray(0, partBytes - this.filled);

@@ -73,7 +73,7 @@ export interface Storage {
   list(prefix: string, depth?: number): AsyncIterable<ListedObject>;
   /** A chunk is valid until the next is pulled. Throws `ObjectGoneError` rather than read another version. */
   read(object: PinnedObject, options?: ReadOptions): AsyncIterable<Uint8Array>;
-  /** The file appears whole, when the sink closes. `expectedBytes` is a rough size, which matters past 48 GiB. */
+  /** The file appears whole, when the sink closes. `expectedBytes` is a rough size, for sizing requests. */
   create(path: string, expectedBytes?: number): ByteSink;
   get(path: string): Promise<TaggedText | undefined>;
   /**

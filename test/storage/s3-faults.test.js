@@ -194,9 +194,10 @@ describe('a multipart upload', () => {
 
   it('has parts large enough for the size expected', async () => {
     const { storage, requests } = await stub(failing());
-    await writeFile(storage, 's3://bucket/key', megabytes(12), 100 * 1024 * MIB);
+    await writeFile(storage, 's3://bucket/key', megabytes(22), 200 * 1024 * MIB);
     const sizes = requests.filter((request) => stepOf(request) === 'part').map(({ body }) => body.length);
-    expect(sizes.sort((a, b) => a - b)).toEqual([MIB, 11 * MIB]);
+    expect(sizes.sort((a, b) => a - b)).toEqual([MIB, 21 * MIB]);
+    expect([0, 1e9].map((expected) => partBytesFor(expected, 0))).toEqual([5 * MIB, 16 * MIB]);
     const capacity = (expected) =>
       Array.from({ length: 10_000 }, (_, index) => partBytesFor(expected, index)).reduce((sum, bytes) => sum + bytes);
     expect(capacity(5e12)).toBeGreaterThan(5e12);
