@@ -37,7 +37,7 @@ export interface BatchJobProps {
 
   /**
    * In MiB. Lambda grants CPU in proportion.
-   * @default 1024
+   * @default 768
    */
   readonly memorySize?: number;
   /**

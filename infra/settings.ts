@@ -2,7 +2,8 @@ import { Duration, type Size, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { BatchJobProps } from './props';
 
-const DEFAULT_MEMORY_MIB = 1024;
+/** Buys the share of a core at which the engine fills Lambda's network; see docs/performance.md. */
+const DEFAULT_MEMORY_MIB = 768;
 const LONGEST_TIMEOUT = Duration.minutes(15);
 
 export function withDefaults(props: BatchJobProps) {

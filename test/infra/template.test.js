@@ -23,6 +23,7 @@ describe('the functions', () => {
       Runtime: 'nodejs24.x',
       Architectures: ['arm64'],
       Handler: 'worker.handler',
+      MemorySize: 768,
       Timeout: 900,
     });
     const asset = join(stack.node.root.outdir, `asset.${Code.S3Key.replace('.zip', '')}`);
