@@ -26,7 +26,10 @@ const TICKS_PER_SECOND = 100;
 
 const text = readFileSync(source);
 const body = text.subarray(text.indexOf('\n') + 1);
-const chunks = [text, ...Array(copies - 1).fill(body)];
+// MinIO refuses a chunk of more than 16 MiB.
+const inMebibytes = (whole) =>
+  Array.from({ length: Math.ceil(whole.length / 2 ** 20) }, (_, at) => whole.subarray(at << 20, (at + 1) << 20));
+const chunks = [text, ...Array(copies - 1).fill(body)].flatMap(inMebibytes);
 const bytes = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
 
 function usage({ pid }) {
