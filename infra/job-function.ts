@@ -29,6 +29,9 @@ const NETWORK_ACTIONS = [
   'ec2:UnassignPrivateIpAddresses',
 ];
 
+/** Left alone, Node 24 may keep over 100 MiB of garbage in its young generation. */
+const NODE_OPTIONS = '--max-semi-space-size=16';
+
 /** A handler with a log group and a role of its own. AWS's managed policies would let it write to any log group. */
 export class JobFunction extends Construct {
   readonly function: LambdaFunction;
@@ -51,7 +54,7 @@ export class JobFunction extends Construct {
       timeout: settings.timeout,
       ephemeralStorageSize: props.ephemeralStorageSize,
       reservedConcurrentExecutions: props.reservedConcurrency,
-      environment: props.environment,
+      environment: { ...props.environment, NODE_OPTIONS },
       role,
       logGroup,
       vpc: settings.vpc,

@@ -1,4 +1,5 @@
-const MOST_IDLE_BYTES = 32 * 1024 * 1024;
+/** All that a run of large parts has in use at once. */
+const MOST_IDLE_BYTES = 64 * 1024 * 1024;
 
 /** V8 answers every few MB of new buffers with a full collection, which costs more than the upload that they carry. */
 export class BufferPool {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Template } from 'aws-cdk-lib/assertions';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { stackWithEveryProp } from '../support/every-prop.js';
+import { NODE_OPTIONS } from '../support/local-deployment.js';
 import { propertiesOf, readable, statementsOf } from '../support/synthesis.js';
 
 const { stack, plain, tuned, first, second, onSuccess, onFailure } = stackWithEveryProp();
@@ -24,6 +25,7 @@ describe('the functions', () => {
       Architectures: ['arm64'],
       Handler: 'worker.handler',
       MemorySize: 768,
+      Environment: { Variables: { NODE_OPTIONS } },
       Timeout: 900,
     });
     const asset = join(stack.node.root.outdir, `asset.${Code.S3Key.replace('.zip', '')}`);

@@ -9,6 +9,7 @@ import { startFunction } from './lambda.js';
 import { newQueue } from './sqs.js';
 
 const HANDLERS = join(import.meta.dirname, '../../dist/functions');
+export const NODE_OPTIONS = '--max-semi-space-size=16';
 export const DEPLOYMENT_ARN = 'arn:aws:sqs:us-east-1:000000000000:triggers';
 
 /** The dummy credentials and switches of this process. */
@@ -31,6 +32,7 @@ export async function deployLocally(s3, text, options = {}) {
   const states = await startExecutionList();
   const environment = {
     ...awsEnvironment(),
+    NODE_OPTIONS,
     AWS_ENDPOINT_URL: through ?? s3.endpoint,
     AWS_ENDPOINT_URL_SQS: through ?? sqsEndpoint,
     AWS_ENDPOINT_URL_EVENTBRIDGE: bus.endpoint,
