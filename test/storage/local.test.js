@@ -50,7 +50,7 @@ it('takes a conditional write at once after a writer was killed', async () => {
 });
 
 it('notices a file that grows while it is read', async () => {
-  const path = `${scratch({ file: Buffer.alloc(600_000) })}/file`;
+  const path = `${scratch({ file: Buffer.alloc(3_000_000) })}/file`;
   const read = async () => {
     for await (const _ of storage.read(await storage.stat(path))) appendFileSync(path, 'more');
   };
