@@ -17,7 +17,7 @@ import type { ByteSink } from './storage';
 const MIB = 1024 * 1024;
 const SMALLEST_BUFFER_BYTES = 16 * 1024;
 /** At 5 MiB a part, S3's requests cost several times what the function does, so a large file takes more memory. */
-const LARGE_FILE_BYTES = 256 * MIB;
+const LARGE_FILE_BYTES = 32 * MIB;
 const LARGE_PART_BYTES = 16 * MIB;
 
 const partsAtOnce = (partBytes: number) => (partBytes < LARGE_PART_BYTES ? 3 : 2);

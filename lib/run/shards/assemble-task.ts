@@ -29,7 +29,8 @@ export interface AssembleTask extends PlannedTask {
 export async function assembleTask(task: AssembleTask, worker: Worker): Promise<WrittenPart[]> {
   const { storage, folder } = worker;
   const { output } = await planFor(worker, task, new Heap());
-  const openPart = (index: number) => storage.create(stagedPart(folder, index));
+  const allBytes = task.parts.reduce((sum, { bytes }) => sum + bytes, 0);
+  const openPart = (index: number) => storage.create(stagedPart(folder, index), allBytes);
   const sequence = new PartSequence(output, { openPart, openParts: REQUESTS_AT_ONCE }, task.parts[0]?.index);
   const chunks = chunksIn(storage, task.segments);
   try {

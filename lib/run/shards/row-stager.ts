@@ -1,10 +1,10 @@
 import { serialize } from 'node:v8';
-import { crc32 } from 'node:zlib';
 import { CELL_BYTES } from '../../columns/vector';
 import type { Tally } from '../../job/plan/frame';
 import type { ByteSink } from '../../storage/storage';
 import { join } from '../../values/join';
 import { NOTHING, plus } from '../stream/part-cutter';
+import { PartStream } from '../stream/part-stream';
 import type { RowSink } from '../stream/pump';
 import { bytesOf, type RenderedRows } from '../stream/rendered-rows';
 import { type BatchDetail, type Block, type BlockTable, keyText, type StagedRows } from './row-index';
@@ -18,12 +18,11 @@ const LEAST_BLOCKS = 4;
 export class RowStager implements RowSink {
   /** Once ended, if there was a row. */
   staged: StagedRows | undefined;
-  private rows: ByteSink | undefined;
+  private rows: PartStream | undefined;
   private details: ByteSink | undefined;
   private readonly blocks: Block[] = [];
   private open: { before?: Tally; lastGroup: Tally; details: BatchDetail[] } = { lastGroup: NOTHING, details: [] };
   private count = 0;
-  private checksum = 0;
   private keys: StagedRows['keys'];
 
   constructor(
@@ -48,8 +47,7 @@ export class RowStager implements RowSink {
 
     const bytes = bytesOf(rows.lines);
     this.count += rows.count;
-    this.checksum = crc32(bytes, this.checksum);
-    this.rows ??= storage.create(`${prefix}rows`);
+    this.rows ??= new PartStream(storage.create(`${prefix}rows`, this.shardBytes));
     await this.rows.write(bytes);
     const block = plus(open.before ?? NOTHING, open.lastGroup);
     if (block.rows >= BLOCK_ROWS || block.bytes >= this.shardBytes / LEAST_BLOCKS) await this.closeBlock();
@@ -59,13 +57,14 @@ export class RowStager implements RowSink {
     if (!this.rows) return;
     const { storage, prefix } = this.worker;
     if (this.open.lastGroup.rows > 0) await this.closeBlock();
-    const stored = (sink: ByteSink, name: string) => sink.close().then(() => pin(storage, prefix + name));
+    const written = this.rows.close(this.count);
     const [rows, details] = await Promise.all([
-      stored(this.rows, 'rows'),
-      this.details && stored(this.details, 'details'),
+      written.then(() => pin(storage, `${prefix}rows`)),
+      this.details?.close().then(() => pin(storage, `${prefix}details`)),
       writeJson(storage, `${prefix}table`, { blocks: this.blocks, files: this.files } satisfies BlockTable),
     ]);
-    this.staged = { count: this.count, rows, crc32: this.checksum, table: `${prefix}table`, details, keys: this.keys };
+    const crc32 = Number.parseInt((await written).crc32, 16);
+    this.staged = { count: this.count, rows, crc32, table: `${prefix}table`, details, keys: this.keys };
   }
 
   async abort(): Promise<void> {
