@@ -25,7 +25,7 @@ steps:
   - label: fit to pay
     filter:
       all:
-        - { field: payee, matches: '^[ -~]+$' }
+        - { field: payee, matches: "^[ -~]+$" }
         - { field: sort_code, matches: '^\d{6}$' }
         - { field: account, matches: '^\d{6,8}$' }
         - { field: amount, greaterThan: 0 }
