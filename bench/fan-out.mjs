@@ -12,6 +12,7 @@ import { objectCreated, sqsEvent } from '../test/support/aws-events.js';
 import { deployLocally, keyOf } from '../test/support/local-deployment.js';
 import { startS3 } from '../test/support/s3.js';
 import { startMinio } from '../test/support/services.js';
+import { usageOf } from './measure.mjs';
 
 const [source, copies = 10, shards = 40] = process.argv.slice(2);
 const JOB = `
@@ -22,36 +23,29 @@ steps:
 output: { path: out, splitEvery: 100000, footer: true }
 triggers: { upload: orders }
 `;
-const TICKS_PER_SECOND = 100;
 
 const text = readFileSync(source);
 const body = text.subarray(text.indexOf('\n') + 1);
-// MinIO refuses a chunk of more than 16 MiB.
+// MinIO drops an upload whose chunks are very large.
 const inMebibytes = (whole) =>
   Array.from({ length: Math.ceil(whole.length / 2 ** 20) }, (_, at) => whole.subarray(at << 20, (at + 1) << 20));
 const chunks = [text, ...Array(copies - 1).fill(body)].flatMap(inMebibytes);
 const bytes = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
 
-function usage({ pid }) {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13).map(Number);
-  const peak = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
-  return { seconds: (user + system) / TICKS_PER_SECOND, peak };
-}
-
 const spent = {};
-function record(name, before, { seconds, peak }) {
+function record(name, before, { seconds, mebibytes }) {
   const { calls = 0, cpuSeconds = 0, peakMiB = 0 } = spent[name] ?? {};
   spent[name] = {
     calls: calls + 1,
     cpuSeconds: cpuSeconds + seconds - before.seconds,
-    peakMiB: Math.max(peakMiB, peak),
+    peakMiB: Math.max(peakMiB, mebibytes),
   };
 }
 
 async function measured(name, lambda, event) {
-  const before = usage(lambda);
+  const before = usageOf(lambda);
   const answer = await lambda.invoke(event);
-  record(name, before, usage(lambda));
+  record(name, before, usageOf(lambda));
   return answer;
 }
 
@@ -90,10 +84,10 @@ async function execute(job) {
 }
 
 async function killDuring(lambda, event) {
-  const before = usage(lambda);
+  const before = usageOf(lambda);
   const killed = assert.rejects(lambda.invoke(event), /process ended/);
-  while (usage(lambda).seconds - before.seconds < spent.shard.cpuSeconds / spent.shard.calls / 3) await sleep(5);
-  record('killed shard', before, usage(lambda));
+  while (usageOf(lambda).seconds - before.seconds < spent.shard.cpuSeconds / spent.shard.calls / 3) await sleep(5);
+  record('killed shard', before, usageOf(lambda));
   await Promise.all([lambda.stop(), killed]);
 }
 

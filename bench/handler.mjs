@@ -3,24 +3,18 @@ import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import { median, printTable } from './measure.mjs';
+import { median, printTable, usageOf } from './measure.mjs';
 import { dataOf, here } from './workspace.mjs';
 
 const SMALL_FILES = 10_000;
 const ADDED_MS = 20;
-
-function usageOf(pid) {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13).map(Number);
-  const [, kibibytes] = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'));
-  return { seconds: (user + system) / 100, mebibytes: kibibytes / 1024 };
-}
 
 /** One cold function, from its start to the end of one run. */
 async function invoke(job, message) {
   await job.triggers.send(message);
   const [started, worker] = [performance.now(), job.startWorker()];
   const { logs } = await job.triggers.feed(worker);
-  const usage = { ...usageOf(worker.pid), elapsed: (performance.now() - started) / 1000 };
+  const usage = { ...usageOf(worker), elapsed: (performance.now() - started) / 1000 };
   await worker.stop();
   const run = logs.find(({ outcome }) => outcome === 'succeeded')?.run;
   if (!run) throw new Error(`the run did not succeed: ${JSON.stringify(logs)}`);

@@ -44,6 +44,13 @@ export function inRounds(contenders, rounds, isFarBehind = () => false) {
   );
 }
 
+/** The CPU and peak memory so far of a process that is still running. */
+export function usageOf({ pid }) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13).map(Number);
+  const [, kibibytes] = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'));
+  return { seconds: (user + system) / 100, mebibytes: kibibytes / 1024 };
+}
+
 export function printTable(title, header, rows) {
   const line = (cells) => `| ${cells.join(' | ')} |`;
   const rule = `|---|${'--:|'.repeat(header.length - 1)}`;
