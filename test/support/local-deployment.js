@@ -21,10 +21,10 @@ export const awsEnvironment = () =>
  * With a `capacity`, large runs fan out, and `executions` lists what was started.
  */
 export async function deployLocally(s3, text, options = {}) {
-  const { params = {}, destination, sqsEndpoint = s3.endpoint, through, capacity } = options;
+  const { params = {}, destination, sqsEndpoint = s3.endpoint, through, capacity, handlers = HANDLERS } = options;
   // Away from the checkout, where a bundle could find packages that it should hold.
   const taskRoot = mkdtempSync(join(tmpdir(), 'catena-function-'));
-  cpSync(HANDLERS, taskRoot, { recursive: true });
+  cpSync(handlers, taskRoot, { recursive: true });
   writeFileSync(join(taskRoot, 'job.json'), JSON.stringify({ text, params }));
 
   const [bucket, work, bus] = await Promise.all([s3.bucket(), s3.bucket(), startEventBus()]);

@@ -8,10 +8,14 @@ import {
   S3Client,
 } from '@aws-sdk/client-s3';
 
-/** Starts the embedded S3 and SQS server on loopback, and points this process and its children at it. */
-export async function startS3() {
+/**
+ * Starts the embedded S3 and SQS server on loopback, and points this process and its children at it.
+ * `hooks` are Fastify's, by name.
+ */
+export async function startS3(hooks = {}) {
   const { buildApp } = await import('fauxqs');
   const app = buildApp({ logger: false });
+  for (const [name, hook] of Object.entries(hooks)) app.addHook(name, hook);
   const endpoint = await app.listen({ host: '127.0.0.1', port: 0 });
   process.env.AWS_ENDPOINT_URL = endpoint;
   const client = new S3Client({ endpoint, forcePathStyle: true });
@@ -28,8 +32,7 @@ export async function startS3() {
 }
 
 /** An empty bucket, as a test's own producer and consumer see it. */
-export async function newBucket(client) {
-  const Bucket = `bucket-${randomUUID()}`;
+export async function newBucket(client, Bucket = `bucket-${randomUUID()}`) {
   await client.send(new CreateBucketCommand({ Bucket }));
   return {
     name: Bucket,
