@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
+import type { RunSummary } from '../lib/commit/manifest';
 import { asDeployed, EVENT_SOURCE, EVENT_TYPES, PACKED_JOB_FILE, type PackedJob } from '../lib/job/deployment-contract';
 import { parseJobFile } from '../lib/job/job-file';
 import type { Deployment } from '../lib/run/deployment';
-import type { RunSummary } from '../lib/run/manifest';
 import { openStorage } from '../lib/storage/open-storage';
 import { StorageError } from '../lib/storage/storage';
 import { environment, SHORT_REQUESTS } from './environment';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { type Execution, executionSchema } from '../lib/commit/manifest';
 import { STOPPED_STATUSES } from '../lib/job/deployment-contract';
 import type { Trigger } from '../lib/run/deployment';
-import { type Execution, executionSchema } from '../lib/run/manifest';
 
 const time = z.iso.datetime({ offset: true }).transform((text) => new Date(text));
 

@@ -1,6 +1,6 @@
 // Ends the run of a message that has used up its attempts, or of an execution that stopped, and keeps the message for a redrive.
 import type { Outcome } from '../lib/run/deployment';
-import { abandon } from '../lib/run/shards/execution';
+import { abandon } from '../lib/run/execution';
 import { reap } from '../lib/run/triggered';
 import { deployment } from './deployment';
 import { queueHandler } from './queue-handler';

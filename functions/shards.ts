@@ -1,7 +1,7 @@
 // All that the state machine invokes: the coordinator's turns, the tasks, and giving up.
 import type { Context } from 'aws-lambda';
-import type { Execution } from '../lib/run/manifest';
-import { abandon, coordinate, work } from '../lib/run/shards/execution';
+import type { Execution } from '../lib/commit/manifest';
+import { abandon, coordinate, work } from '../lib/run/execution';
 import { addressOf } from '../lib/storage/s3-requests';
 import { deployment } from './deployment';
 import { logger, reportFault, reportOutcome } from './telemetry';

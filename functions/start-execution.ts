@@ -1,6 +1,6 @@
 import { ExecutionAlreadyExists, SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
+import type { Execution } from '../lib/commit/manifest';
 import type { Trigger } from '../lib/run/deployment';
-import type { Execution } from '../lib/run/manifest';
 import { SHORT_REQUESTS } from './environment';
 
 const client = new SFNClient(SHORT_REQUESTS);

@@ -1,9 +1,9 @@
 // Logs and metrics. No cell value reaches them: a failure's reason is in its manifest alone.
 import { Logger } from '@aws-lambda-powertools/logger';
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
+import type { RunSummary } from '../lib/commit/manifest';
 import { METRIC_NAMESPACE, type MetricName } from '../lib/job/deployment-contract';
 import type { Outcome } from '../lib/run/deployment';
-import type { RunSummary } from '../lib/run/manifest';
 import { ObjectGoneError, StorageError } from '../lib/storage/storage';
 import { environment } from './environment';
 

@@ -4,9 +4,9 @@ import { JobError, type OptionPath, type Problem, quote } from '../lib/columns/e
 import { asDeployed, type PackedJob } from '../lib/job/deployment-contract';
 import { type JobFile, locate, parseJobFile, resolveJob } from '../lib/job/job-file';
 import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
-import { isS3, jobFolders } from '../lib/job/paths';
-import { needOf } from '../lib/job/plan/steps';
-import type { Job } from '../lib/job/schema';
+import { isS3, jobFolders } from '../lib/job/paths/paths';
+import type { Job } from '../lib/job/schema/job';
+import { needOf } from '../lib/job/schema/steps';
 import { below, boundsOf, exactly, type KeyPattern, matchesOf, named, overlap } from './key-pattern';
 
 export interface Place {

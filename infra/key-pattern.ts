@@ -1,6 +1,6 @@
 // The paths that a job may read or write, as far as they are known before any run.
 import { VARIES } from '../lib/job/outline';
-import { parseGlob } from '../lib/job/paths-glob';
+import { parseGlob } from '../lib/job/paths/glob';
 
 /** A character, or any number of the characters that a RegExp accepts. */
 type Piece = string | RegExp;

@@ -4,9 +4,9 @@ import { writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const TYPED_FILES = [
-  'lib/index.ts',
-  'lib/run/library/jobs.ts',
-  'lib/run/library/types.ts',
+  'lib/library/index.ts',
+  'lib/library/jobs.ts',
+  'lib/library/types.ts',
   'infra/index.ts',
   'infra/batch-job.ts',
   'infra/props.ts',

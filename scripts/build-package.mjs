@@ -4,7 +4,7 @@ import { writeNotices } from './build-notices.mjs';
 import { importSource } from './import-source.mjs';
 
 export async function buildPackage() {
-  const { jobJsonSchema } = await importSource('lib/job/json-schema.ts');
+  const { jobJsonSchema } = await importSource('lib/job/schema/json-schema.ts');
   writeFileSync('dist/job.schema.json', `${JSON.stringify(jobJsonSchema())}\n`);
   writeNotices('dist/THIRD-PARTY-NOTICES.txt');
 }

@@ -27,7 +27,7 @@ await buildEditor();
 await buildCommand(forNode);
 await build({
   ...forNode,
-  entryPoints: ['lib/index.ts'],
+  entryPoints: ['lib/library/index.ts'],
   outdir: 'dist',
   splitting: true,
   chunkNames: 'library/[name]-[hash]',

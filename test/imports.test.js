@@ -26,7 +26,7 @@ const resolved = (file, specifiers) =>
     .filter((path) => existsSync(path));
 
 test('every source file is in a folder of the table, but for the entry point of the library', () => {
-  expect(sources.filter((file) => !folderOf(file))).toEqual(['lib/index.ts']);
+  expect(sources.filter((file) => !folderOf(file))).toEqual(['lib/library/index.ts']);
 });
 
 test('a folder imports only what the table allows', () => {

@@ -1,11 +1,11 @@
+import { checkJob } from '../authoring/check/check';
+import type { ColumnsAt } from '../authoring/preview/report';
 import type { Column } from '../columns/column';
 import { JobError, quote } from '../columns/errors';
 import { locate } from '../job/job-file';
 import { outlineJob } from '../job/outline';
-import type { Job } from '../job/schema';
-import { checkJob } from '../run/check/check';
-import { type PlacedJob, placeJob } from '../run/placed-job';
-import type { ColumnsAt } from '../run/preview/report';
+import { type PlacedJob, placeJob } from '../job/resolved-job';
+import type { Job } from '../job/schema/job';
 import { openStorage } from '../storage/open-storage';
 import { EXIT, problemsIn } from './exit';
 import { screenWidth, shownValue, wrapped } from './grid';

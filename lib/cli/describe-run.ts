@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
-import { isS3 } from '../job/paths';
-import { type Manifest, totalBytes } from '../run/manifest';
+import { type Manifest, totalBytes } from '../commit/manifest';
+import { isS3 } from '../job/paths/paths';
 import { byteSize, counted, grouped, table } from './terminal';
 
 /** From the current folder, if it lies below. */

@@ -1,8 +1,9 @@
 // How the commands name the places in a job's flow of rows.
+
+import type { Point } from '../authoring/preview/report';
 import { quote } from '../columns/errors';
 import { listNames } from '../columns/names';
-import type { Job, JobStep } from '../job/schema';
-import type { Point } from '../run/preview/report';
+import type { Job, JobStep } from '../job/schema/job';
 import { UsageError } from './exit';
 
 const stepsOf = (job: Job, input: string | undefined): readonly JobStep[] =>

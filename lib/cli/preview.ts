@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
+import { previewJob } from '../authoring/preview/preview';
+import type { Preview, PreviewPart, PreviewTable } from '../authoring/preview/report';
 import { isNumeric } from '../columns/column';
 import { DataError, JobError } from '../columns/errors';
+import { listInputs } from '../engine/read/list-inputs';
+import { pinnedReader } from '../engine/read/sources';
 import { locate } from '../job/job-file';
-import type { Job } from '../job/schema';
-import { listInputs } from '../run/inputs';
-import { previewJob } from '../run/preview/preview';
-import type { Preview, PreviewPart, PreviewTable } from '../run/preview/report';
-import { pinnedReader } from '../run/stage';
+import type { Job } from '../job/schema/job';
 import { openStorage } from '../storage/open-storage';
 import { shortPath } from './describe-run';
 import { EXIT, problemsIn } from './exit';

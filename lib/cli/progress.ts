@@ -1,4 +1,4 @@
-import type { Progress } from '../run/stream/request';
+import type { Progress } from '../engine/request';
 import { byteSize, counted } from './terminal';
 
 const REDRAW_MS = 200;

@@ -1,8 +1,8 @@
 import { JobError } from '../columns/errors';
-import { documentText } from '../run/documents';
-import { summarise } from '../run/manifest';
+import { documentText } from '../commit/documents';
+import { summarise } from '../commit/manifest';
+import type { PlacedJob } from '../job/resolved-job';
 import { pipeJob } from '../run/pipe-job';
-import type { PlacedJob } from '../run/placed-job';
 import { type RunResult, runJob } from '../run/run-job';
 import { openStorage } from '../storage/open-storage';
 import { StorageError } from '../storage/storage';

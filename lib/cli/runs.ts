@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { quote } from '../columns/errors';
+import { documentText } from '../commit/documents';
+import { messageOf } from '../commit/failure';
+import { listManifests, readRuns } from '../commit/history';
+import { isLive } from '../commit/lease';
+import { type Manifest, summarise } from '../commit/manifest';
 import { outlineJob, VARIES } from '../job/outline';
-import { jobFolders } from '../job/paths';
-import { documentText } from '../run/documents';
-import { messageOf } from '../run/failure';
-import { listManifests, readRuns } from '../run/history';
-import { isLive } from '../run/lease';
-import { type Manifest, summarise } from '../run/manifest';
+import { jobFolders } from '../job/paths/paths';
 import { openStorage } from '../storage/open-storage';
 import type { ListedObject, Storage } from '../storage/storage';
 import { describeRun, shortPath } from './describe-run';

@@ -1,8 +1,8 @@
-import { resolvePath } from '../job/paths';
-import { readManifest } from '../run/claim';
-import { UnfitDocument } from '../run/documents';
-import { totalBytes } from '../run/manifest';
-import { verifyParts } from '../run/verify';
+import { readManifest } from '../commit/claim';
+import { UnfitDocument } from '../commit/documents';
+import { totalBytes } from '../commit/manifest';
+import { verifyParts } from '../commit/verify';
+import { resolvePath } from '../job/paths/paths';
 import { openStorage } from '../storage/open-storage';
 import { shortPath } from './describe-run';
 import { EXIT, UsageError } from './exit';

@@ -79,3 +79,6 @@ export function quote(text: string): string {
   const shown = text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text;
   return JSON.stringify(shown).replace(/\p{Cc}/gu, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
 }
+
+/** Fails a run for a reason that quotes no cell, and so may be logged. */
+export class Refusal extends DataError {}

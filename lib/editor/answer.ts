@@ -1,11 +1,11 @@
+import { previewJob } from '../authoring/preview/preview';
+import type { Point } from '../authoring/preview/report';
 import { DataError, JobError, type Problem } from '../columns/errors';
+import { listInputs } from '../engine/read/list-inputs';
+import { pinnedReader } from '../engine/read/sources';
 import { type GivenParameters, type JobFile, locate, parseJobFile } from '../job/job-file';
-import type { MapNode } from '../job/tree';
-import { listInputs } from '../run/inputs';
-import { placeJob } from '../run/placed-job';
-import { previewJob } from '../run/preview/preview';
-import type { Point } from '../run/preview/report';
-import { pinnedReader } from '../run/stage';
+import { placeJob } from '../job/resolved-job';
+import type { MapNode } from '../job/yaml/tree';
 import { ObjectGoneError, type Storage, StorageError } from '../storage/storage';
 import type { Answer, Question } from './protocol';
 import { endedBefore } from './sound-part';

@@ -1,6 +1,7 @@
 // What the page and its server say to each other, as JSON.
+
+import type { Point, Preview } from '../authoring/preview/report';
 import type { Problem } from '../columns/errors';
-import type { Point, Preview } from '../run/preview/report';
 
 export interface Saved {
   readonly text: string;

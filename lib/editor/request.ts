@@ -3,7 +3,7 @@ import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type * as z from 'zod';
-import { MOST_FILE_BYTES } from '../job/tree';
+import { MOST_FILE_BYTES } from '../job/yaml/tree';
 
 export class HttpError extends Error {
   constructor(

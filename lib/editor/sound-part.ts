@@ -1,6 +1,6 @@
 // A step that is half filled in still needs the rows and columns that reach it.
 import type { OptionPath } from '../columns/errors';
-import { fromJson, type MapNode, type TreeNode } from '../job/tree';
+import { fromJson, type MapNode, type TreeNode } from '../job/yaml/tree';
 
 /** Keys without which there are no rows, or other rows. */
 const NEEDED = ['inputs', 'cat', 'params', 'dates'];

@@ -1,6 +1,6 @@
 import type { Batch } from '../columns/batch';
 import type { Column, FormatOptions } from '../columns/column';
-import type { Fault } from '../columns/faults';
+import type { Fault } from '../columns/row-errors';
 import type { Heap } from '../kernels/heap';
 
 /** `end` is excluded. */

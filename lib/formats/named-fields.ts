@@ -1,7 +1,7 @@
 import type { Column } from '../columns/column';
 import { JobError, quote } from '../columns/errors';
 import { firstDuplicate } from '../columns/names';
-import { type LineField, planFields } from '../values/line';
+import { type LineField, planFields } from '../values/line/line';
 import type { WriteOptions } from './output-format';
 
 /** The fields of a format whose readers find a value by its name. */

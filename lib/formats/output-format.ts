@@ -2,9 +2,9 @@ import type { Batch } from '../columns/batch';
 import type { Column } from '../columns/column';
 import type { Vector } from '../columns/vector';
 import type { Heap } from '../kernels/heap';
-import type { WriteContext } from '../values/field-writer';
-import type { LineField, LineStyle } from '../values/line';
-import type { WrittenField } from '../values/line-options';
+import type { WriteContext } from '../values/line/field-writer';
+import type { LineField, LineStyle } from '../values/line/line';
+import type { WrittenField } from '../values/options/line-options';
 
 /** The keys of the output that bear on writing its rows. */
 export interface WriteOptions extends LineStyle {

@@ -1,8 +1,8 @@
 // What the construct and the handlers agree on.
 import { JobError } from '../columns/errors';
 import { type JobFile, locate } from './job-file';
-import { resolvePath } from './paths';
-import { fromJson, type Json, type TreeNode } from './tree';
+import { resolvePath } from './paths/paths';
+import { fromJson, type Json, type TreeNode } from './yaml/tree';
 
 /** Lies beside the handlers, since a job can outgrow the 4 KB that environment variables share. */
 export const PACKED_JOB_FILE = 'job.json';

@@ -1,11 +1,11 @@
 import { JobError, type Problem } from '../columns/errors';
-import type { GivenParameters } from './parameters';
+import type { GivenParameters } from './parameters/given';
 import { missingParameter, resolve } from './resolution';
-import type { Job } from './schema';
-import { lineAt, type MapNode } from './tree';
-import { parseTree } from './yaml-tree';
+import type { Job } from './schema/job';
+import { parseTree } from './yaml/parse-tree';
+import { lineAt, type MapNode } from './yaml/tree';
 
-export { type GivenParameters, parseParameterFile } from './parameters';
+export { type GivenParameters, parseParameterFile } from './parameters/given';
 
 /** A job file as written, before its parameters are filled in. */
 export interface JobFile {

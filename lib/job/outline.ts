@@ -1,15 +1,15 @@
 // What can be known of a job before any run: enough to deploy it, and to tell which uploads are its own.
 import * as z from 'zod';
 import { JobError } from '../columns/errors';
-import { mapOption } from '../values/map-option';
-import { inputPath } from './input-options';
+import { mapOption } from '../values/options/format-options';
 import { type JobFile, locate } from './job-file';
-import { OptionReader } from './option-reader';
-import { outputKeys } from './output-options';
-import type { GivenParameters } from './parameters';
+import { OptionReader } from './options/option-reader';
+import type { GivenParameters } from './parameters/given';
 import { missingParameter, resolve } from './resolution';
-import { jobName } from './schema';
-import { triggersOption } from './triggers';
+import { inputPath } from './schema/inputs';
+import { jobName } from './schema/job';
+import { outputKeys } from './schema/output';
+import { triggersOption } from './schema/triggers';
 
 /** Stands in an outline's paths for a `dates` parameter, whose text differs from run to run and may hold slashes. */
 export const VARIES = '\uffff';

@@ -1,14 +1,14 @@
 // One pass over a job file with a call's parameters, which gathers every problem on its way.
 import { JobError, type Problem, quote, within } from '../columns/errors';
-import { formatDateParameter } from './dates';
-import { datesOption, paramsOption } from './declarations';
-import { injectionProblems } from './injection';
-import { OptionReader } from './option-reader';
-import { applyGiven, type GivenParameters } from './parameters';
-import { type Job, jobSchema } from './schema';
-import type { Scope } from './substitution';
-import type { Json, MapNode, TreeNode } from './tree';
-import { type Triggers, triggersOption } from './triggers';
+import { OptionReader } from './options/option-reader';
+import { formatDateParameter } from './parameters/dates';
+import { datesOption, paramsOption } from './parameters/declarations';
+import { applyGiven, type GivenParameters } from './parameters/given';
+import { injectionProblems } from './parameters/injection';
+import type { Scope } from './parameters/substitution';
+import { type Job, jobSchema } from './schema/job';
+import { type Triggers, triggersOption } from './schema/triggers';
+import type { Json, MapNode, TreeNode } from './yaml/tree';
 
 export interface Resolution {
   /** Absent if there are problems, or a parameter that it uses has no value. */

@@ -1,16 +1,22 @@
 // One try at a run: claim, stage, decide, publish, and let go if anything goes wrong.
-import { Claim } from './claim';
-import { decide } from './decide';
-import { destinationsOf } from './destinations';
-import type { Stored } from './documents';
-import { failedBy, isFinal } from './failure';
-import { type Manifest, type RunStart, startManifest } from './manifest';
-import { located, type PlacedJob } from './placed-job';
-import { conclude, publish } from './publish';
-import { releasingOnFault } from './release';
-import type { Session } from './session';
-import { stage } from './stage';
-import type { Progress } from './stream/request';
+
+import { Claim } from '../commit/claim';
+import { decide } from '../commit/decide';
+import { destinationsOf } from '../commit/destinations';
+import type { Stored } from '../commit/documents';
+import { failedBy, isFinal } from '../commit/failure';
+import { type Manifest, type RunInput, type RunStart, startManifest } from '../commit/manifest';
+import { conclude, publish } from '../commit/publish';
+import { releasingOnFault } from '../commit/release';
+import type { Session } from '../commit/session';
+import { attemptFolder, type Staged, stagedIn, stagedPart, stagedRejects } from '../commit/work-area';
+import { pinnedReader } from '../engine/read/sources';
+import type { Progress } from '../engine/request';
+import { streamJob } from '../engine/stream-job';
+import { isS3 } from '../job/paths/paths';
+import { located, type PlacedJob } from '../job/resolved-job';
+import type { Job } from '../job/schema/job';
+import { REQUESTS_AT_ONCE } from '../storage/storage';
 
 export interface Attempt {
   readonly placed: PlacedJob;
@@ -46,4 +52,28 @@ export function attemptBy<T>(claim: Claim, { placed, begin }: Attempt, work: () 
     await begin?.(claim);
     return work();
   });
+}
+
+/** A generous guess at the largest part, for storage to size its requests by. */
+function expectedBytes({ output }: Job, inputs: readonly RunInput[]): number {
+  const growth = (path: string) => (/\.(gz|parquet)$/i.test(path) ? 20 : 2);
+  return output.maxBytes ?? inputs.reduce((sum, { path, bytes }) => sum + bytes * growth(path), 0);
+}
+
+export async function stage(claim: Claim, job: Job, onProgress?: (progress: Progress) => void): Promise<Staged> {
+  const { storage, signal } = claim.session;
+  const { inputs } = claim.manifest;
+  const folder = attemptFolder(claim.session, claim.manifest);
+  const partBytes = expectedBytes(job, inputs);
+  const result = await streamJob({
+    job,
+    files: inputs,
+    read: pinnedReader(storage, inputs, signal),
+    openPart: (index) => storage.create(stagedPart(folder, index), partBytes),
+    openParts: isS3(folder) ? REQUESTS_AT_ONCE : 1,
+    openRejects: () => storage.create(stagedRejects(folder)),
+    signal,
+    onProgress,
+  });
+  return stagedIn(storage, folder, result);
 }

@@ -1,8 +1,9 @@
 // What a deployed function hands to a triggered run, and what it gets back.
+
+import type { Execution, RunSummary } from '../commit/manifest';
+import type { Capacity } from '../fan-out/sizing';
 import type { JobFile } from '../job/job-file';
 import type { Storage } from '../storage/storage';
-import type { Execution, RunSummary } from './manifest';
-import type { Capacity } from './shards/sizing';
 
 /** The state machine that takes the runs too large for one function. */
 export interface FanOut {

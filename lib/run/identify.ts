@@ -1,15 +1,17 @@
 // Which run a trigger means. Its id hashes only the job's name and the trigger, so a redeploy cannot change it.
+
+import { digest } from '../commit/documents';
+import { skippedFor } from '../commit/failure';
+import { type Manifest, type RunStart, summarise } from '../commit/manifest';
+import { endStranded, type Settled, settle } from '../commit/recover';
+import { Busy, type Session } from '../commit/session';
 import { outlineJob } from '../job/outline';
 import { resolve } from '../job/resolution';
+import { type JobPlaces, manifestPath, placesOf } from '../job/resolved-job';
 import type { StoredObject } from '../storage/storage';
 import type { Deployment, Outcome, Trigger, UploadTrigger } from './deployment';
-import { digest } from './documents';
-import { skippedFor } from './failure';
-import { type Manifest, type RunStart, summarise } from './manifest';
-import { type JobPlaces, manifestPath, placesOf } from './placed-job';
-import { Busy, type Session } from './session';
-import { endStranded, type Settled, settle } from './settle';
-import { candidatePaths, earlierRuns, injectedTexts, isVersionOf, uploadRunId, withSameBytes } from './upload';
+import { injectedTexts } from './injected';
+import { candidatePaths, earlierRuns, isVersionOf, uploadRunId, withSameBytes } from './upload';
 
 export interface TriggeredRun {
   /** The manifest's. */

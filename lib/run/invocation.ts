@@ -1,6 +1,6 @@
-import { asFolder } from '../job/paths';
+import { Busy, persist, type Session } from '../commit/session';
+import { asFolder } from '../job/paths/paths';
 import type { Deployment, Outcome } from './deployment';
-import { Busy, persist, type Session } from './session';
 
 export const OUT_OF_TIME = 'it ran out of time';
 /** An execution's lease is hours long, and it mostly ends within minutes. */

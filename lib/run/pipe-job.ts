@@ -1,9 +1,9 @@
+import { listInputs } from '../engine/read/list-inputs';
+import { pinnedReader } from '../engine/read/sources';
+import type { StreamResult } from '../engine/request';
+import { streamJob } from '../engine/stream-job';
+import { located, type PlacedJob } from '../job/resolved-job';
 import type { ByteSink, Storage } from '../storage/storage';
-import { listInputs } from './inputs';
-import { located, type PlacedJob } from './placed-job';
-import { pinnedReader } from './stage';
-import type { StreamResult } from './stream/request';
-import { streamJob } from './stream/stream-job';
 
 export interface Pipes {
   /** Takes the parts, one after another. */

@@ -1,22 +1,22 @@
 // A run by hand: the same job over the same files is the same run.
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
-import { asFolder, isS3 } from '../job/paths';
+import { readManifest } from '../commit/claim';
+import { destinationsOf } from '../commit/destinations';
+import { digest } from '../commit/documents';
+import { failedBy, isFinal } from '../commit/failure';
+import { isSuperseded } from '../commit/fixed-names';
+import { type Manifest, type RunStart, startManifest, totalBytes } from '../commit/manifest';
+import { endStranded, settle } from '../commit/recover';
+import { endRun } from '../commit/release';
+import { Busy, Outdated, persist, type Session } from '../commit/session';
+import { stagedRuns } from '../commit/work-area';
+import { type Listing, listInputs } from '../engine/read/list-inputs';
+import type { Progress } from '../engine/request';
+import { asFolder, isS3 } from '../job/paths/paths';
+import { manifestPath, type PlacedJob } from '../job/resolved-job';
 import { REQUESTS_AT_ONCE, type Storage, StorageError } from '../storage/storage';
 import { attempt, claimRun } from './attempt';
-import { readManifest } from './claim';
-import { destinationsOf } from './destinations';
-import { digest } from './documents';
-import { failedBy, isFinal } from './failure';
-import { isSuperseded } from './fixed-names';
-import { type Listing, listInputs } from './inputs';
-import { type Manifest, type RunStart, startManifest, totalBytes } from './manifest';
-import { manifestPath, type PlacedJob } from './placed-job';
-import { endRun } from './release';
-import { Busy, Outdated, persist, type Session } from './session';
-import { endStranded, settle } from './settle';
-import type { Progress } from './stream/request';
-import { stagedRuns } from './work-area';
 
 export interface RunOptions extends Pick<Session, 'signal' | 'onWait'> {
   /** Makes a new run, even if this one was done before. */
@@ -45,7 +45,10 @@ export async function runJob(storage: Storage, placed: PlacedJob, options: RunOp
     throw error;
   });
   const { inputs, warnings } = listing;
-  const run = digest([job, folders.output, inputs, 'error' in listing, force && randomUUID()], 24);
+  const run = digest(
+    [job, folders.output, inputs.map((input) => ({ ...input, rows: 0 })), 'error' in listing, force && randomUUID()],
+    24,
+  );
   const start: RunStart = { job: job.name, run, trigger, params, inputs, warnings };
   const path = manifestPath(placed, run);
   const inputBytes = totalBytes(inputs);

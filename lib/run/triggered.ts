@@ -1,19 +1,20 @@
 // Runs that a deployed job's uploads and schedule start. A trigger may be delivered any number of times, at any time.
+
+import { failedBy, isFinal, skippedFor } from '../commit/failure';
+import { Ledger } from '../commit/ledger';
+import type { Manifest, RunStart } from '../commit/manifest';
+import { endStranded } from '../commit/recover';
+import { endRun } from '../commit/release';
+import { Outdated, type Session } from '../commit/session';
+import { asInput, type Listing, listInputs } from '../engine/read/list-inputs';
+import { fansOut } from '../fan-out/sizing';
+import { type PlacedJob, placeJob } from '../job/resolved-job';
 import { ObjectGoneError } from '../storage/storage';
 import { attempt, attemptBy, claimRun } from './attempt';
 import type { Deployment, Outcome, Trigger } from './deployment';
-import { failedBy, isFinal, skippedFor } from './failure';
+import { handOver } from './handover';
 import { identify, outcomeOf, settledOutcome, type TriggeredRun } from './identify';
-import { asInput, type Listing, listInputs } from './inputs';
 import { inFunction, OUT_OF_TIME } from './invocation';
-import { Ledger } from './ledger';
-import type { Manifest, RunStart } from './manifest';
-import { type PlacedJob, placeJob } from './placed-job';
-import { endRun } from './release';
-import { Outdated, type Session } from './session';
-import { endStranded } from './settle';
-import { handOver } from './shards/handover';
-import { fansOut } from './shards/sizing';
 import { requireUnchanged } from './upload';
 
 /** Times that one delivery starts afresh because an input changed under it. */

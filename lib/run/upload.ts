@@ -1,13 +1,13 @@
 // From an upload's event to its object and its run.
 import { unescape as percentDecode } from 'node:querystring';
-import { parseGlob } from '../job/paths-glob';
+import { readManifest } from '../commit/claim';
+import { digest } from '../commit/documents';
+import { listManifests } from '../commit/history';
+import { parseGlob } from '../job/paths/glob';
+import { ownFiles } from '../job/paths/own-files';
+import { type JobPlaces, manifestPath } from '../job/resolved-job';
 import { ObjectGoneError, type PinnedObject, type Storage, type StoredObject } from '../storage/storage';
-import { readManifest } from './claim';
 import type { UploadTrigger } from './deployment';
-import { digest } from './documents';
-import { listManifests } from './history';
-import { ownFiles } from './own-files';
-import { type JobPlaces, manifestPath } from './placed-job';
 
 const CLOCK_SLACK_MS = 3_600_000;
 
@@ -67,23 +67,4 @@ export async function earlierRuns(
     }
   }
   return runs;
-}
-
-/** S3 lower-cases the keys of user metadata, and sends values beyond ASCII as the encoded words of RFC 2047. */
-export function injectedTexts(names: readonly string[], { metadata }: StoredObject): Record<string, string> {
-  const given = new Map(Object.entries(metadata));
-  return Object.fromEntries(
-    names.flatMap((name) => {
-      const text = given.get(name.toLowerCase());
-      return text === undefined ? [] : [[name, decodeWords(text)]];
-    }),
-  );
-}
-
-function decodeWords(text: string): string {
-  return text.replace(/=\?utf-8\?([bq])\?([^?]*)\?=(?:\s+(?==\?utf-8\?))?/gi, (_, form: string, word: string) =>
-    form.toLowerCase() === 'b'
-      ? Buffer.from(word, 'base64').toString()
-      : percentDecode(word.replaceAll('_', ' ').replaceAll('%', '%25').replaceAll('=', '%')),
-  );
 }

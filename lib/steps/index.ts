@@ -1,7 +1,7 @@
-import { addFields } from './add-fields';
-import { concatFields } from './concat-fields';
-import { concatRows } from './concat-rows';
-import { filter } from './filter';
+import { addFields } from './add-fields/step';
+import { concatFields } from './concat-fields/step';
+import { concatRows } from './concat-rows/step';
+import { filter } from './filter/step';
 import { mergeColumns } from './merge-columns';
 import { replace } from './replace';
 import { selectValues } from './select-values';

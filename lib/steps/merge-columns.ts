@@ -1,14 +1,13 @@
 import * as z from 'zod';
 import type { Column } from '../columns/column';
 import { JobError, planEach, quote } from '../columns/errors';
-import { Faults } from '../columns/faults';
 import { columnFinder } from '../columns/names';
-import { checkMaxLength } from '../values/field';
-import { columnName, fieldEntry } from '../values/format-options';
-import { join } from '../values/join';
-import { codePoints } from '../values/text';
-import { appendColumn } from './column-changes';
-import { requireWithinLimit } from './joined-limit';
+import { Faults } from '../columns/row-errors';
+import { checkMaxLength } from '../values/convert/field';
+import { columnName, fieldEntry } from '../values/options/format-options';
+import { join } from '../values/text/join';
+import { codePoints } from '../values/text/text';
+import { appendColumn, requireWithinLimit } from './checks';
 import { defineStep, eachBatch } from './step';
 
 const LONGEST_SEPARATOR = 5;

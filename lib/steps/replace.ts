@@ -1,15 +1,14 @@
 import * as z from 'zod';
 import { type Column, TRIMS } from '../columns/column';
 import { JobError, planEach, quote, within } from '../columns/errors';
-import { Faults } from '../columns/faults';
 import { columnFinder } from '../columns/names';
+import { Faults } from '../columns/row-errors';
 import { type Value, Vector } from '../columns/vector';
-import { readConstantFor } from '../values/constant';
-import { columnName } from '../values/format-options';
-import { mapOption } from '../values/map-option';
-import { captureGroups, compilePattern, patternOption } from '../values/pattern';
-import { trim } from '../values/text';
-import { requireWithinLimit } from './joined-limit';
+import { readConstantFor } from '../values/convert/constant';
+import { columnName, mapOption } from '../values/options/format-options';
+import { captureGroups, compilePattern, patternOption } from '../values/text/pattern';
+import { trim } from '../values/text/text';
+import { requireWithinLimit } from './checks';
 import { defineStep, eachBatch } from './step';
 
 const position = z.int().min(0);

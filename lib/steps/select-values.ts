@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { Column } from '../columns/column';
 import { JobError, planEach, quote, within } from '../columns/errors';
-import { Faults } from '../columns/faults';
 import { columnFinder } from '../columns/names';
-import { Charset } from '../values/charset';
-import { type Convert, planText } from '../values/conversion';
-import { planField } from '../values/field';
-import { columnName, fieldEntry, formatOptions } from '../values/format-options';
-import { requireDistinctNames } from './column-changes';
+import { Faults } from '../columns/row-errors';
+import { type Convert, planText } from '../values/convert/conversion';
+import { planField } from '../values/convert/field';
+import { columnName, fieldEntry, formatOptions } from '../values/options/format-options';
+import { Charset } from '../values/text/charset';
+import { requireDistinctNames } from './checks';
 import { defineStep, eachBatch } from './step';
 
 const rename = columnName.optional().describe('The new name.');

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Batch } from '../columns/batch';
-import { fieldEntry, oneOrMore } from '../values/format-options';
 import { AdjacentKeys, encodeKeys } from '../values/keys';
-import { descending, findColumnLists, keyParts } from './sort-keys';
+import { fieldEntry, oneOrMore } from '../values/options/format-options';
+import { descending, findColumnLists, keyParts } from './key-columns';
 import { Sorter } from './spill/sorter';
 import { defineStep, type StepContext } from './step';
 

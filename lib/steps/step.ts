@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import type { Batch, Place } from '../columns/batch';
 import type { Column } from '../columns/column';
 import type { DataError } from '../columns/errors';
-import type { Fault, Faults } from '../columns/faults';
+import type { Fault, Faults } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
 import type { Heap } from '../kernels/heap';
 import type { KeyChanges } from '../values/keys';

@@ -1,12 +1,12 @@
 // The reference pages, made from the schemas. `npm run docs` writes them.
 import { Document, visit } from 'yaml';
 import * as z from 'zod';
+import { previewJob } from '../../lib/authoring/preview/preview';
 import { parseJobFile, resolveJob } from '../../lib/job/job-file';
-import { describeOptions } from '../../lib/job/json-schema';
-import { jobSchema } from '../../lib/job/schema';
-import { previewJob } from '../../lib/run/preview/preview';
+import { jobSchema } from '../../lib/job/schema/job';
+import { describeOptions } from '../../lib/job/schema/json-schema';
 import { STEPS } from '../../lib/steps/index';
-import { formatOptions } from '../../lib/values/format-options';
+import { formatOptions } from '../../lib/values/options/format-options';
 import { SAMPLES } from './samples.mjs';
 import { optionTables, table } from './tables.mjs';
 

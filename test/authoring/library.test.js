@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
-import { runJob, streamJob } from '../../lib/index';
+import { runJob, streamJob } from '../../lib/library/index';
 import { filesIn, scratch } from '../support/scratch';
 
 const JOB = {

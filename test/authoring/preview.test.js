@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { previewJob } from '../../lib/run/preview/preview';
+import { previewJob } from '../../lib/authoring/preview/preview';
 import { jobOf, runJob } from '../support/run-job';
 
 /** Takes what `runJob` takes. Adds `bytesRead`, and the paths that were `opened`. */

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { draftJob } from '../../lib/authoring/init/draft';
+import { suggestMapping } from '../../lib/authoring/init/mapping';
+import { profileFile } from '../../lib/authoring/init/profile';
+import { suggestType } from '../../lib/authoring/init/types';
 import { parseJobFile, resolveJob } from '../../lib/job/job-file';
-import { draftJob } from '../../lib/run/suggest/draft';
-import { suggestMapping } from '../../lib/run/suggest/mapping';
-import { profileFile } from '../../lib/run/suggest/profile';
-import { suggestType } from '../../lib/run/suggest/types';
 
 function profile(text, given = {}) {
   const content = Buffer.from(text);

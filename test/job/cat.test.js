@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planCat } from '../../lib/job/plan/cat';
+import { planCat } from '../../lib/plan/cat';
 
 const file = (path, types) => ({ path, columns: Object.entries(types).map(([name, type]) => ({ name, type })) });
 

@@ -1,6 +1,6 @@
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
-import { jobJsonSchema } from '../../lib/job/json-schema';
+import { jobJsonSchema } from '../../lib/job/schema/json-schema';
 import { STEPS } from '../../lib/steps/index';
 
 const schema = JSON.parse(JSON.stringify(jobJsonSchema()));

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import picomatch from 'picomatch';
 import { describe, expect, it } from 'vitest';
+import { listInputs } from '../../lib/engine/read/list-inputs';
 import { parseJobFile } from '../../lib/job/job-file';
-import { parseGlob } from '../../lib/job/paths-glob';
-import { listInputs } from '../../lib/run/inputs';
-import { placeJob } from '../../lib/run/placed-job';
+import { parseGlob } from '../../lib/job/paths/glob';
+import { placeJob } from '../../lib/job/resolved-job';
 import { openStorage } from '../../lib/storage/open-storage';
 import { scratch } from '../support/scratch.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { filter } from '../../lib/steps/filter';
+import { filter } from '../../lib/steps/filter/step';
 import { compareRows, TYPES, valuesOf } from '../support/ordering.js';
 import { outputOf, runJob } from '../support/run-job.js';
 import { drive } from './drive.js';

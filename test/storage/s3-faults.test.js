@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { swapDocument } from '../../lib/run/documents';
+import { swapDocument } from '../../lib/commit/documents';
 import { createS3Client } from '../../lib/storage/s3-client';
 import { S3Storage } from '../../lib/storage/s3-storage';
 import { partBytesFor } from '../../lib/storage/s3-upload';

@@ -1,6 +1,7 @@
 // Runs a job through the engine in this process, on files held in memory.
+
+import { streamJob } from '../../lib/engine/stream-job';
 import { parseJobFile, resolveJob } from '../../lib/job/job-file';
-import { streamJob } from '../../lib/run/stream/stream-job';
 
 export const jobOf = (definition) => resolveJob(parseJobFile(JSON.stringify(definition)), { now: new Date(0) }).job;
 

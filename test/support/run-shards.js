@@ -1,7 +1,7 @@
 // Runs a job as the state machine would, round by round, on files held in memory.
 import { createHash } from 'node:crypto';
-import { runTask, takeTurn } from '../../lib/run/shards/rounds';
-import { shardJob } from '../../lib/run/shards/shard-job';
+import { shardJob } from '../../lib/fan-out/coordinator';
+import { runTask, takeTurn } from '../../lib/fan-out/rounds/rounds';
 import { caseOf, inChunks, viewOf } from './run-job.js';
 
 function memoryStorage(files, reads) {

@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
-import { Faults } from '../../lib/columns/faults';
+import { Faults } from '../../lib/columns/row-errors';
 import { Vector } from '../../lib/columns/vector';
 import { Heap } from '../../lib/kernels/heap';
-import { planConversion, planText, valueAt } from '../../lib/values/conversion';
+import { planConversion, planText, valueAt } from '../../lib/values/convert/conversion';
 
 const heap = new Heap();
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { JobError } from '../../lib/columns/errors';
-import { planWidening } from '../../lib/values/conversion';
+import { planWidening } from '../../lib/values/convert/conversion';
 import { bad, column, convertAll, plan, read, rewrite } from './columns';
 
 test.each([

@@ -2,10 +2,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ROUNDINGS } from '../../lib/columns/column';
-import { BadValue } from '../../lib/columns/faults';
-import { planText, planWidening, valueReader, valueWriter } from '../../lib/values/conversion';
-import { convertRows } from '../../lib/values/conversion-rows';
-import { valueCaster } from '../../lib/values/conversion-scalars';
+import { BadValue } from '../../lib/columns/row-errors';
+import { planText, planWidening, valueReader, valueWriter } from '../../lib/values/convert/conversion';
+import { convertRows } from '../../lib/values/convert/rows';
+import { valueCaster } from '../../lib/values/convert/scalars';
 import { dateReadingKernel } from '../../lib/values/dates/read-kernel';
 import { dateWritingKernel } from '../../lib/values/dates/write-kernel';
 import { numberReadingKernel } from '../../lib/values/numbers/read-kernel';

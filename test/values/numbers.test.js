@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { planText } from '../../lib/values/conversion';
+import { planText } from '../../lib/values/convert/conversion';
 import { addDecimals, compareDecimals, decimalText, parseDecimal } from '../../lib/values/numbers/decimal';
 import { bad, column, convertAll, read, rewrite } from './columns';
 

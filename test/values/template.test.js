@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { JobError } from '../../lib/columns/errors';
-import { parseTemplate } from '../../lib/values/template';
+import { parseTemplate } from '../../lib/values/text/template';
 
 test.each([
   ['', []],

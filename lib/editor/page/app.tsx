@@ -1,7 +1,7 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { JobError, type OptionPath } from '../../columns/errors';
-import type { TreeNode } from '../../job/tree';
-import { parseTree } from '../../job/yaml-tree';
+import { parseTree } from '../../job/yaml/parse-tree';
+import type { TreeNode } from '../../job/yaml/tree';
 import type { Opened } from '../protocol';
 import { asWritten, nodeAt } from '../yaml/nodes';
 import { EditRefused } from '../yaml/source';

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { OptionPath } from '../../columns/errors';
-import type { TreeNode } from '../../job/tree';
+import type { TreeNode } from '../../job/yaml/tree';
 import { move, setValue } from '../yaml/edits';
 import { childOf, isSame, itemsOf, keysOf, nodeAt, textOf } from '../yaml/nodes';
 import { AddButton } from './controls';

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { TreeNode } from '../../job/tree';
+import type { TreeNode } from '../../job/yaml/tree';
 import { remove, renameKey } from '../yaml/edits';
 import { AIDS } from './aids/index';
 import { Help, Problems } from './controls';

@@ -1,8 +1,9 @@
 // The parts of a job that each get a form, known by their paths: the job itself, an input, `cat`, a step, the output.
+
+import type { Point, Preview } from '../../authoring/preview/report';
 import type { Column } from '../../columns/column';
 import type { OptionPath } from '../../columns/errors';
-import type { TreeNode } from '../../job/tree';
-import type { Point, Preview } from '../../run/preview/report';
+import type { TreeNode } from '../../job/yaml/tree';
 import { childOf, itemsOf, keysOf, nodeAt, textOf } from '../yaml/nodes';
 
 export const isStep = (section: OptionPath): boolean => typeof section.at(-1) === 'number';

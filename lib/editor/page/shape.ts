@@ -1,5 +1,5 @@
 // The job's JSON Schema, brought down to what a form needs to know.
-import type { Json } from '../../job/tree';
+import type { Json } from '../../job/yaml/tree';
 
 export interface JsonSchema {
   readonly $ref?: string;

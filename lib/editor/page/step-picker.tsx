@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { OptionPath } from '../../columns/errors';
-import type { TreeNode } from '../../job/tree';
+import type { TreeNode } from '../../job/yaml/tree';
 import { setValue } from '../yaml/edits';
 import { itemsOf, nodeAt } from '../yaml/nodes';
 import { AIDS } from './aids/index';

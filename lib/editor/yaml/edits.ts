@@ -2,8 +2,8 @@
 // printing the whole document again would respell numbers and respace lines that nobody touched.
 import { isCollection, isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
 import type { OptionPath } from '../../columns/errors';
-import type { Json } from '../../job/tree';
-import { parseTree } from '../../job/yaml-tree';
+import { parseTree } from '../../job/yaml/parse-tree';
+import type { Json } from '../../job/yaml/tree';
 import { nodeAt } from './nodes';
 import { type Collection, EditRefused, type Item, Source, type Span } from './source';
 import { blockLines, type Context, entryLines, inline, itemLines } from './spell';

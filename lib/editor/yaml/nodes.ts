@@ -1,5 +1,5 @@
 import type { OptionPath } from '../../columns/errors';
-import { spellsNullAsText, type TreeNode } from '../../job/tree';
+import { spellsNullAsText, type TreeNode } from '../../job/yaml/tree';
 
 export function childOf(node: TreeNode | undefined, key: string | number): TreeNode | undefined {
   if (node?.kind === 'map') return node.entries.get(String(key));

@@ -1,6 +1,6 @@
 // How a new value is written.
 import { Scalar, stringify } from 'yaml';
-import type { Json } from '../../job/tree';
+import type { Json } from '../../job/yaml/tree';
 
 /** `flow` is between brackets or braces. */
 export type Context = 'block' | 'flow' | 'json';

@@ -1,8 +1,8 @@
 // Where a fixed-width line's fields lie, and what to make of a line of another length.
 import { quote } from '../../columns/errors';
-import type { Fault } from '../../columns/faults';
 import { looseName } from '../../columns/names';
-import { codePoints } from '../../values/text';
+import type { Fault } from '../../columns/row-errors';
+import { codePoints } from '../../values/text/text';
 import type { ReadField } from '../input-format';
 
 interface PlacedField extends ReadField {

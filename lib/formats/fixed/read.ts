@@ -1,7 +1,7 @@
 import { type Batch, slicesFor } from '../../columns/batch';
 import { stringColumn } from '../../columns/column';
 import { CELL_BYTES, Vector } from '../../columns/vector';
-import { pad } from '../../values/text';
+import { pad } from '../../values/text/text';
 import type { InputFormat, InspectContext, ReadContext, ReadOptions } from '../input-format';
 import { type BodyStart, Head, TITLE_LINES } from '../text/head';
 import { readRecords, WHOLE_LINES } from '../text/records';

@@ -1,4 +1,4 @@
-import { Line } from '../../values/line';
+import { Line } from '../../values/line/line';
 import type { OutputFormat } from '../output-format';
 
 export const fixedOutput: OutputFormat = (columns, options) =>

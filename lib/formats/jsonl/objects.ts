@@ -1,7 +1,7 @@
 import { quote } from '../../columns/errors';
 import type { Vector } from '../../columns/vector';
 import type { Address } from '../../kernels/heap';
-import { codePoints } from '../../values/text';
+import { codePoints } from '../../values/text/text';
 
 /** A member is a cell for its key and one for its value, and takes at least `"":0,` in the text. */
 export const MEMBER_BYTES = 16;

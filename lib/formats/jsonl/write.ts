@@ -1,9 +1,9 @@
 import { type Column, isNumeric } from '../../columns/column';
 import { Vector } from '../../columns/vector';
-import { without } from '../../values/conversion-options';
-import { planFieldWriter } from '../../values/field-writer';
-import { type LineField, writeFields } from '../../values/line';
-import type { WrittenField } from '../../values/line-options';
+import { planFieldWriter } from '../../values/line/field-writer';
+import { type LineField, writeFields } from '../../values/line/line';
+import type { WrittenField } from '../../values/options/line-options';
+import { without } from '../../values/options/merge-options';
 import { planNamedFields } from '../named-fields';
 import type { OutputFormat } from '../output-format';
 

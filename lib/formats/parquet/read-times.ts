@@ -1,5 +1,5 @@
 // Parquet's dates, times and timestamps. One that is stored with no zone is on the clocks of its field's `timeZone`.
-import { BadValue } from '../../columns/faults';
+import { BadValue } from '../../columns/row-errors';
 import { DAY, isInstant } from '../../values/dates/calendar';
 import { Zone } from '../../values/dates/zone';
 import { withoutTrailingZeros } from '../../values/numbers/decimal';

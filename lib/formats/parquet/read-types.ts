@@ -2,7 +2,7 @@
 import type { LogicalType, SchemaElement, SchemaTree } from 'hyparquet';
 import { parseFloat16 } from 'hyparquet/src/convert.js';
 import type { Column } from '../../columns/column';
-import { BadValue } from '../../columns/faults';
+import { BadValue } from '../../columns/row-errors';
 import type { Value } from '../../columns/vector';
 import { decimalText, doubleText, fromDigits } from '../../values/numbers/decimal';
 import type { ReadField } from '../input-format';

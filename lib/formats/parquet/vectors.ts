@@ -1,6 +1,6 @@
 // Stored values to vectors.
 import { quote } from '../../columns/errors';
-import { BadValue } from '../../columns/faults';
+import { BadValue } from '../../columns/row-errors';
 import { Vector } from '../../columns/vector';
 import type { Heap } from '../../kernels/heap';
 import type { PageCursor } from './pages';

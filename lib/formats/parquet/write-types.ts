@@ -2,16 +2,16 @@
 import type { SchemaElement } from 'hyparquet-writer';
 import type { Column } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
-import { BadValue } from '../../columns/faults';
+import { BadValue } from '../../columns/row-errors';
 import type { Value } from '../../columns/vector';
 import { DAY } from '../../values/dates/calendar';
 import { parseDateMask } from '../../values/dates/mask';
 import { Zone } from '../../values/dates/zone';
-import type { FieldWriter } from '../../values/field-writer';
-import type { WrittenField } from '../../values/line-options';
+import type { FieldWriter } from '../../values/line/field-writer';
 import { allZeros, doubleText, parseDecimal, toDouble } from '../../values/numbers/decimal';
 import { numberMasks } from '../../values/numbers/mask';
 import { round } from '../../values/numbers/rounding';
+import type { WrittenField } from '../../values/options/line-options';
 
 const MOST_DIGITS = 38;
 const DIGITS_IN_64_BITS = 18;

@@ -1,7 +1,7 @@
 import { planEach } from '../../columns/errors';
 import { Vector } from '../../columns/vector';
-import { convertRows } from '../../values/conversion-rows';
-import type { WriteContext } from '../../values/field-writer';
+import { convertRows } from '../../values/convert/rows';
+import type { WriteContext } from '../../values/line/field-writer';
 import { planNamedFields } from '../named-fields';
 import type { OutputFormat } from '../output-format';
 import { ParquetPacker, SIZE_BYTES } from './packer';

@@ -1,6 +1,6 @@
 // A file's stored bytes as UTF-8 text, the one form that the readers work on.
 import { DataError } from '../../columns/errors';
-import { Charset } from '../../values/charset';
+import { Charset } from '../../values/text/charset';
 import { otherKind, SIGNATURE_BYTES } from '../file-kind';
 import type { Source } from '../input-format';
 

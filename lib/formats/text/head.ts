@@ -1,7 +1,7 @@
 // The lines above a text file's data.
 import { quote } from '../../columns/errors';
 import type { Address } from '../../kernels/heap';
-import { compilePattern } from '../../values/pattern';
+import { compilePattern } from '../../values/text/pattern';
 import type { InspectContext, Inspection, ReadOptions, Source } from '../input-format';
 import { BYTE_ORDER_MARK, utf8Chunks } from './decode';
 import { type ParsedRecord, RecordParser } from './record-parser';

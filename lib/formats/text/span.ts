@@ -1,6 +1,6 @@
 // Reading a text file from the middle. An offset counts bytes of the text, as UTF-8.
 import type { Heap } from '../../kernels/heap';
-import { isUtf8Name } from '../../values/charset';
+import { isUtf8Name } from '../../values/text/charset';
 import type { ReadOptions, Source } from '../input-format';
 import { isPacked } from './decode';
 import type { BodyStart } from './head';

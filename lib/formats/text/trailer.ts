@@ -1,5 +1,5 @@
 import { quote } from '../../columns/errors';
-import { compilePattern } from '../../values/pattern';
+import { compilePattern } from '../../values/text/pattern';
 import type { ReadContext } from '../input-format';
 import type { TextWindow } from './window';
 

@@ -1,12 +1,12 @@
 import type { Batch } from '../../columns/batch';
 import type { Column } from '../../columns/column';
 import { JobError, planEach, quote } from '../../columns/errors';
-import type { Faults } from '../../columns/faults';
 import { columnFinder, type FoundColumn } from '../../columns/names';
+import type { Faults } from '../../columns/row-errors';
 import { Vector } from '../../columns/vector';
-import { planConversion, planText } from '../../values/conversion';
-import { join } from '../../values/join';
-import { parseTemplate } from '../../values/template';
+import { planConversion, planText } from '../../values/convert/conversion';
+import { join } from '../../values/text/join';
+import { parseTemplate } from '../../values/text/template';
 
 type MakeText = (batch: Batch, faults: Faults) => Vector;
 

@@ -1,8 +1,8 @@
 import type { Batch } from '../../columns/batch';
 import { quote } from '../../columns/errors';
-import type { Fault } from '../../columns/faults';
+import type { Fault } from '../../columns/row-errors';
 import { encodeKeys } from '../../values/keys';
-import { type KeyColumn, keyParts } from '../sort-keys';
+import { type KeyColumn, keyParts } from '../key-columns';
 
 const ANY_ORDER = 'remove sorted, which takes rows in any order';
 

@@ -1,6 +1,6 @@
 import { type Batch, slicesFor } from '../../columns/batch';
 import { AdjacentKeys, encodeKeys, type KeyPart } from '../../values/keys';
-import { keyParts } from '../sort-keys';
+import { keyParts } from '../key-columns';
 import { Sorter } from '../spill/sorter';
 import type { StepContext } from '../step';
 import { type GroupedRows, groupKeys, type Layout } from './layout';

@@ -1,9 +1,9 @@
 import { Batch } from '../../columns/batch';
-import { Faults } from '../../columns/faults';
+import { Faults } from '../../columns/row-errors';
 import { Vector } from '../../columns/vector';
 import type { Address, Heap } from '../../kernels/heap';
 import { type KeyChanges, startsBefore } from '../../values/keys';
-import { requireWithinLimit } from '../joined-limit';
+import { requireWithinLimit } from '../checks';
 import type { StepContext } from '../step';
 import { HeldRow } from './held-row';
 import type { GroupedRows, Layout } from './layout';

@@ -1,7 +1,7 @@
 import type { Batch } from '../../columns/batch';
 import { Vector } from '../../columns/vector';
 import { encodeKeys, type KeyChanges } from '../../values/keys';
-import { type KeyColumn, keyParts } from '../sort-keys';
+import { type KeyColumn, keyParts } from '../key-columns';
 
 export interface JoinedField {
   readonly target: string;

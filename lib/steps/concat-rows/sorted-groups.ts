@@ -1,6 +1,6 @@
 import { type Batch, slicesFor } from '../../columns/batch';
 import { AdjacentKeys, startsBefore } from '../../values/keys';
-import { keyParts } from '../sort-keys';
+import { keyParts } from '../key-columns';
 import type { StepContext } from '../step';
 import { explainBackwards } from './backwards';
 import { GroupSorter } from './group-sorter';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { columnName } from '../../values/format-options';
-import { patternOption } from '../../values/pattern';
+import { columnName } from '../../values/options/format-options';
+import { patternOption } from '../../values/text/pattern';
 
 const constant = (description: string) => z.string().optional().describe(description);
 

@@ -2,12 +2,12 @@
 import type { Batch } from '../../columns/batch';
 import type { Column } from '../../columns/column';
 import { JobError, planEach, quote, within } from '../../columns/errors';
-import type { Faults } from '../../columns/faults';
 import { type FoundColumn, listNames } from '../../columns/names';
+import type { Faults } from '../../columns/row-errors';
 import type { Value, Vector } from '../../columns/vector';
-import { readConstantFor } from '../../values/constant';
-import { planText } from '../../values/conversion';
-import { compilePattern } from '../../values/pattern';
+import { readConstantFor } from '../../values/convert/constant';
+import { planText } from '../../values/convert/conversion';
+import { compilePattern } from '../../values/text/pattern';
 import { COMPARISONS, type Comparison, type Condition } from './condition';
 import { combine, compareWith, EQUAL, findAmong, GREATER, invert, LESS, type Marks, NULL, searchFor } from './marks';
 

@@ -1,5 +1,5 @@
 // Dates with no mask.
-import { Misfit, NO_FIT, type Parse } from '../misfit';
+import { Misfit, NO_FIT, type Parse } from '../masks/misfit';
 import { allZeros } from '../numbers/decimal';
 import { DAY, dayOf, HOUR, isInstant, MINUTE } from './calendar';
 import { offsetOf } from './offset';

@@ -1,5 +1,5 @@
 // What the plans of the date kernels share.
-import type { Cache } from '../conversion-kernel';
+import type { Cache } from '../convert/kernel';
 import type { DateMask, DatePart } from './mask';
 import type { Zone } from './zone';
 

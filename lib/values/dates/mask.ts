@@ -1,6 +1,6 @@
 // The mask language of Java's SimpleDateFormat.
 import type { FormatOptions } from '../../columns/column';
-import { badMask, maskCharacters } from '../mask-quotes';
+import { badMask, maskCharacters } from '../masks/characters';
 import { type DateLocale, dateLocale, type Names, type Spelling, spellings } from './locale';
 import { Zone } from './zone';
 

@@ -1,5 +1,5 @@
 import type { Column } from '../../columns/column';
-import type { Kernel, Table } from '../conversion-kernel';
+import type { Kernel, Table } from '../convert/kernel';
 import { FIELDS, fieldBits, fieldOf, saysEachFieldOnce, zoneSpans } from './kernel-plan';
 import { CENTURY_START, isNumber, isZone, namesRead, parseDateMask, touchesNumber } from './mask';
 import { Zone } from './zone';

@@ -1,4 +1,4 @@
-import { digitsEnd, Misfit, NO_FIT, type Parse } from '../misfit';
+import { digitsEnd, Misfit, NO_FIT, type Parse } from '../masks/misfit';
 import { isInstant, modulo } from './calendar';
 import { fieldValue, wallResolver } from './fields';
 import { type Spelling, spellingAt } from './locale';

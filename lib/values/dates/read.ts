@@ -1,6 +1,6 @@
 import type { Column } from '../../columns/column';
-import { badMask } from '../mask-quotes';
-import { firstFit, fits, type Parse } from '../misfit';
+import { badMask } from '../masks/characters';
+import { firstFit, fits, type Parse } from '../masks/misfit';
 import { isoParser } from './iso';
 import { parseDateMask } from './mask';
 import { maskParser } from './read-mask';

@@ -1,6 +1,6 @@
 import type { Column } from '../../columns/column';
 import { CELL_BYTES } from '../../columns/vector';
-import type { Cache, Kernel } from '../conversion-kernel';
+import type { Cache, Kernel } from '../convert/kernel';
 import { FIELDS, fieldBits, fieldOf, saysEachFieldOnce, zoneSpans } from './kernel-plan';
 import {
   CENTURY_START,

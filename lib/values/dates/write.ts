@@ -1,7 +1,7 @@
 import type { Column } from '../../columns/column';
 import { quote } from '../../columns/errors';
-import { BadValue } from '../../columns/faults';
-import { Misfit } from '../misfit';
+import { BadValue } from '../../columns/row-errors';
+import { Misfit } from '../masks/misfit';
 import { fieldValue } from './fields';
 import { isoText } from './iso';
 import { type DateMask, type DatePart, firstNamed, isNumber, namesWritten, parseDateMask } from './mask';

@@ -1,6 +1,6 @@
 // Exact numbers, held as their digits: masks move, cut and copy digits, and seldom do arithmetic.
 import { quote } from '../../columns/errors';
-import { BadValue } from '../../columns/faults';
+import { BadValue } from '../../columns/row-errors';
 
 export interface Decimal {
   readonly negative: boolean;

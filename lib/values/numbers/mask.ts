@@ -1,7 +1,7 @@
 // The mask language of Java's DecimalFormat.
 import type { FormatOptions } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
-import { badMask, type MaskCharacter, maskCharacters } from '../mask-quotes';
+import { badMask, type MaskCharacter, maskCharacters } from '../masks/characters';
 
 export interface Affixes {
   readonly prefix: string;

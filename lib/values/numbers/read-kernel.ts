@@ -1,5 +1,5 @@
 import type { Column } from '../../columns/column';
-import type { Kernel } from '../conversion-kernel';
+import type { Kernel } from '../convert/kernel';
 import { numberMasks } from './mask';
 
 /** With more, every value is longer than the kernel takes. */

@@ -1,5 +1,5 @@
 import type { Column, FormatOptions } from '../../columns/column';
-import { firstFit, fits, Misfit, type Parse } from '../misfit';
+import { firstFit, fits, Misfit, type Parse } from '../masks/misfit';
 import { allZeros, type Decimal, decimalText, doubleText, shift, toDouble, withoutTrailingZeros } from './decimal';
 import { type NumberMask, numberMasks } from './mask';
 import { numberScanner } from './scan';

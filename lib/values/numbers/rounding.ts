@@ -1,5 +1,5 @@
 import type { Rounding } from '../../columns/column';
-import { BadValue } from '../../columns/faults';
+import { BadValue } from '../../columns/row-errors';
 import {
   compareDecimals,
   type Decimal,

@@ -1,4 +1,4 @@
-import { digitsEnd, Misfit, NO_FIT, type Parse } from '../misfit';
+import { digitsEnd, Misfit, NO_FIT, type Parse } from '../masks/misfit';
 import { type Decimal, fromDigits, LARGEST_EXPONENT, MOST_DIGITS } from './decimal';
 import type { Affixes, NumberMask } from './mask';
 

@@ -1,6 +1,6 @@
 import { ROUNDINGS } from '../../columns/column';
 import type { Heap } from '../../kernels/heap';
-import type { Cache, Kernel } from '../conversion-kernel';
+import type { Cache, Kernel } from '../convert/kernel';
 import { type NumberLayout, numberWriter } from './write';
 
 /** The kernel takes values shorter than this. */

@@ -1,6 +1,6 @@
 import type { Column, Rounding } from '../../columns/column';
 import { quote } from '../../columns/errors';
-import { BadValue } from '../../columns/faults';
+import { BadValue } from '../../columns/row-errors';
 import {
   compareDecimals,
   type Decimal,

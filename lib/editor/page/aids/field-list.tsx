@@ -1,4 +1,4 @@
-import { readFlag } from '../../../job/scalars';
+import { readFlag } from '../../../job/options/scalars';
 import { remove, setValue } from '../../yaml/edits';
 import { textOf } from '../../yaml/nodes';
 import { useEditing } from '../editing';

@@ -1,5 +1,5 @@
 // Any step has a form. These have more.
-import type { Json } from '../../../job/tree';
+import type { Json } from '../../../job/yaml/tree';
 import type { Aids } from '../form/place';
 import { LaterList, Mapping } from './mapping';
 import { MergedColumns, SeparatorPicker } from './merge';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { stringColumn } from '../../../columns/column';
-import { readFlag } from '../../../job/scalars';
+import { readFlag } from '../../../job/options/scalars';
 import { childOf, isParameter, itemsOf, nameOf, textOf } from '../../yaml/nodes';
 import { EditingContext, useEditing } from '../editing';
 import { Field } from '../form/field';

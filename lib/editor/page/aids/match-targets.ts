@@ -1,4 +1,4 @@
-import type { Json } from '../../../job/tree';
+import type { Json } from '../../../job/yaml/tree';
 
 const essence = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 

@@ -1,6 +1,6 @@
 import { useId, useState } from 'preact/hooks';
-import { readFlag } from '../../../job/scalars';
-import type { Json } from '../../../job/tree';
+import { readFlag } from '../../../job/options/scalars';
+import type { Json } from '../../../job/yaml/tree';
 import { remove } from '../../yaml/edits';
 import { isBlank, isSame, textOf } from '../../yaml/nodes';
 import { useEditing } from '../editing';

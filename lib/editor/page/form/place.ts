@@ -1,6 +1,6 @@
 import type { ComponentType } from 'preact';
 import type { OptionPath } from '../../../columns/errors';
-import type { Json, TreeNode } from '../../../job/tree';
+import type { Json, TreeNode } from '../../../job/yaml/tree';
 import { type Edit, setValue, wrap } from '../../yaml/edits';
 import { childOf, isBlank } from '../../yaml/nodes';
 import type { Shape } from '../shape';

@@ -1,4 +1,4 @@
-import type { PreviewBadRow, PreviewRow, PreviewTable } from '../../../run/preview/report';
+import type { PreviewBadRow, PreviewRow, PreviewTable } from '../../../authoring/preview/report';
 
 /** A row of the table, a bad row that did not come this far, or one that did and fails later. */
 export interface MarkedRow {

@@ -1,4 +1,4 @@
-import type { PreviewPart } from '../../../run/preview/report';
+import type { PreviewPart } from '../../../authoring/preview/report';
 import { counted, shortened } from '../visible';
 
 /** How the first part begins and ends. */

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { TreeNode } from '../../../job/tree';
-import type { Preview } from '../../../run/preview/report';
+import type { Preview } from '../../../authoring/preview/report';
+import type { TreeNode } from '../../../job/yaml/tree';
 import type { Answer } from '../../protocol';
 import { isSame } from '../../yaml/nodes';
 import { useEditing } from '../editing';

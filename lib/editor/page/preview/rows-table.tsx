@@ -1,7 +1,7 @@
 import { Fragment } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import type { PreviewBadRow, PreviewTable } from '../../../authoring/preview/report';
 import { type Column, isNumeric } from '../../../columns/column';
-import type { PreviewBadRow, PreviewTable } from '../../../run/preview/report';
 import { counted, shortened } from '../visible';
 import { markRows } from './marked-rows';
 

@@ -1,4 +1,4 @@
-import { sameBytes } from '../text';
+import { sameBytes } from './text';
 
 export const SPACE: u32 = 0x20;
 export const PLUS: u32 = 0x2b;

@@ -1,0 +1,68 @@
+import { comparePlaces } from '../../columns/batch';
+import { DataError, JobError, quote } from '../../columns/errors';
+import type { BadRow } from '../../engine/bad-rows';
+import { type PartialPlan, planAsFarAsPossible, planInputs } from '../../engine/read/inspect';
+import { RunState } from '../../engine/run-state';
+import { firstFailure } from '../../engine/stream-job';
+import { columnsAlong } from './columns-along';
+import type { Preview, PreviewPart, PreviewRequest } from './report';
+import { Sampler } from './sampler';
+
+const FILES_PER_INPUT = 48;
+const BAD_ROWS_KEPT = 100;
+
+/**
+ * Runs a job on the start of each input, and writes nothing. What is wrong with the job or its data is part of the
+ * answer; only a fault of storage, or an abort, is thrown.
+ */
+export async function previewJob(request: PreviewRequest): Promise<Preview> {
+  const { job } = request;
+  const byInput = job.inputs.map(({ name }) => ({ name, all: request.files.filter((file) => file.name === name) }));
+  const files = byInput.flatMap(({ all }) => all.slice(0, FILES_PER_INPUT));
+  const unplanned = new Set(byInput.filter(({ all }) => all.length > FILES_PER_INPUT).map(({ name }) => name));
+
+  const badRows: BadRow[] = [];
+  // Under `reject`, rows carry their text, and the sample goes on past a bad one.
+  const state = new RunState({ ...job, onError: 'reject' }, files, (row) => {
+    if (state.rows.rejected++ < BAD_ROWS_KEPT) badRows.push(row);
+  });
+  let plan: PartialPlan | undefined;
+  let sampler: Sampler | undefined;
+  let part: PreviewPart | undefined;
+  let failure: JobError | DataError | undefined;
+  try {
+    const inputs = await planInputs({ ...request, files, sample: true }, state.heap, state.warnings);
+    plan = await planAsFarAsPossible(job, inputs, state.heap);
+    sampler = new Sampler(request, plan, state);
+    await sampler.run(unplanned);
+    part = sampler.part?.describe();
+  } catch (error) {
+    failure = firstFailure(error, state);
+  } finally {
+    state.close();
+  }
+
+  const unseen = job.cat.mode === 'exact' ? [] : [...unplanned];
+  return {
+    columns: plan ? columnsAlong(job, plan) : [],
+    problems: failure instanceof JobError ? failure.problems : (plan?.problems ?? []),
+    failure: failure instanceof DataError ? { ...failure.location, message: failure.message } : undefined,
+    table: sampler?.tap.table,
+    part,
+    badRows: badRows.sort(comparePlaces).map(({ file, ...row }) => row),
+    warnings: [
+      ...unseen.map(
+        (name) =>
+          `the columns are those of the first ${FILES_PER_INPUT} files of ${quote(name)}; later files may change them`,
+      ),
+      ...state.warnings.list(),
+    ],
+    sample: {
+      whole: !failure && !sampler?.cut,
+      files: sampler?.files ?? 0,
+      rows: sampler?.rows ?? 0,
+      badRows: state.rows.rejected,
+      filtered: state.rows.filtered,
+    },
+  };
+}

@@ -1,0 +1,88 @@
+// What a preview is asked, and what it answers. The answer is plain JSON.
+import type { Column } from '../../columns/column';
+import type { DataLocation, Problem } from '../../columns/errors';
+import type { StreamRequest } from '../../engine/request';
+
+/** A place in the flow of rows. */
+export interface Point {
+  /** With an input's name, `step` counts that input's own steps. */
+  readonly input?: string;
+  /** After this many steps: 0 is after `cat` or, for an input, after its `fields`. */
+  readonly step: number;
+}
+
+export interface PreviewRequest extends Pick<StreamRequest, 'job' | 'files' | 'read' | 'signal'> {
+  /** Where to take the rows: after the last step unless given. */
+  readonly after?: Point;
+  /** How many rows to keep. */
+  readonly rows: number;
+}
+
+export interface ColumnsAt extends Point {
+  readonly columns: readonly Column[];
+}
+
+export interface PreviewRow {
+  /** As an output with no options would write them. */
+  readonly cells: readonly (string | null)[];
+  readonly path: string;
+  readonly line: number;
+  /** It came out after some input was left unread, so a run may give it another place, group or count. */
+  readonly provisional: boolean;
+}
+
+export interface PreviewTable extends ColumnsAt {
+  readonly rows: readonly PreviewRow[];
+  /** How many of the sample's rows came this far. */
+  readonly count: number;
+}
+
+export interface PreviewBadRow {
+  readonly path: string;
+  readonly line: number;
+  readonly column?: string;
+  readonly reason: string;
+  readonly record: string;
+}
+
+export interface PartLine {
+  /** A `gap` stands for rows that are not shown, and has no text. */
+  readonly kind: 'leader' | 'header' | 'row' | 'gap' | 'footer' | 'trailer' | 'ending';
+  /** With no line ending. */
+  readonly text: string;
+  /** It is what the sample alone would give. A run may write another line here. */
+  readonly provisional: boolean;
+}
+
+export interface PreviewPart {
+  /** Its data rows; if `provisional`, those that the sample gives it. */
+  readonly rows: number;
+  /** Its end depends on input that was not read. */
+  readonly provisional: boolean;
+  /** None for a format that is not text. */
+  readonly lines: readonly PartLine[];
+}
+
+export interface Preview {
+  /** In flow order, as far as planning got: each input (as its first file has them), `cat`, then each step. */
+  readonly columns: readonly ColumnsAt[];
+  /** Those of the first step, or of the output, that does not suit its columns. `locate` gives them lines. */
+  readonly problems: readonly Problem[];
+  /** What in the data would fail a run whatever `onError` says. The sample ends there. */
+  readonly failure?: DataLocation & { readonly message: string };
+  /** At the point that was asked for, or else at the last one that could be planned. */
+  readonly table?: PreviewTable;
+  /** None if the job has a problem, or would write no part. */
+  readonly part?: PreviewPart;
+  /** The first of them, from every step and the output, in input order. */
+  readonly badRows: readonly PreviewBadRow[];
+  readonly warnings: readonly string[];
+  readonly sample: {
+    /** It is all of the input, so nothing is provisional. */
+    readonly whole: boolean;
+    readonly files: number;
+    readonly rows: number;
+    readonly badRows: number;
+    readonly filtered: number;
+  };
+}

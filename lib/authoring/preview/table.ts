@@ -1,0 +1,54 @@
+import type { Batch } from '../../columns/batch';
+import { Faults } from '../../columns/row-errors';
+import type { Stage } from '../../plan/steps';
+import { eachBatch } from '../../steps/step';
+import { planText } from '../../values/convert/conversion';
+import { type LineField, planFields } from '../../values/line/line';
+import type { ColumnsAt, PreviewRow, PreviewTable } from './report';
+
+/** Keeps the first rows that pass one point of the flow. */
+export class TableTap {
+  private readonly fields: readonly LineField[];
+  private readonly rows: PreviewRow[] = [];
+  private count = 0;
+
+  constructor(
+    readonly at: ColumnsAt,
+    private readonly wanted: number,
+    private readonly describe: (batch: Batch, row: number) => Omit<PreviewRow, 'cells'>,
+  ) {
+    this.fields = planFields(at.columns, undefined, {});
+  }
+
+  get table(): PreviewTable {
+    return { ...this.at, rows: this.rows, count: this.count };
+  }
+
+  /** The same stages, with this tap after so many of them. */
+  into(stages: readonly Stage[], position: number): Stage[] {
+    const { columns } = this.at;
+    return stages.toSpliced(position, 0, { input: columns, columns, start: () => eachBatch((rows) => this.see(rows)) });
+  }
+
+  private see(whole: Batch): Batch {
+    this.count += whole.rows;
+    const batch = whole.slice(0, Math.min(whole.rows, this.wanted - this.rows.length));
+    if (batch.rows === 0) return whole;
+    const columns = this.fields.map((field) => cellsOf(batch, field));
+    for (let row = 0; row < batch.rows; row++) {
+      this.rows.push({ cells: columns.map((cells) => cells[row] ?? null), ...this.describe(batch, row) });
+    }
+    return whole;
+  }
+}
+
+/** A value that its mask cannot write is shown without it. It is a bad row only if it reaches the output so. */
+function cellsOf(batch: Batch, { index, column: { name, type }, write }: LineField): (string | null)[] {
+  const values = batch.vector(index);
+  const faults = new Faults();
+  const written = write(values, { faults, tally: () => {} });
+  const plain = faults.byRow.size > 0 ? planText({ name, type })(values, new Faults()) : written;
+  return Array.from({ length: batch.rows }, (_, row) =>
+    values.isNull(row) ? null : (faults.byRow.has(row) ? plain : written).text(row),
+  );
+}

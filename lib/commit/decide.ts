@@ -1,0 +1,87 @@
+// Decides a run whose parts are staged, whoever staged them.
+import { setImmediate } from 'node:timers/promises';
+import { partPath } from '../job/paths/names';
+import { located, type PlacedJob } from '../job/resolved-job';
+import type { Move } from '../storage/storage';
+import { writeFile } from '../storage/write-file';
+import type { Claim } from './claim';
+import { destinationsOf, type NamedDestination } from './destinations';
+import { documentText } from './documents';
+import { failedBy, isFinal, skippedFor } from './failure';
+import { type Reserved, reserveName } from './fixed-names';
+import type { Manifest } from './manifest';
+import { conclude } from './publish';
+import type { Staged } from './work-area';
+
+const rejectsPath = (claim: Claim) => claim.path.replace(/\.json$/, '.rejects.jsonl');
+
+/**
+ * Leaves the run `publishing`, or ends it as failed or skipped, and gives its manifest.
+ * `confirm` is the last look before the decision, and may throw to prevent it.
+ */
+export async function decide(claim: Claim, placed: PlacedJob, staged: Staged, confirm?: () => Promise<void>) {
+  const { inputs, warnings } = claim.manifest;
+  const counted = {
+    inputs: inputs.map((input, index) => ({ ...input, rows: staged.inputRows[index] ?? 0 })),
+    columns: [...staged.columns],
+    rows: staged.rows,
+    warnings: [...warnings, ...staged.warnings],
+  };
+  const unpublished = { ...counted, rows: { ...staged.rows, written: 0 } };
+  const fail = async (error: Error) => {
+    if (staged.rejects) await claim.session.storage.move({ ...staged.rejects, to: rejectsPath(claim) });
+    const rejects = staged.rejects ? rejectsPath(claim) : null;
+    return conclude(claim, { ...unpublished, rejects, ...failedBy(located(placed, error)) });
+  };
+  if (staged.failure) return fail(staged.failure);
+
+  let decision: Partial<Manifest>;
+  try {
+    decision = await prepareDecision(claim, placed, staged, counted.warnings);
+  } catch (error) {
+    if (isFinal(error)) return fail(error);
+    throw error;
+  }
+  if (decision.status === 'skipped') return conclude(claim, { ...unpublished, ...decision });
+  await confirm?.();
+  // Local storage never waits, so a Ctrl-C may not have been heard yet.
+  await setImmediate();
+  claim.session.signal?.throwIfAborted();
+  await claim.update({ ...counted, ...decision });
+  return claim.manifest;
+}
+
+/** Reserves the names that need it, and lists all that publishing must do. */
+async function prepareDecision(claim: Claim, placed: PlacedJob, staged: Staged, warnings: string[]) {
+  const { onExisting } = placed.job.output;
+  const names = destinationsOf(placed, claim.manifest);
+  const reserve = async ({ destination, fixed }: NamedDestination, parts: number): Promise<Reserved> =>
+    fixed ? reserveName(claim, { folder: placed.lasting.names, destination, parts, onExisting }) : { surplus: [] };
+
+  const reserved = await reserve(names.parts, staged.parts.length);
+  if ('superseded' in reserved) return skippedFor(reserved.superseded);
+  const parts = staged.parts.map((part, index) => ({ path: partPath(names.parts.destination, index), ...part }));
+  const after: Move[] = staged.rejects ? [{ ...staged.rejects, to: rejectsPath(claim) }] : [];
+  const decision = {
+    status: 'publishing',
+    parts,
+    rejects: staged.rejects ? rejectsPath(claim) : null,
+    publication: { from: staged.folder, surplus: reserved.surplus, after },
+  } as const;
+  if (!names.redshift) return decision;
+
+  // The parts have names of their own, so they are published even if a newer run's list stays.
+  const listed = await reserve(names.redshift, 1);
+  if ('superseded' in listed) return { ...decision, warnings: [...warnings, `not written: ${listed.superseded}`] };
+  const redshiftManifest = partPath(names.redshift.destination, 0);
+  after.push({ ...(await stageRedshiftManifest(claim, staged.folder, parts)), to: redshiftManifest });
+  return { ...decision, redshiftManifest };
+}
+
+async function stageRedshiftManifest({ session }: Claim, folder: string, parts: Manifest['parts']) {
+  const entries = parts.map(({ path, bytes }) => ({ url: path, mandatory: true, meta: { content_length: bytes } }));
+  const content = Buffer.from(documentText({ entries }));
+  const from = `${folder}/redshift`;
+  await writeFile(session.storage, from, [content]);
+  return { from, bytes: content.length };
+}

@@ -1,0 +1,48 @@
+import { JobError, Refusal } from '../columns/errors';
+import { type Destination, destinationOf, partPath, sourceName } from '../job/paths/names';
+import { isS3 } from '../job/paths/paths';
+import type { PlacedJob } from '../job/resolved-job';
+import type { Manifest } from './manifest';
+
+export interface NamedDestination {
+  readonly destination: Destination;
+  /** It has no `{run}`, so other runs may want it too. */
+  readonly fixed: boolean;
+}
+
+export interface Destinations {
+  readonly parts: NamedDestination;
+  readonly redshift?: NamedDestination;
+}
+
+const KEY_BYTES = 1024;
+const FILE_NAME_BYTES = 255;
+
+/** Throws if a name cannot be given, which must be known before the run is decided. */
+export function destinationsOf({ job, folders }: PlacedJob, { run, inputs }: Manifest): Destinations {
+  const named = (option: 'name' | 'redshiftManifest', template: string): NamedDestination => {
+    const source = template.includes('{source}') ? sourceOf(option) : '';
+    const destination = destinationOf(folders.output, template, { run, job: job.name, source });
+    requireStorable(partPath(destination, 0), option);
+    return { destination, fixed: !template.includes('{run}') };
+  };
+  const sourceOf = (option: string): string => {
+    const uploads = inputs.filter(({ name }) => name === job.triggers.upload);
+    const files = uploads.length > 0 ? uploads : inputs;
+    if (files[0] && files.length === 1) return sourceName(files[0].path);
+    const message = `{source} needs a single input file, but there are ${files.length}; use {run} or {job} instead`;
+    throw JobError.at(['output', option], message);
+  };
+  const { name, redshiftManifest } = job.output;
+  return {
+    parts: named('name', name),
+    redshift: redshiftManifest ? named('redshiftManifest', redshiftManifest) : undefined,
+  };
+}
+
+function requireStorable(path: string, option: string): void {
+  const segments = path.split('/');
+  const [names, most] = isS3(path) ? [[segments.slice(3).join('/')], KEY_BYTES] : [segments, FILE_NAME_BYTES];
+  if (names.every((name) => Buffer.byteLength(name) <= most)) return;
+  throw new Refusal(`${path} has a name longer than the ${most} bytes that storage allows; shorten output.${option}`);
+}

@@ -1,0 +1,27 @@
+// A job's past runs.
+import pMap from 'p-map';
+import { RUN_ID } from '../job/paths/names';
+import { type ListedObject, REQUESTS_AT_ONCE, type Storage } from '../storage/storage';
+import { readManifest } from './claim';
+import type { Manifest } from './manifest';
+
+const MANIFEST_NAME = new RegExp(`/${RUN_ID}\\.json$`);
+
+/** The manifests whose paths start with `prefix`, the last written first. */
+export async function listManifests(storage: Storage, prefix: string, depth = 0): Promise<ListedObject[]> {
+  const found: ListedObject[] = [];
+  for await (const file of storage.list(prefix, depth)) if (MANIFEST_NAME.test(file.path)) found.push(file);
+  return found.sort((a, b) => b.modified - a.modified);
+}
+
+export type PastRun = { readonly path: string } & ({ readonly manifest: Manifest } | { readonly error: unknown });
+
+/** One manifest that cannot be read does not hide the rest. */
+export async function readRuns(storage: Storage, files: readonly ListedObject[]): Promise<PastRun[]> {
+  const read = ({ path }: ListedObject): Promise<PastRun[]> =>
+    readManifest({ storage }, path).then(
+      (found) => (found ? [{ path, manifest: found.value }] : []),
+      (error) => [{ path, error }],
+    );
+  return (await pMap(files, read, { concurrency: REQUESTS_AT_ONCE })).flat();
+}

@@ -1,0 +1,42 @@
+import { comparePlaces, type Place } from '../columns/batch';
+import { DataError } from '../columns/errors';
+import type { Fault } from '../columns/row-errors';
+
+export interface BadRow extends Fault, Place {
+  readonly path: string;
+  /** The row's text in its file or, for a row that a step made, its values. */
+  readonly record: string;
+}
+
+/** What becomes of a bad row. It may throw, to fail the run. */
+export type BadRowPolicy = (row: BadRow) => void;
+
+export const errorAt = ({ path, line, column, reason }: BadRow, remark = ''): DataError =>
+  new DataError(reason + remark, { path, line, column });
+
+export const failOnBadRow: BadRowPolicy = (row) => {
+  throw errorAt(row);
+};
+
+/**
+ * Each step finds the bad rows of a whole batch before the next step sees it. They wait here until the batch is through,
+ * and then go to the policy in input order, so the first one is the same however the input was cut.
+ */
+export class BadRows {
+  private waiting: BadRow[] = [];
+
+  constructor(private readonly policy: BadRowPolicy) {}
+
+  add(row: BadRow): void {
+    this.waiting.push(row);
+  }
+
+  /** With a `failure`, only the rows up to its line count. */
+  settle(failure?: DataError): void {
+    if (this.waiting.length === 0) return;
+    const { path, line = Number.POSITIVE_INFINITY } = failure?.location ?? {};
+    const rows = this.waiting.filter((row) => row.path !== path || row.line <= line).sort(comparePlaces);
+    this.waiting = [];
+    for (const row of rows) this.policy(row);
+  }
+}

@@ -1,0 +1,81 @@
+import type { Source } from '../../formats/input-format';
+import type { Storage } from '../../storage/storage';
+import type { InputFile, ReadFile } from '../request';
+
+/** Enough for nearly every header, and for the whole of a small file. */
+const HEAD_BYTES = 64 << 10;
+
+export const sourceOf = (file: InputFile, read: ReadFile): Source => ({
+  path: file.path,
+  size: file.bytes,
+  chunks: (range) => read(file, range),
+});
+
+/** For a reader that will likely stop early: dropping a long download midway would cost its connection. */
+export function headFirst(file: InputFile, read: ReadFile): Source {
+  async function* inTwoSteps() {
+    yield* read(file, { start: 0, end: HEAD_BYTES });
+    yield* read(file, { start: HEAD_BYTES, end: file.bytes });
+  }
+  return {
+    ...sourceOf(file, read),
+    chunks: (range) => (range || file.bytes <= HEAD_BYTES ? read(file, range) : inTwoSteps()),
+  };
+}
+
+const FILES_AHEAD = 24;
+const SMALL_FILE_BYTES = 512 << 10;
+
+/** Fetches the next small files while the engine works, since for these the wait for a request is most of the time. */
+export class Prefetcher {
+  private readonly fetched = new Map<number, Promise<Buffer>>();
+  private next = 0;
+
+  constructor(
+    private readonly files: readonly InputFile[],
+    private readonly read: ReadFile,
+  ) {}
+
+  /** Files are taken in order. */
+  source(index: number): Source {
+    for (
+      this.next = Math.max(this.next, index + 1);
+      this.next < Math.min(this.files.length, index + FILES_AHEAD);
+      this.next++
+    ) {
+      const file = this.files[this.next] as InputFile;
+      if (file.bytes === 0 || file.bytes > SMALL_FILE_BYTES) continue;
+      const content = this.fetch(file);
+      // Its failure is met when the file's turn comes, if it does.
+      content.catch(() => {});
+      this.fetched.set(this.next, content);
+    }
+    const source = sourceOf(this.files[index] as InputFile, this.read);
+    const content = this.fetched.get(index);
+    this.fetched.delete(index);
+    if (!content) return source;
+    return {
+      ...source,
+      async *chunks(range) {
+        yield (await content).subarray(range?.start, range?.end);
+      },
+    };
+  }
+
+  /** Waits for the requests still under way. */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.fetched.values());
+  }
+
+  private async fetch(file: InputFile): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    for await (const chunk of this.read(file)) chunks.push(Buffer.from(chunk));
+    return Buffer.concat(chunks);
+  }
+}
+
+/** Reads each file at the version that `inputs` pins it to. */
+export function pinnedReader(storage: Storage, inputs: readonly InputFile[], signal?: AbortSignal): ReadFile {
+  const versionIds = new Map(inputs.map(({ path, versionId }) => [path, versionId]));
+  return (file, range) => storage.read({ ...file, versionId: versionIds.get(file.path) }, { range, signal });
+}

@@ -1,0 +1,83 @@
+// What the engine needs of the world to turn a job's input files into parts, and what it reports back.
+
+import type { ColumnType } from '../columns/column';
+import type { ByteRange } from '../formats/input-format';
+import type { Job } from '../job/schema/job';
+import type { ByteSink } from '../storage/storage';
+
+/** One input file, pinned to a version. */
+export interface InputFile {
+  /** The key under `inputs` that it belongs to. */
+  readonly name: string;
+  /** Absolute, or an `s3://` URL. */
+  readonly path: string;
+  readonly version: string;
+  readonly versionId?: string;
+  readonly bytes: number;
+  /** If a search of its spans has found them already. */
+  readonly columnNames?: readonly string[];
+}
+
+export type { ByteRange };
+
+/** A file's stored bytes. A chunk need only stay valid until the next is pulled. */
+export type ReadFile = (file: InputFile, range?: ByteRange) => AsyncIterable<Uint8Array>;
+
+export interface Progress {
+  readonly bytesRead: number;
+  readonly rowsRead: number;
+  readonly parts: number;
+}
+
+export interface StreamRequest {
+  readonly job: Job;
+  /** In the order that their rows flow. */
+  readonly files: readonly InputFile[];
+  readonly read: ReadFile;
+  /** Parts open in order, from 0. Up to `openParts` may still be closing when the next opens. */
+  readonly openPart: (index: number) => ByteSink;
+  readonly openParts?: number;
+  /** Called once, if there is a bad row to keep. */
+  readonly openRejects: () => ByteSink;
+  /** The folder for spill files; the system's temporary folder unless given. */
+  readonly spillFolder?: string;
+  /** About how much text a batch holds. The result is the same whatever it is. */
+  readonly batchBytes?: number;
+  /** Stops the run between batches, with the signal's reason. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface RowCounts {
+  read: number;
+  written: number;
+  rejected: number;
+  filtered: number;
+  skipped: number;
+}
+
+export interface WrittenPart {
+  readonly rows: number;
+  readonly bytes: number;
+  /** Of the stored bytes, as 8 hex digits. */
+  readonly crc32: string;
+}
+
+export interface StreamResult {
+  /** Data rows read from each of `files`. */
+  readonly inputRows: readonly number[];
+  readonly columns: readonly {
+    readonly name: string;
+    readonly type: ColumnType;
+    readonly length?: number;
+    readonly precision?: number;
+  }[];
+  readonly parts: readonly WrittenPart[];
+  readonly rows: RowCounts;
+  readonly warnings: readonly string[];
+  /**
+   * Set when the job or the data failed the run (a `JobError` or `DataError`); the counts then say how far it came.
+   * Faults of storage, and an abort, are thrown instead.
+   */
+  readonly failure?: Error;
+}

@@ -1,0 +1,86 @@
+import type { Batch } from '../columns/batch';
+import type { Column } from '../columns/column';
+import { DataError, quote } from '../columns/errors';
+import { type Fault, Faults } from '../columns/row-errors';
+import type { Vector } from '../columns/vector';
+import type { Job } from '../job/schema/job';
+import { Heap } from '../kernels/heap';
+import type { SpillContext } from '../steps/spill/run-file';
+import type { StepContext } from '../steps/step';
+import { planText } from '../values/convert/conversion';
+import { join } from '../values/text/join';
+import { type BadRowPolicy, BadRows } from './bad-rows';
+import type { InputFile, RowCounts } from './request';
+import { SpillFiles } from './spill-files';
+import { Warnings } from './warnings';
+
+/** What the readers, steps and writer of one run share: its memory, its counts, its bad rows and its warnings. */
+export class RunState {
+  readonly heap = new Heap();
+  readonly rows: RowCounts = { read: 0, written: 0, rejected: 0, filtered: 0, skipped: 0 };
+  readonly inputRows: number[];
+  readonly warnings = new Warnings();
+  readonly badRows: BadRows;
+  readonly spill: SpillContext;
+  private readonly spillFiles: SpillFiles;
+
+  constructor(
+    readonly job: Job,
+    private readonly files: readonly InputFile[],
+    policy: BadRowPolicy,
+    spillFolder?: string,
+  ) {
+    this.inputRows = files.map(() => 0);
+    this.badRows = new BadRows(policy);
+    this.spillFiles = new SpillFiles(spillFolder);
+    this.spill = {
+      heap: this.heap,
+      memoryBytes: job.limits.memoryBytes,
+      createSpillFile: () => this.spillFiles.create(),
+    };
+  }
+
+  pathOf(file: number): string {
+    return this.files[file]?.path ?? '';
+  }
+
+  /** For a stage whose input has these columns. */
+  contextFor(input: readonly Column[], label?: string): StepContext {
+    const labelled = ({ column, reason }: Fault): Fault => ({
+      column,
+      reason: label ? `${reason} (in the step ${quote(label)})` : reason,
+    });
+    return {
+      ...this.spill,
+      recordBytes: this.job.limits.recordBytes,
+      dropBadRows: (batch, faults, result = batch) => {
+        if (faults.byRow.size === 0) return result;
+        const records = batch.records ?? valuesAsRecords(batch, input);
+        for (const [row, fault] of faults.byRow) {
+          const place = batch.place(row);
+          this.badRows.add({ ...place, ...labelled(fault), path: this.pathOf(place.file), record: records.text(row) });
+        }
+        return result.where((row) => !faults.byRow.has(row));
+      },
+      failure: (batch, row, fault) => {
+        const { file, line } = batch.place(row);
+        return new DataError(labelled(fault).reason, { path: this.pathOf(file), line, column: fault.column });
+      },
+      countFiltered: (rows) => {
+        this.rows.filtered += rows;
+      },
+      tally: (text, count) => this.warnings.tally(text, count),
+      pathOf: (file) => this.pathOf(file),
+    };
+  }
+
+  close(): void {
+    this.spillFiles.discardAll();
+  }
+}
+
+/** As a CSV line, with no masks: a mask may be the very thing that the row failed. */
+function valuesAsRecords(batch: Batch, columns: readonly Column[]): Vector {
+  const texts = columns.map(({ name, type }, index) => planText({ name, type })(batch.vector(index), new Faults()));
+  return join(batch.heap, batch.rows, texts, { separator: ',', enclosure: '"' });
+}

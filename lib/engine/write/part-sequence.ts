@@ -1,0 +1,66 @@
+import type { Tally } from '../../plan/frame';
+import type { OutputPlan } from '../../plan/output';
+import type { StreamRequest, WrittenPart } from '../request';
+import { PartStream } from './part-stream';
+
+const CLOSING_PARTS = 24;
+/** A closing part's last bytes wait in memory for their upload. Past this much, the engine waits too. */
+const CLOSING_BYTES = 24 << 20;
+
+export type PartRequest = Pick<StreamRequest, 'openPart' | 'openParts'>;
+
+/** Frames and stores consecutive parts. Several may still be closing while the next is written. */
+export class PartSequence {
+  readonly parts: WrittenPart[] = [];
+  private readonly closing: { stream: PartStream; bytes: number; closed: Promise<WrittenPart> }[] = [];
+  private open: PartStream | undefined;
+
+  constructor(
+    private readonly plan: OutputPlan,
+    private readonly request: PartRequest,
+    private index = 0,
+  ) {}
+
+  /** The part that takes rows now. */
+  async current(): Promise<PartStream> {
+    if (this.open) return this.open;
+    this.open = new PartStream(this.request.openPart(this.index), this.plan.pack?.());
+    await this.open.write(this.plan.frame.opening(this.index));
+    return this.open;
+  }
+
+  async close(part: Tally, isLast: boolean): Promise<void> {
+    const { frame } = this.plan;
+    const stream = await this.current();
+    await stream.write(frame.closing(this.index, part));
+    if (isLast) await stream.write(frame.ending);
+    const closed = stream.close(part.rows);
+    // Its failure is met in `awaitOldest`.
+    closed.catch(() => {});
+    this.closing.push({ stream, closed, bytes: part.bytes });
+    [this.open, this.index] = [undefined, this.index + 1];
+
+    const { openParts = CLOSING_PARTS } = this.request;
+    const tooLarge = () =>
+      this.closing.length > 1 && this.closing.reduce((sum, { bytes }) => sum + bytes, 0) > CLOSING_BYTES;
+    while (this.closing.length > openParts || tooLarge()) await this.awaitOldest();
+  }
+
+  async end(): Promise<void> {
+    while (this.closing.length > 0) await this.awaitOldest();
+  }
+
+  /** Ends every request under way. Parts that were stored are the commit's to remove. */
+  async abort(): Promise<void> {
+    await Promise.all([
+      this.open?.abort(),
+      ...this.closing.map(({ stream, closed }) => closed.catch(() => stream.abort())),
+    ]);
+  }
+
+  private async awaitOldest(): Promise<void> {
+    const [oldest] = this.closing;
+    if (oldest) this.parts.push(await oldest.closed);
+    this.closing.shift();
+  }
+}

@@ -1,0 +1,105 @@
+// Batches to the bytes that the parts will hold, with what the cutter needs to know about each row.
+import { type Batch, slicesFor } from '../../columns/batch';
+import type { DataError } from '../../columns/errors';
+import { Faults } from '../../columns/row-errors';
+import type { Vector } from '../../columns/vector';
+import type { Tally } from '../../plan/frame';
+import type { OutputPlan } from '../../plan/output';
+import type { StepContext } from '../../steps/step';
+import { AdjacentKeys, encodeKeys, type KeyChanges, type KeyPart } from '../../values/keys';
+import { paddingBytes } from '../../values/line/line';
+import { sum } from '../../values/numbers/sum';
+import { join } from '../../values/text/join';
+import type { RowRun } from './part-cutter';
+
+/** The bytes of rows that lie back to back. The view lasts until the next allocation. */
+export function bytesOf(lines: Vector): Uint8Array {
+  const last = lines.rows - 1;
+  return lines.heap.bytes.subarray(lines.start(0), lines.start(last) + lines.length(last));
+}
+
+export class RenderedRows implements RowRun {
+  readonly count: number;
+
+  constructor(
+    readonly batch: Batch,
+    readonly lines: Vector,
+    readonly addends: readonly Vector[],
+    /** The `keepTogether` keys, and where they change. */
+    readonly groups: (KeyChanges & { readonly keys: Vector }) | undefined,
+    private readonly context: StepContext,
+  ) {
+    this.count = batch.rows;
+  }
+
+  bytes(from: number, to: number): number {
+    return to > from ? this.lines.start(to - 1) + this.lines.length(to - 1) - this.lines.start(from) : 0;
+  }
+
+  tally(from: number, to: number): Tally {
+    return { rows: to - from, bytes: this.bytes(from, to), sums: this.addends.map((vector) => sum(vector, from, to)) };
+  }
+
+  groupStart(row: number): number {
+    if (!this.groups) return row;
+    const { starts, count } = this.groups;
+    return this.batch.heap.words.subarray(starts >> 2, (starts >> 2) + count).findLast((start) => start <= row) ?? -1;
+  }
+
+  failure(row: number, reason: string): DataError {
+    return this.context.failure(this.batch, row, { reason });
+  }
+}
+
+export class RowRenderer {
+  private readonly adjacentKeys: AdjacentKeys | undefined;
+  private readonly growth: number;
+
+  constructor(
+    private readonly plan: OutputPlan,
+    private readonly context: StepContext,
+  ) {
+    this.adjacentKeys = plan.keys.length > 0 ? new AdjacentKeys(context.heap) : undefined;
+    this.growth = paddingBytes(plan.writer.fields);
+  }
+
+  *render(whole: Batch): Generator<RenderedRows> {
+    const { plan, context } = this;
+    for (const slice of slicesFor(whole, this.growth)) {
+      const faults = new Faults();
+      const written = plan.writer.write(slice, { faults, tally: context.tally });
+      const addends = plan.addends.map((addend) => addend(slice, faults));
+      const keys = plan.keys.map(({ index }) => slice.vector(index));
+      const batch = context.dropBadRows(slice, faults, slice.with([written, ...addends, ...keys]));
+      if (batch.rows === 0) continue;
+
+      const stored = plan.charset?.encodeRows(batch.vector(0)) ?? batch.vector(0);
+      const lines = stored === written ? written : join(batch.heap, batch.rows, [stored], { separator: '' });
+      this.checkRecordLength(batch, lines);
+      const keyParts = plan.keys.map(({ column }, key) => ({
+        vector: batch.vector(1 + addends.length + key),
+        type: column.type,
+      }));
+      const groups = this.groupsOf(keyParts);
+      yield new RenderedRows(batch, lines, batch.vectors.slice(1, 1 + addends.length), groups, context);
+    }
+  }
+
+  private groupsOf(keyParts: readonly KeyPart[]): RenderedRows['groups'] {
+    if (!this.adjacentKeys) return undefined;
+    const keys = encodeKeys(keyParts);
+    return { ...this.adjacentKeys.changes(keys), keys };
+  }
+
+  private checkRecordLength(batch: Batch, lines: Vector): void {
+    const { options, frame } = this.plan;
+    for (let row = 0; options.recordLength !== undefined && row < lines.rows; row++) {
+      const length = lines.length(row) - frame.lineEnding.length;
+      if (length === options.recordLength) continue;
+      const mend = "check the fields' lengths, and the encoding if a character takes several bytes";
+      throw this.context.failure(batch, row, {
+        reason: `the line has ${length} bytes, and recordLength is ${options.recordLength}; ${mend}`,
+      });
+    }
+  }
+}

@@ -1,0 +1,91 @@
+// Writes parts, or the pieces of one large packed part, from ranges of the staged rows.
+
+import { stagedPart } from '../../commit/work-area';
+import type { WrittenPart } from '../../engine/request';
+import { PartSequence } from '../../engine/write/part-sequence';
+import { PartStream } from '../../engine/write/part-stream';
+import { Heap } from '../../kernels/heap';
+import type { Tally } from '../../plan/frame';
+import { type ObjectRange, REQUESTS_AT_ONCE } from '../../storage/storage';
+import { chunksIn } from '../../storage/write-file';
+import { pin, type Worker } from '../rounds/workplace';
+import { type PlannedTask, planFor } from '../survey/worker-plan';
+
+export interface Segment extends ObjectRange {
+  /** If it is known already. */
+  readonly crc32?: number;
+}
+
+export interface Part extends Tally {
+  readonly index: number;
+  readonly isLast: boolean;
+}
+
+export interface AssembleTask extends PlannedTask {
+  /** Consecutive, and at least one. */
+  readonly parts: readonly Part[];
+  readonly segments: readonly Segment[];
+}
+
+export async function assembleTask(task: AssembleTask, worker: Worker): Promise<WrittenPart[]> {
+  const { storage, folder } = worker;
+  const { output } = await planFor(worker, task, new Heap());
+  const allBytes = task.parts.reduce((sum, { bytes }) => sum + bytes, 0);
+  const openPart = (index: number) => storage.create(stagedPart(folder, index), allBytes);
+  const sequence = new PartSequence(output, { openPart, openParts: REQUESTS_AT_ONCE }, task.parts[0]?.index);
+  const chunks = chunksIn(storage, task.segments);
+  try {
+    let rest: Uint8Array = new Uint8Array();
+    for (const part of task.parts) {
+      const stream = await sequence.current();
+      for (let left = part.bytes; left > 0; ) {
+        if (rest.length === 0) rest = (await chunks.next()).value;
+        const taken = rest.subarray(0, left);
+        await stream.write(taken);
+        left -= taken.length;
+        rest = rest.subarray(taken.length);
+      }
+      await sequence.close(part, part.isLast);
+    }
+    await sequence.end();
+    return sequence.parts;
+  } catch (error) {
+    await sequence.abort();
+    throw error;
+  } finally {
+    await chunks.return(undefined);
+  }
+}
+
+export interface PackTask extends PlannedTask {
+  readonly part: Part;
+  readonly segments: readonly Segment[];
+  /** Whether the piece is the first of its part, and the last. */
+  readonly opens: boolean;
+  readonly closes: boolean;
+}
+
+/** Gzip members back to back are one gzip file, so a large part is packed in pieces, side by side. */
+export async function packTask(
+  { part, segments, opens, closes, ...planned }: PackTask,
+  worker: Worker,
+): Promise<Segment> {
+  const { storage, prefix } = worker;
+  const { frame, pack } = (await planFor(worker, planned, new Heap())).output;
+  const stream = new PartStream(storage.create(`${prefix}piece`), pack?.());
+  try {
+    if (opens) await stream.write(frame.opening(part.index));
+    for await (const chunk of chunksIn(storage, segments)) await stream.write(chunk);
+    if (closes) await stream.write(frame.closing(part.index, part));
+    if (closes && part.isLast) await stream.write(frame.ending);
+    const { bytes, crc32 } = await stream.close(0);
+    return {
+      object: await pin(storage, `${prefix}piece`),
+      range: { start: 0, end: bytes },
+      crc32: Number.parseInt(crc32, 16),
+    };
+  } catch (error) {
+    await stream.abort();
+    throw error;
+  }
+}

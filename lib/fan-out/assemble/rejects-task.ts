@@ -1,0 +1,55 @@
+// Joins the shards' bad rows into the rejects file, through the same code as one process uses.
+import { comparePlaces, type Place } from '../../columns/batch';
+import { stagedRejects } from '../../commit/work-area';
+import { type BadRow, failOnBadRow } from '../../engine/bad-rows';
+import { RunState } from '../../engine/run-state';
+import { Rejects } from '../../engine/write/rejects';
+import type { PinnedObject, Storage } from '../../storage/storage';
+import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
+import type { Worker } from '../rounds/workplace';
+import { type Shift, shifted } from '../shard/shard';
+
+export interface RejectsTask {
+  readonly sources: readonly { readonly rejects: PinnedObject; readonly shift: Shift }[];
+  /** The run failed here, so no later row was ever reached. */
+  readonly until?: Place;
+}
+
+export interface JoinedRejects {
+  readonly count: number;
+  /** The row that is one too many. */
+  readonly failure?: StoredFailure;
+}
+
+async function* badRows(storage: Storage, { rejects, shift }: RejectsTask['sources'][number]): AsyncGenerator<BadRow> {
+  const decoder = new TextDecoder();
+  let rest = '';
+  for await (const chunk of storage.read(rejects)) {
+    const lines = (rest + decoder.decode(chunk, { stream: true })).split('\n');
+    rest = lines.pop() ?? '';
+    for (const line of lines) yield shifted<BadRow>(JSON.parse(line), shift);
+  }
+}
+
+export async function rejectsTask(
+  { sources, until }: RejectsTask,
+  { job, storage, folder }: Worker,
+): Promise<JoinedRejects> {
+  const state = new RunState(job, [], failOnBadRow);
+  const rejects = new Rejects(state.spill, job.maxRejects);
+  let failure: StoredFailure | undefined;
+  try {
+    try {
+      for (const source of sources) {
+        for await (const row of badRows(storage, source))
+          if (!until || comparePlaces(row, until) <= 0) rejects.add(row);
+      }
+    } catch (error) {
+      failure = storedFailure(error);
+    }
+    if (rejects.count > 0) await rejects.writeTo(storage.create(stagedRejects(folder)));
+  } finally {
+    state.close();
+  }
+  return { count: rejects.count, failure };
+}

@@ -1,0 +1,67 @@
+import type { Job } from '../../job/schema/job';
+import type { Tally } from '../../plan/frame';
+import { rowsPerPart } from '../../values/split-rule';
+import { type Rounds, round } from '../rounds/rounds';
+import type { StagedRows } from '../shard/row-index';
+import type { Shift } from '../shard/shard';
+import type { PlannedTask } from '../survey/worker-plan';
+import { type CutShard, type Cuts, type CutTask, PARTS_PER_CUT } from './cut-task';
+
+export interface ShiftedRows extends StagedRows {
+  readonly shift: Shift;
+}
+
+/** The tallies of the parts that the staged rows make. `ends` is false if a failure came after those rows. */
+export async function* cutParts(
+  job: Job,
+  planned: PlannedTask,
+  staged: readonly ShiftedRows[],
+  ends: boolean,
+): Rounds<Cuts> {
+  const shards = staged.map(({ count, table, details, shift, keys }, index): CutShard => {
+    return {
+      count,
+      table,
+      details,
+      shift,
+      continues: keys !== undefined && keys.first === staged[index - 1]?.keys?.last,
+    };
+  });
+  const firstRows: number[] = [];
+  const rows = shards.reduce((before, { count }) => {
+    firstRows.push(before);
+    return before + count;
+  }, 0);
+  const shardOf = (row: number) =>
+    Math.max(
+      0,
+      firstRows.findLastIndex((first) => first <= row),
+    );
+  /** A part is closed by the row after it, so that one's shard is included. */
+  const taskFor = (part: number, from: number, to: number): CutTask => ({
+    ...planned,
+    shards: shards.slice(shardOf(from), shardOf(to) + 1),
+    part,
+    skipped: from - (firstRows[shardOf(from)] ?? 0),
+    ends,
+  });
+
+  const parts: Tally[] = [];
+  const { maxBytes, keepTogether } = job.output;
+  const taskRows = rowsPerPart(job.output) * PARTS_PER_CUT;
+  for (let from = 0; ; ) {
+    const tasks = [taskFor(parts.length, from, rows)];
+    // Where rows alone decide, it is known at which row each part starts, and all tasks can run at once.
+    if (maxBytes === undefined && keepTogether === undefined && rows > taskRows) {
+      const count = Math.min(Math.ceil(rows / taskRows), Math.ceil(job.limits.parts / PARTS_PER_CUT));
+      for (let task = 0; task < count; task++)
+        tasks[task] = taskFor(task * PARTS_PER_CUT, task * taskRows, (task + 1) * taskRows);
+    }
+    for (const cuts of yield* round('cut', tasks)) {
+      if (cuts.failure) return cuts;
+      parts.push(...cuts.parts);
+      if (!cuts.more) return { parts };
+      from += cuts.parts.reduce((sum, part) => sum + part.rows, 0);
+    }
+  }
+}

@@ -1,0 +1,134 @@
+// Decides where some consecutive parts end, from the shards' indexes.
+import { pMapIterable } from 'p-map';
+import type { Place } from '../../columns/batch';
+import { DataError } from '../../columns/errors';
+import { NOTHING, PartCutter, plus } from '../../engine/write/part-cutter';
+import { Heap } from '../../kernels/heap';
+import type { Frame, Tally } from '../../plan/frame';
+import { type PinnedObject, REQUESTS_AT_ONCE } from '../../storage/storage';
+import { readWhole } from '../../storage/write-file';
+import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
+import { readJson, type Worker } from '../rounds/workplace';
+import { type Block, type BlockTable, parseDetail, rowRunOf, type StagedRows } from '../shard/row-index';
+import { type Shift, shifted } from '../shard/shard';
+import { loadFiles, type PlannedTask, planFor } from '../survey/worker-plan';
+
+/** Each cut costs a request, so this many take about half a minute. */
+export const PARTS_PER_CUT = 1000;
+
+export interface CutShard extends Pick<StagedRows, 'count' | 'table' | 'details'> {
+  readonly shift: Shift;
+  /** Its first row is in the `keepTogether` group that the shard before ended in. */
+  readonly continues: boolean;
+}
+
+export interface CutTask extends PlannedTask {
+  readonly shards: readonly CutShard[];
+  /** The first part's index, and how many rows of `shards` come before it. */
+  readonly part: number;
+  readonly skipped: number;
+  /** The output ends with `shards`, and no failure cut it short. */
+  readonly ends: boolean;
+}
+
+export interface Cuts {
+  readonly parts: readonly Tally[];
+  /** It stopped at `PARTS_PER_CUT`, and another task must go on from there. */
+  readonly more?: boolean;
+  readonly failure?: StoredFailure;
+}
+
+/** Carries a row's place out of the cutter, which cannot wait for its file's name. */
+class Misfit extends DataError {
+  constructor(
+    readonly place: Place,
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
+export async function cutTask(task: CutTask, worker: Worker): Promise<Cuts> {
+  const heap = new Heap();
+  const { frame } = (await planFor(worker, task, heap)).output;
+  try {
+    return await new Cutting(task, worker, frame, heap).run();
+  } catch (error) {
+    if (!(error instanceof Misfit)) return { parts: [], failure: storedFailure(error) };
+    const { file, line } = error.place;
+    const [found] = await loadFiles(worker, [file]);
+    return { parts: [], failure: { reason: error.reason, location: { path: found?.file.path, line }, file } };
+  }
+}
+
+class Cutting {
+  private readonly cutter: PartCutter;
+  private readonly parts: Tally[] = [];
+  private toSkip: number;
+
+  constructor(
+    private readonly task: CutTask,
+    private readonly worker: Worker,
+    private readonly frame: Frame,
+    private readonly heap: Heap,
+  ) {
+    this.cutter = new PartCutter(worker.job, frame, { index: task.part, part: NOTHING, unsettled: NOTHING });
+    this.toSkip = task.skipped;
+  }
+
+  async run(): Promise<Cuts> {
+    const { task, parts } = this;
+    const load = async (shard: CutShard) => ({
+      shard,
+      ...(await readJson<BlockTable>(this.worker.storage, shard.table)),
+    });
+    for await (const { shard, blocks, files } of pMapIterable(task.shards, load, { concurrency: REQUESTS_AT_ONCE })) {
+      for (const block of blocks) {
+        const continues = shard.continues && block === blocks[0];
+        if (!this.passes(block, continues)) await this.cut(block, shard, files, continues);
+        if (parts.length >= PARTS_PER_CUT) return { parts: parts.slice(0, PARTS_PER_CUT), more: true };
+      }
+    }
+    if (task.ends) this.keep(this.cutter.end());
+    return { parts };
+  }
+
+  /** Takes a block by its tallies, unless a part starts or may end in it. */
+  private passes({ before, lastGroup }: Block, continues: boolean): boolean {
+    if (this.toSkip === 0)
+      return this.cutter.pushWhole(continues && before?.rows === 0 ? undefined : before, lastGroup);
+    const { rows } = plus(before ?? NOTHING, lastGroup);
+    if (this.toSkip < rows) return false;
+    this.toSkip -= rows;
+    return true;
+  }
+
+  private async cut({ detail }: Block, { details, shift }: CutShard, files: readonly number[], continues: boolean) {
+    const { heap } = this;
+    const failureAt = ({ file, line }: Place, reason: string) =>
+      new Misfit(shifted({ file: files[file] as number, line }, shift), reason);
+    const batches = parseDetail(
+      await readWhole(this.worker.storage, [{ object: details as PinnedObject, range: detail }]),
+    );
+    for (const batch of batches) {
+      const skipped = Math.min(this.toSkip, batch.ends.length);
+      this.toSkip -= skipped;
+      if (skipped === batch.ends.length) continue;
+      const mark = heap.mark();
+      this.keep(
+        this.cutter.push(rowRunOf(batch, skipped, { heap, continues: continues && batch === batches[0], failureAt })),
+      );
+      heap.rewind(mark);
+    }
+  }
+
+  /** A leader or trailer that cannot be written fails the run here, before any part is assembled. */
+  private keep(completed: readonly Tally[]): void {
+    for (const part of completed) {
+      const index = this.task.part + this.parts.length;
+      this.frame.opening(index);
+      this.frame.closing(index, part);
+      this.parts.push(part);
+    }
+  }
+}

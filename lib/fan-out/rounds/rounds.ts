@@ -1,0 +1,89 @@
+// The one mechanism of a fanned-out run: a coordinator decides a round of tasks, and workers run them side by side.
+//
+// The coordinator is a generator that yields each round and is resumed with its results. No process outlives a round,
+// so each turn replays the generator over the stored results, and it must decide the same each time.
+import pMap from 'p-map';
+import { ObjectGoneError, REQUESTS_AT_ONCE, StorageError } from '../../storage/storage';
+import { type ResultOf, TASKS, type TaskKind, type TaskOf } from '../tasks';
+import { readJson, type Worker, type Workplace, writeJson } from './workplace';
+
+interface Round {
+  readonly kind: TaskKind;
+  readonly tasks: readonly unknown[];
+}
+
+export type Rounds<T> = AsyncGenerator<Round, T, unknown[]>;
+
+export async function* round<Kind extends TaskKind>(
+  kind: Kind,
+  tasks: readonly TaskOf<Kind>[],
+): Rounds<ResultOf<Kind>[]> {
+  return (tasks.length > 0 ? yield { kind, tasks } : []) as ResultOf<Kind>[];
+}
+
+export interface NextRound {
+  readonly done: false;
+  readonly kind: TaskKind;
+  readonly tasks: number;
+  /** The path of the list of their numbers. */
+  readonly items: string;
+}
+
+type Turn<T> = NextRound | { readonly done: true; readonly value: T };
+
+/** Takes the coordinator past the rounds before `next`, and stores the tasks of that one, if there is one. */
+export async function takeTurn<T>(place: Workplace, coordinator: Rounds<T>, next: number): Promise<Turn<T>> {
+  const { storage, folder } = place;
+  let step = await coordinator.next();
+  for (let past = 0; past < next && !step.done; past++) {
+    const results =
+      past < next - 1 ? readJson<unknown[]>(storage, resultsPath(folder, past)) : collect(place, step.value, past);
+    step = await coordinator.next(await results);
+  }
+  if (step.done) return { done: true, value: step.value };
+
+  const { kind, tasks } = step.value;
+  const store = (task: unknown, index: number) => writeJson(storage, taskPath(folder, next, index), { kind, task });
+  await pMap(tasks, store, { concurrency: REQUESTS_AT_ONCE });
+  await writeJson(storage, itemsPath(folder, next), [...tasks.keys()]);
+  return { done: false, kind, tasks: tasks.length, items: itemsPath(folder, next) };
+}
+
+/** Reads every task's own result, whatever the Map state made of them. */
+async function collect({ storage, folder }: Workplace, { kind, tasks }: Round, round: number): Promise<unknown[]> {
+  const read = (_: unknown, task: number) =>
+    readJson(storage, resultPath(folder, round, task)).catch((error) => {
+      if (!(error instanceof ObjectGoneError)) throw error;
+      throw new StorageError('read', error.path, `${kind} task ${task + 1} of ${tasks.length} left no result`);
+    });
+  const results = await pMap(tasks, read, { concurrency: REQUESTS_AT_ONCE });
+  await writeJson(storage, resultsPath(folder, round), results);
+  return results;
+}
+
+/** A task writes only files of its own, the same each time, and its result last. So it may be run again at any point. */
+export async function runTask(place: Workplace, round: number, index: number): Promise<TaskKind> {
+  const { storage, folder } = place;
+  const { kind, task } = await readJson<{ kind: TaskKind; task: never }>(storage, taskPath(folder, round, index));
+  const worker: Worker = { ...place, prefix: taskPrefix(folder, round, index) };
+  await writeJson(storage, resultPath(folder, round, index), await TASKS[kind](task, worker));
+  return kind;
+}
+
+// Where a round's lists and results live. As with staged parts, no name has an extension.
+const roundFolder = (folder: string, round: number) => `${folder}/rounds/${round}`;
+
+/** A JSON array of the tasks' numbers, for the Map state to read. */
+export const itemsPath = (folder: string, round: number): string => `${roundFolder(folder, round)}/items`;
+
+/** All the results, once the coordinator has seen that none is missing. */
+export const resultsPath = (folder: string, round: number): string => `${roundFolder(folder, round)}/results`;
+
+export const taskPrefix = (folder: string, round: number, task: number): string =>
+  `${roundFolder(folder, round)}/${task}-`;
+
+export const taskPath = (folder: string, round: number, task: number): string =>
+  `${taskPrefix(folder, round, task)}task`;
+
+export const resultPath = (folder: string, round: number, task: number): string =>
+  `${taskPrefix(folder, round, task)}result`;

@@ -1,0 +1,71 @@
+// What the verified shards amount to: the run's counts, and its first failure.
+import { comparePlaces, type Place } from '../../columns/batch';
+import type { PlannedFile } from '../../engine/read/inspect';
+import type { RowCounts } from '../../engine/request';
+import type { Warnings } from '../../engine/warnings';
+import type { FileTally } from '../../plan/control-totals';
+import { addDecimals, ZERO } from '../../values/numbers/decimal';
+import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
+import { shiftedFailure } from './shard';
+import type { Verified } from './verify';
+
+export interface Outcome {
+  /** The shards that one process would have reached. */
+  readonly reached: readonly Verified[];
+  readonly failure?: StoredFailure;
+  /** It lies before the end of what the last of them read. */
+  readonly early?: boolean;
+}
+
+const NOTHING_READ: FileTally = { rows: 0, skipped: 0, totals: [] };
+
+const plus = (a: FileTally, b: FileTally): FileTally => ({
+  rows: a.rows + b.rows,
+  skipped: a.skipped + b.skipped,
+  totals: (a.totals.length > 0 ? a : b).totals.map((_, i) => addDecimals(a.totals[i] ?? ZERO, b.totals[i] ?? ZERO)),
+});
+
+/** Verifies the trailers of files that were divided, and stops at the first failure. */
+export function outcomeOf(verified: readonly Verified[], files: readonly PlannedFile[]): Outcome {
+  let read = NOTHING_READ;
+  for (const [index, { task, report, shift }] of verified.entries()) {
+    const { head, tail = NOTHING_READ, failure } = report;
+    const { file, plan } = files[task.from.file] ?? {};
+    try {
+      if (head?.trailer && file) plan?.controlTotals.verify(head.trailer, plus(read, head.tally), file.path);
+    } catch (error) {
+      const wrong = shiftedFailure(storedFailure(error, task.from.file), shift);
+      // A bad row that waited for its batch to end may lie before the trailer.
+      const first = failure && earlier(shiftedFailure(failure, shift), wrong);
+      return { reached: verified.slice(0, index + 1), failure: first ?? wrong, early: true };
+    }
+    if (failure) return { reached: verified, failure: shiftedFailure(failure, shift) };
+    read = head && task.from.file === task.to.file ? plus(read, tail) : tail;
+  }
+  return { reached: verified };
+}
+
+export const placeOf = ({ file, location }: StoredFailure): Place | undefined =>
+  file === undefined ? undefined : { file, line: location.line ?? Number.MAX_SAFE_INTEGER };
+
+/** `a`, unless both have a place and that of `b` comes first. */
+export function earlier(a: StoredFailure, b: StoredFailure | undefined): StoredFailure {
+  const [first, second] = [placeOf(a), b && placeOf(b)];
+  return b && first && second && comparePlaces(second, first) < 0 ? b : a;
+}
+
+/** Adds the shards' counts to the run's. */
+export function addCounts(
+  reached: readonly Verified[],
+  rows: RowCounts,
+  inputRows: number[],
+  warnings: Warnings,
+): void {
+  for (const { task, report } of reached) {
+    for (const count of ['read', 'filtered', 'skipped'] as const) rows[count] += report.rows[count];
+    for (const [index, read] of report.inputRows.entries()) {
+      inputRows[task.from.file + index] = (inputRows[task.from.file + index] ?? 0) + read;
+    }
+    for (const [text, count] of report.warnings) warnings.tally(text, count);
+  }
+}

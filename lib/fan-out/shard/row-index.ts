@@ -1,0 +1,91 @@
+// What a shard keeps beside its rendered rows, so that parts can be cut without reading them.
+//
+// Rows come in blocks. The tallies of a block are enough unless a part ends in it; only then is its detail read.
+import { deserialize } from 'node:v8';
+import { Batch, type Place } from '../../columns/batch';
+import type { DataError } from '../../columns/errors';
+import { Vector } from '../../columns/vector';
+import type { RowRun } from '../../engine/write/part-cutter';
+import type { Heap } from '../../kernels/heap';
+import type { Tally } from '../../plan/frame';
+import type { ByteRange, PinnedObject } from '../../storage/storage';
+import { sum } from '../../values/numbers/sum';
+
+export interface StagedRows {
+  readonly count: number;
+  /** The rows' bytes, back to back. */
+  readonly rows: PinnedObject;
+  readonly crc32: number;
+  /** The path of the `BlockTable`. */
+  readonly table: string;
+  /** None if the output is not split. */
+  readonly details?: PinnedObject;
+  /** The `keepTogether` keys of the first and the last row. */
+  readonly keys?: { readonly first: string; readonly last: string };
+}
+
+export interface Block {
+  /** The rows before the start of the block's last group; none if that group began earlier. */
+  readonly before?: Tally;
+  readonly lastGroup: Tally;
+  readonly detail: ByteRange;
+}
+
+export interface BlockTable {
+  readonly blocks: readonly Block[];
+  /** The positions in the run of the files that the rows' places name. */
+  readonly files: readonly number[];
+}
+
+/** A block's detail is a serialized list of these, one for each batch. */
+export interface BatchDetail {
+  /** The bytes up to the end of each row. */
+  readonly ends: Uint32Array;
+  /** None if every row is a group. */
+  readonly groupStarts?: Int32Array;
+  /** For each sum, a line for each row. */
+  readonly addends: readonly string[];
+  /** Only if a row can fail to fit. */
+  readonly places?: Uint8Array;
+}
+
+export const keyText = (keys: Vector, row: number): string =>
+  keys.heap.bytes.toString('hex', keys.start(row), keys.start(row) + keys.length(row));
+
+export const parseDetail = (bytes: Uint8Array): BatchDetail[] => deserialize(bytes);
+
+export interface RunContext {
+  readonly heap: Heap;
+  /** The first row is in the group that the shard before ended in. */
+  readonly continues: boolean;
+  failureAt(place: Place, reason: string): DataError;
+}
+
+/** The rows of one batch from `skipped` on. It takes scratch memory. */
+export function rowRunOf(detail: BatchDetail, skipped: number, { heap, continues, failureAt }: RunContext): RowRun {
+  const { ends, groupStarts, places = new Uint8Array() } = detail;
+  const addends = detail.addends.map((text) => {
+    const values = text.split('\n');
+    return Vector.build(heap, ends.length, (row) => values[row] ?? null);
+  });
+  const bytes = (from: number, to: number) => (ends[skipped + to - 1] ?? 0) - (ends[skipped + from - 1] ?? 0);
+  return {
+    count: ends.length - skipped,
+    bytes,
+    tally: (from, to) => ({
+      rows: to - from,
+      bytes: bytes(from, to),
+      sums: addends.map((vector) => sum(vector, skipped + from, skipped + to)),
+    }),
+    groupStart(row) {
+      if (!groupStarts) return row;
+      const start = groupStarts.findLast((first) => first <= skipped + row) ?? -1;
+      return start < skipped || (continues && start === 0) ? -1 : start - skipped;
+    },
+    failure(row, reason) {
+      const address = heap.scratch(places.length);
+      heap.bytes.set(places, address);
+      return failureAt(new Batch(heap, ends.length, [], address).place(skipped + row), reason);
+    },
+  };
+}

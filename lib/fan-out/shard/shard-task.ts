@@ -1,0 +1,77 @@
+// Runs the job on one shard's rows. All that it finds is provisional until the coordinator has verified its start.
+import { DataError } from '../../columns/errors';
+import { type BadRow, errorAt, failOnBadRow } from '../../engine/bad-rows';
+import { BATCH_BYTES } from '../../engine/flow';
+import { Pump } from '../../engine/pump';
+import type { InputFile } from '../../engine/request';
+import { RunState } from '../../engine/run-state';
+import { firstFailure } from '../../engine/stream-job';
+import { Backlog } from '../../engine/write/backlog';
+import { writeFile } from '../../storage/write-file';
+import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
+import { pin, readerIn, type Worker } from '../rounds/workplace';
+import { planFor } from '../survey/worker-plan';
+import { RowStager } from './row-stager';
+import { filesBetween, type ShardReport, type ShardTask } from './shard';
+import { ShardView } from './shard-view';
+
+/** However small a shard is, it is read in several batches. */
+const LEAST_BATCHES = 16;
+
+export async function shardTask(task: ShardTask, worker: Worker): Promise<ShardReport> {
+  const { job, storage, prefix } = worker;
+  const own = filesBetween(task.from, task.to);
+  // A footer row has the place of the row before it, which may be in an earlier file.
+  const known = [...own, 0, ...Object.values(task.positions).map(({ last }) => last.file)];
+  const files: InputFile[] = [];
+  const rejects = new Backlog(() => state.spill.createSpillFile());
+  const reject = (row: BadRow) => {
+    if (state.rows.rejected > job.maxRejects) throw errorAt(row);
+    rejects.add(Buffer.from(`${JSON.stringify({ ...row, file: known[row.file] })}\n`));
+    // The coordinator will stop at this row or an earlier one, and word the error.
+    if (++state.rows.rejected > job.maxRejects) throw errorAt(row);
+  };
+  const state: RunState = new RunState(
+    job,
+    files,
+    task.counting ? () => {} : job.onError === 'reject' ? reject : failOnBadRow,
+  );
+  const plan = await planFor(worker, task, state.heap, known);
+  for (const { file } of plan.files) files.push(file);
+  const view = new ShardView(task, known);
+  const stager = new RowStager(worker, known, task.shardBytes);
+  const request = {
+    files: files.slice(0, own.length),
+    read: readerIn(worker),
+    batchBytes: Math.min(BATCH_BYTES, Math.ceil(task.shardBytes / LEAST_BATCHES)),
+  };
+
+  let failure: StoredFailure | undefined;
+  try {
+    try {
+      await new Pump(request, view.of({ ...plan, files: plan.files.slice(0, own.length) }), state, stager).run();
+    } catch (thrown) {
+      const error = firstFailure(thrown, state);
+      const path = error instanceof DataError ? error.location.path : undefined;
+      const isReading = files[view.reading]?.path === path;
+      failure = storedFailure(error, known[isReading ? view.reading : files.findIndex((file) => file.path === path)]);
+      // An earlier row may yet turn out not to fit its part.
+      await stager.end();
+    }
+    if (state.rows.rejected > 0) await writeFile(storage, `${prefix}rejects`, rejects.drain());
+  } catch (error) {
+    await stager.abort();
+    throw error;
+  } finally {
+    state.close();
+  }
+  return {
+    ...view.report(),
+    rows: state.rows,
+    inputRows: own.map((_, file) => state.inputRows[file] ?? 0),
+    warnings: [...state.warnings.counts],
+    staged: stager.staged,
+    rejects: state.rows.rejected > 0 ? await pin(storage, `${prefix}rejects`) : undefined,
+    failure,
+  };
+}

@@ -1,0 +1,86 @@
+// What a shard is asked to read, and what it reports.
+import type { Place } from '../../columns/batch';
+import type { RowCounts } from '../../engine/request';
+import type { Position, Span, Trailer } from '../../formats/input-format';
+import type { FileTally } from '../../plan/control-totals';
+import type { StreamPosition } from '../../steps/step';
+import type { PinnedObject } from '../../storage/storage';
+import type { StoredFailure } from '../rounds/stored-failure';
+import type { PlannedTask } from '../survey/worker-plan';
+import type { StagedRows } from './row-index';
+
+/** Between two shards: at the top of a file, or `within` it. */
+export interface Edge {
+  readonly file: number;
+  readonly within?: Span['from'];
+}
+
+/** The stream that a step sees: the whole run's, or that of the file at this position. */
+export type Scope = 'run' | number;
+
+/** By scope and step. A step that has seen no row has no entry. */
+export type Positions = Readonly<Record<`${Scope}/${number}`, StreamPosition>>;
+
+export interface ShardTask extends PlannedTask {
+  readonly from: Edge;
+  readonly to: Edge;
+  /** Where the steps are taken to stand at `from`. */
+  readonly positions: Positions;
+  readonly isLast: boolean;
+  /** Only counts lines and rows and looks at keys, for a later pass to start from. */
+  readonly counting: boolean;
+  readonly shardBytes: number;
+}
+
+export interface GroupKey {
+  readonly scope: Scope;
+  /** In hex, which keeps the order of the bytes. */
+  readonly key: string;
+}
+
+export interface GroupEnds {
+  readonly first: GroupKey;
+  readonly last: GroupKey;
+  /** Where the second group starts. */
+  readonly second?: Place & Position;
+}
+
+/** Lines in the first file count on from `began`, whose own line may have been a guess. */
+export interface ShardReport {
+  /** In the first file, and in the last. */
+  readonly began?: Position;
+  readonly ended?: Position;
+  /** Where the steps stand at the end. */
+  readonly positions: Positions;
+  readonly groups?: GroupEnds;
+  readonly rows: RowCounts;
+  readonly inputRows: readonly number[];
+  readonly warnings: readonly (readonly [text: string, count: number])[];
+  /** What was read of a file that began in an earlier shard, up to its trailer if that was reached. */
+  readonly head?: { readonly tally: FileTally; readonly trailer?: Trailer };
+  /** What was read of the last file. */
+  readonly tail?: FileTally;
+  readonly staged?: StagedRows;
+  /** Bad rows as JSON Lines, in the order that they were found. */
+  readonly rejects?: PinnedObject;
+  readonly failure?: StoredFailure;
+}
+
+/** How to make a shard's lines true: add `lines` to those in `file`. */
+export interface Shift {
+  readonly file: number;
+  readonly lines: number;
+}
+
+export const shifted = <T extends Place>(place: T, { file, lines }: Shift): T =>
+  place.file === file ? { ...place, line: place.line + lines } : place;
+
+export function shiftedFailure(failure: StoredFailure, shift: Shift): StoredFailure {
+  const { file, location } = failure;
+  if (file !== shift.file || location.line === undefined) return failure;
+  return { ...failure, location: { ...location, line: location.line + shift.lines } };
+}
+
+/** The positions of the files that lie, whole or in part, between two edges. */
+export const filesBetween = (from: Edge, to: Edge): number[] =>
+  Array.from({ length: to.file - from.file + (to.within ? 1 : 0) }, (_, index) => from.file + index);

@@ -1,0 +1,47 @@
+import { readerOf } from '../../engine/read/inspect';
+import type { InputFile } from '../../engine/request';
+import { isPlain } from '../../formats/text/span';
+import type { Job } from '../../job/schema/job';
+import { type Rounds, round } from '../rounds/rounds';
+import { FILES_PER_INSPECTION, type Survey } from './inspect-task';
+import type { NamesTask } from './names-task';
+
+/** The most of its text that one task may have to search for a lot of files' columns, in shards. */
+const SEARCHED_SHARDS = 64;
+
+export async function* surveyFiles(job: Job, files: readonly InputFile[], shardBytes: number): Rounds<Survey[]> {
+  const named = yield* withNames(job, files, shardBytes);
+  const tasks = Array.from({ length: Math.ceil(files.length / FILES_PER_INSPECTION) }, (_, index) => ({
+    index,
+    files: named.slice(index * FILES_PER_INSPECTION, (index + 1) * FILES_PER_INSPECTION),
+    shardBytes,
+  }));
+  return yield* round('inspect', tasks);
+}
+
+async function* withNames(job: Job, files: readonly InputFile[], shardBytes: number): Rounds<InputFile[]> {
+  const tasks: NamesTask[] = [];
+  for (const file of files) {
+    const { input, format } = await readerOf(job, file);
+    const isLarge = file.bytes > (SEARCHED_SHARDS * shardBytes) / FILES_PER_INSPECTION;
+    if (!format.namesIn || !isLarge) continue;
+    const step = isPlain(file.path, input.encoding) ? shardBytes : file.bytes;
+    for (let offset = 0; offset < file.bytes; offset += step) {
+      tasks.push({
+        file,
+        from: offset > 0 ? { offset } : undefined,
+        to: offset + step < file.bytes ? offset + step : undefined,
+      });
+    }
+  }
+  const found = new Map<InputFile, Set<string> | null>();
+  for (const [index, names] of (yield* round('names', tasks)).entries()) {
+    const { file } = tasks[index] as NamesTask;
+    const before = found.get(file);
+    found.set(file, names && before !== null ? new Set([...(before ?? []), ...names]) : null);
+  }
+  return files.map((file) => {
+    const names = found.get(file);
+    return names?.size && names.size <= job.limits.columns ? { ...file, columnNames: [...names] } : file;
+  });
+}

@@ -1,0 +1,19 @@
+import { once } from 'node:events';
+import { createGzip } from 'node:zlib';
+import type { Packer } from '../output-format';
+
+export function gzipPacker(): Packer {
+  const gzip = createGzip({ chunkSize: 64 << 10 });
+  const packed: Buffer[] = [];
+  gzip.on('data', (chunk: Buffer) => packed.push(chunk));
+  return {
+    async *push(chunk) {
+      await new Promise((resolve) => gzip.write(chunk, resolve));
+      yield* packed.splice(0);
+    },
+    async *end() {
+      await once(gzip.end(), 'end');
+      yield* packed.splice(0);
+    },
+  };
+}

@@ -1,0 +1,159 @@
+// Walks a file's tree beside its schema: fills in parameters, reads each value as the kind that its option wants,
+// and words what is misplaced or misspelt. The schema then checks the rest.
+import * as z from 'zod';
+import { JobError, type OptionPath, type Problem, quote } from '../../columns/errors';
+import { type ParameterUse, type Scope, substitute } from '../parameters/substitution';
+import { describeForms, type Form, findForm, formsOf, type Schema } from '../schema/forms';
+import {
+  fromJson,
+  type Json,
+  type ListNode,
+  type MapNode,
+  MOST_SIZE,
+  ownSize,
+  type TreeNode,
+  toJson,
+} from '../yaml/tree';
+import { slipInCollection } from '../yaml/typos';
+import { readScalar } from './scalars';
+import { explainUnknownKey } from './unknown-keys';
+import { describeIssue, problemsOf } from './zod-problems';
+
+/** Stands for a value that is wrong or not yet known. No schema takes it, so no rule builds on it. */
+const UNUSABLE = Symbol('unusable');
+
+/** Past this many, nobody reads on, and each costs memory. */
+const MOST_PROBLEMS = 1000;
+
+const keyOf = (path: OptionPath): string => JSON.stringify(path);
+const ancestry = (path: OptionPath): string[] => [[], ...path.map((_, i) => path.slice(0, i + 1))].map(keyOf);
+
+export class OptionReader {
+  readonly problems: Problem[] = [];
+  readonly uses: ParameterUse[] = [];
+  /** Paths at and below which the schema has nothing to add. */
+  private readonly settled = new Set<string>();
+  /** Maps with an unknown key, which is the likely cause of whatever they lack. */
+  private readonly misspelt = new Set<string>();
+  private readonly parameterAt = new Map<string, string>();
+  private size = 0;
+
+  /** The parsed option, if it is sound and wholly known. With no scope, `${name}` is just text. */
+  parse<S extends Schema>(schema: S, node: TreeNode | undefined, path: OptionPath, scope?: Scope) {
+    const value = node && this.read(node, schema, path, scope);
+    if (this.problems.length > MOST_PROBLEMS) return undefined;
+    // Compiling a parser for each object costs more than it saves on one use.
+    const result = z.safeParse(schema, value, { error: describeIssue, jitless: true });
+    for (const problem of problemsOf(result.error?.issues ?? [], path)) {
+      const explained = ancestry(problem.path).some((key) => this.settled.has(key));
+      if (!explained && !this.misspelt.has(keyOf(problem.path))) this.report(problem.path, problem.message);
+    }
+    return result.data;
+  }
+
+  private report(path: OptionPath, message: string): void {
+    if (this.problems.length === MOST_PROBLEMS) {
+      this.problems.push({ path, message: 'has further problems from here on; mend those above' });
+    }
+    if (this.problems.length > MOST_PROBLEMS) return;
+    const parameter = ancestry(path).flatMap((key) => this.parameterAt.get(key) ?? [])[0];
+    this.problems.push({ path, message: parameter ? `${message} (from the parameter ${quote(parameter)})` : message });
+  }
+
+  private giveUp(path: OptionPath, ...messages: string[]): typeof UNUSABLE {
+    for (const message of messages) this.report(path, message);
+    this.settled.add(keyOf(path));
+    return UNUSABLE;
+  }
+
+  private read(node: TreeNode, schema: Schema, path: OptionPath, scope?: Scope): unknown {
+    if (this.problems.length > MOST_PROBLEMS) return UNUSABLE;
+    if (scope && node.kind === 'scalar' && node.text.includes('${')) {
+      const value = this.fillIn(node.text, path, scope);
+      // A parameter's value is data, so it is read with no scope.
+      return value === UNUSABLE ? value : this.read(fromJson(value), schema, path);
+    }
+    if (!scope) this.grow(ownSize(node), path);
+    const forms = formsOf(schema);
+    if (findForm(forms, 'unknown')) return toJson(node);
+    if (node.kind === 'list') return this.readList(node, forms, path, scope);
+    if (node.kind === 'map') return this.readMap(node, forms, path, scope);
+    const reading = readScalar(node, forms, path.findLast((key) => typeof key === 'string') ?? '');
+    return 'problem' in reading ? this.giveUp(path, reading.problem) : reading.value;
+  }
+
+  private grow(size: number, path: OptionPath): void {
+    this.size += size;
+    if (this.size > 4 * MOST_SIZE) throw JobError.at(path, 'parameters swell the job past the limit of 16 MiB');
+  }
+
+  private fillIn(text: string, path: OptionPath, scope: Scope): Json | typeof UNUSABLE {
+    const names: string[] = [];
+    let pieces: (Json | undefined)[];
+    try {
+      pieces = substitute(text, scope, (name) => names.push(name));
+    } catch (error) {
+      if (!(error instanceof JobError)) throw error;
+      return this.giveUp(path, ...error.problems.map((problem) => problem.message));
+    }
+    for (const name of new Set(names)) this.uses.push({ name, path });
+    if (pieces.includes(undefined)) return this.giveUp(path);
+    if (pieces.length === 1) {
+      this.parameterAt.set(keyOf(path), names[0] as string);
+      return pieces[0] as Json;
+    }
+    for (const piece of pieces) this.grow(String(piece).length, path);
+    return pieces.join('');
+  }
+
+  private wrongKind(node: TreeNode, forms: Form[], path: OptionPath): typeof UNUSABLE {
+    const dashes = node.kind === 'map' && findForm(forms, 'array') ? 'start each entry with a dash' : undefined;
+    const mend = (findForm(forms, 'string') && slipInCollection(node)) ?? dashes;
+    return this.giveUp(path, `must be ${describeForms(forms)}, not a ${node.kind}${mend ? `; ${mend}` : ''}`);
+  }
+
+  private readList(node: ListNode, forms: Form[], path: OptionPath, scope?: Scope): unknown {
+    const element = findForm(forms, 'array')?.element;
+    if (!element) return this.wrongKind(node, forms, path);
+    return node.items.map((item, index) => this.read(item, element, [...path, index], scope));
+  }
+
+  private readMap(node: MapNode, forms: Form[], path: OptionPath, scope?: Scope): unknown {
+    const shape = findForm(forms, 'object')?.shape;
+    const valueType = findForm(forms, 'map')?.valueType;
+    if (!shape && !valueType) return this.wrongKind(node, forms, path);
+    const entries = new Map<string, unknown>();
+    for (const [written, child] of node.entries) {
+      const key = this.readKey(written, path, scope);
+      if (key === undefined) continue;
+      const schema = shape && Object.hasOwn(shape, key) ? shape[key] : valueType;
+      if (entries.has(key)) this.report([...path, written], `comes to ${quote(key)}, which is given twice; keep one`);
+      else if (!schema) this.reportUnknownKey(node, key, Object.keys(shape ?? {}), path);
+      else if (!isLeftOut(child, schema)) entries.set(key, this.read(child, schema, [...path, key], scope));
+    }
+    return shape ? Object.fromEntries(entries) : entries;
+  }
+
+  private readKey(written: string, path: OptionPath, scope?: Scope): string | undefined {
+    if (!scope || !written.includes('${')) return written;
+    const key = this.fillIn(written, [...path, written], scope);
+    if (key !== UNUSABLE && typeof key !== 'object') return String(key);
+    if (key !== UNUSABLE) this.report([...path, written], 'is a key, so it cannot be a list or a map');
+    this.giveUp(path);
+    return undefined;
+  }
+
+  private reportUnknownKey(node: MapNode, key: string, known: string[], path: OptionPath): void {
+    const { message, meant } = explainUnknownKey(node, key, known, path);
+    this.report([...path, key], message);
+    this.misspelt.add(keyOf(path));
+    if (meant !== undefined && !node.entries.has(meant)) this.settled.add(keyOf([...path, meant]));
+  }
+}
+
+/** `null` leaves an option out, unless it could be meant as text. A parameter's table of fields is full of them. */
+function isLeftOut(node: TreeNode, schema: Schema): boolean {
+  if (node.kind !== 'scalar' || node.value !== null || node.text !== 'null' || !schema._zod.optin) return false;
+  const forms = formsOf(schema);
+  return !findForm(forms, 'nullable') && !findForm(forms, 'unknown') && !(node.style && findForm(forms, 'string'));
+}

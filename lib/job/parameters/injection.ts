@@ -1,0 +1,33 @@
+// Whoever can upload a file sets the injected parameters, so these must not steer where a job reads or writes.
+import { type OptionPath, type Problem, quote } from '../../columns/errors';
+import { explainUndeclared, type ParameterUse, type Scope } from './substitution';
+
+const ANY = '*';
+const GUARDED = [
+  ['name'],
+  ['triggers'],
+  ['inputs', ANY, 'path'],
+  ...['path', 'manifests', 'name', 'redshiftManifest'].map((key) => ['output', key]),
+];
+
+/** At, below or above a guarded option: a parameter may stand for a whole map that holds one. */
+const isGuarded = (path: OptionPath): boolean =>
+  GUARDED.some((guarded) => guarded.every((key, i) => i >= path.length || key === ANY || key === path[i]));
+
+export function injectionProblems(inject: readonly string[], scope: Scope, uses: readonly ParameterUse[]): Problem[] {
+  const guarded = uses.filter(({ path }) => isGuarded(path));
+  const guardedNames = new Set(guarded.map(({ name }) => name));
+  const throughDates = uses.filter(
+    ({ path: [top, date] }) => top === 'dates' && (date === undefined || guardedNames.has(String(date))),
+  );
+  const undeclared = inject.flatMap((name, index) =>
+    scope.has(name) ? [] : [{ path: ['triggers', 'inject', index], message: explainUndeclared(name, scope) }],
+  );
+  const misplaced = [...guarded, ...throughDates]
+    .filter(({ name }) => inject.includes(name))
+    .map(({ name, path }) => ({
+      path,
+      message: `an upload may set ${quote(name)}, so it cannot be part of a path, a name or a trigger; take it out of inject`,
+    }));
+  return [...undeclared, ...misplaced];
+}

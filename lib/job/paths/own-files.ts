@@ -1,0 +1,37 @@
+// A job that read what it wrote would double its rows, and a deployed one would never stop.
+import { VARIES } from '../outline';
+import type { JobPlaces } from '../resolved-job';
+import type { Glob } from './glob';
+import { RUN_ID } from './names';
+import { asFolder, jobFolders } from './paths';
+
+const DATED_FOLDER = '[^/\\d]*\\d[^/]*';
+const ANY_DATE = `${DATED_FOLDER}(?:/${DATED_FOLDER})*`;
+
+const asPattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(VARIES, ANY_DATE);
+
+function namePattern(template: string, job: string): string {
+  const patterns: Record<string, string> = { run: RUN_ID, part: '\\d{5,}', job: asPattern(job), source: '[^/]+' };
+  return template
+    .split(/\{(run|part|job|source)\}/)
+    .map((piece, index) => (index % 2 === 0 ? asPattern(piece) : patterns[piece]))
+    .join('');
+}
+
+/**
+ * Tells the matches of `glob` that are the job's own. The folders for output and manifests are left out whole, unless
+ * the glob points into one, as when it is the root itself: then only the names that the job gives are.
+ */
+export function ownFiles({ root, outline, anyDay, folders }: JobPlaces, glob: Glob): (path: string) => boolean {
+  const whole = [folders.output, folders.manifests].filter((folder) => !glob.prefix.startsWith(folder));
+  const dated = jobFolders(root, { name: outline.name, output: anyDay });
+  const names = [anyDay.name, anyDay.redshiftManifest].filter((name) => name !== undefined);
+  const patterns = [
+    ...[...whole, `${dated.output}_work/`, `${asFolder(root)}_work/`, dated.names].map(asPattern),
+    `${asPattern(dated.runs)}(?:${RUN_ID}\\.|_ledger\\.)`,
+    `${asPattern(dated.output)}${RUN_ID}/part-\\d{5}`,
+    ...names.map((name) => `${asPattern(dated.output)}${namePattern(name, outline.name)}$`),
+  ];
+  const own = new RegExp(`^(?:${patterns.join('|')})`);
+  return (path) => own.test(path);
+}

@@ -1,0 +1,26 @@
+import { FILE_FORMATS, type FileFormat } from '../../formats/index';
+
+export { FILE_FORMATS, type FileFormat };
+
+/** For each option that only some formats have: those formats, and the value that asks nothing of the others. */
+export type FormatsOf<Options> = {
+  readonly [Key in keyof Options]?: readonly [formats: readonly FileFormat[], idle?: Options[Key]];
+};
+
+export const DELIMITED: readonly FileFormat[] = ['csv'];
+export const TABULAR: readonly FileFormat[] = ['csv', 'fixed'];
+export const TEXTUAL: readonly FileFormat[] = ['csv', 'fixed', 'jsonl'];
+export const FIXED: readonly FileFormat[] = ['fixed'];
+
+/** The options that `format` would ignore, each with its message. */
+export function ignoredOptions<Options extends object>(
+  options: Partial<Options>,
+  format: FileFormat,
+  table: FormatsOf<Options>,
+): [key: string, message: string][] {
+  return (Object.keys(table) as (keyof Options & string)[]).flatMap((key) => {
+    const [formats = FILE_FORMATS, idle] = table[key] ?? [];
+    if (options[key] === undefined || options[key] === idle || formats.includes(format)) return [];
+    return [[key, `has no meaning for ${format}; remove it, or set format: ${formats.join(' or ')}`]];
+  });
+}

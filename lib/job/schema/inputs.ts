@@ -1,0 +1,146 @@
+import * as z from 'zod';
+import { quote } from '../../columns/errors';
+import { firstDuplicate } from '../../columns/names';
+import { formatOfPath } from '../../formats/index';
+import {
+  columnName,
+  fieldEntry,
+  formatOptions,
+  lengthOption,
+  mapOption,
+  oneOrMore,
+} from '../../values/options/format-options';
+import { captureGroups, patternOption } from '../../values/text/pattern';
+import { checkDialect, crossCheck, type Report } from './cross-check';
+import { DELIMITED, FILE_FORMATS, FIXED, type FormatsOf, ignoredOptions, TABULAR, TEXTUAL } from './file-formats';
+import { stepList } from './steps';
+
+const inputField = fieldEntry({
+  ...formatOptions,
+  aliases: oneOrMore(columnName).optional().describe('Other spellings of the name in a header.'),
+  nullIf: oneOrMore(z.string()).optional().describe('Texts that mean null.'),
+  width: lengthOption.min(1).optional().describe('The characters that it takes in a fixed-width line.'),
+  optional: z.boolean().optional().describe('A file may lack this column, which is then null.'),
+});
+
+const captureGroup = z.int().min(1);
+
+const columnGroups = mapOption(columnName, captureGroup)
+  .transform((entries) => entries.map(([name, group]) => ({ name, group })))
+  .prefault({});
+
+function requireGroup(match: string, group: number | undefined, path: string[], report: Report): void {
+  const { count } = captureGroups(match);
+  if (group === undefined || group <= count) return;
+  report(path, `names capture group ${group}, but match has ${count}; put that part of the pattern in parentheses`);
+}
+
+const leader = z
+  .strictObject({
+    match: patternOption.describe('A regular expression that the first line must match.'),
+    fields: columnGroups.describe('New columns, each with the number of the capture group that fills it.'),
+  })
+  .check(
+    crossCheck(['match', 'fields'], ({ match, fields }, report) => {
+      for (const { name, group } of fields) requireGroup(match, group, ['fields', name], report);
+    }),
+  );
+
+const trailer = z
+  .strictObject({
+    match: patternOption.describe('A regular expression that the last line must match.'),
+    count: captureGroup.optional().describe('The number of the capture group that holds the count.'),
+    counts: z.enum(['rows', 'lines']).default('rows').describe('What the count counts: data rows, or all lines.'),
+    sums: columnGroups.describe('Columns, each with the number of the capture group that holds its total.'),
+  })
+  .check(
+    crossCheck(['match', 'count', 'sums'], ({ match, count, sums }, report) => {
+      requireGroup(match, count, ['count'], report);
+      for (const { name, group } of sums) requireGroup(match, group, ['sums', name], report);
+    }),
+  );
+
+export const inputPath = oneOrMore(z.string().min(1));
+
+const inputKeys = z.strictObject({
+  path: inputPath.describe('A path, a glob (`*`, `**`) or a list of them. A `.gz` file is unpacked.'),
+  format: z.enum(FILE_FORMATS).optional().describe("By each file's extension unless given, else `csv`."),
+  minFiles: z.int().min(0).default(1).describe('Fewer files than this is an error.'),
+  separator: z.string().min(1).optional().describe('The text between fields; found in the header line unless given.'),
+  enclosure: z.string().default('"').describe('The text around a quoted field; `""` for none.'),
+  escape: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('What comes before an enclosure inside a field; doubling unless given.'),
+  header: z
+    .boolean()
+    .optional()
+    .describe('A line names the columns: on unless `fixed`. When off, `fields` names them by position.'),
+  skipLines: z.int().min(0).optional().describe('The lines above the header.'),
+  skipEmptyRows: z.boolean().default(true).describe('Skips and counts lines of only spaces and separators.'),
+  encoding: z.string().min(1).default('utf-8').describe('The charset. It is never detected.'),
+  fields: z.array(inputField).default([]).describe('The columns to expect, with their types and masks.'),
+  unknownColumns: z
+    .enum(['pass', 'warn', 'drop', 'fail'])
+    .default('pass')
+    .describe('What to do with a column that is not in `fields`. One that passes is a string.'),
+  leader: leader.optional().describe('A first line to verify, and to take columns from.'),
+  trailer: trailer.optional().describe('A last line whose count and totals are verified before anything is published.'),
+  steps: stepList.describe('Steps that run on each file, before `cat`.'),
+});
+
+type InputKeys = z.output<typeof inputKeys>;
+export type InputField = z.output<typeof inputField>;
+export type InputOptions = InputKeys & { name: string };
+
+const FORMATS_OF = {
+  separator: [DELIMITED],
+  enclosure: [DELIMITED, '"'],
+  escape: [DELIMITED],
+  header: [TABULAR, false],
+  skipLines: [TEXTUAL, 0],
+  encoding: [TEXTUAL, 'utf-8'],
+  leader: [TEXTUAL],
+  trailer: [TEXTUAL],
+} satisfies FormatsOf<InputKeys>;
+
+function checkFields(
+  { format = 'csv', header, fields }: Pick<InputKeys, 'format' | 'header' | 'fields'>,
+  report: Report,
+) {
+  if (fields.length === 0 && format === 'fixed') {
+    report(['format'], 'a fixed-width file needs fields, each with a name and a width');
+  } else if (fields.length === 0 && format === 'csv' && header === false) {
+    report(['header'], 'with no header, nothing names the columns; list them in order under fields');
+  }
+  fields.forEach((field, index) => {
+    if (format === 'fixed' && field.width === undefined) {
+      report(['fields', index], `${quote(field.name)} needs a width in a fixed-width file`);
+    }
+    for (const [key, message] of ignoredOptions(field, format, { width: [FIXED] })) {
+      report(['fields', index, key], message);
+    }
+  });
+  const twice = firstDuplicate(fields.map((field) => field.name));
+  if (twice === undefined) return;
+  const index = fields.findLastIndex((field) => field.name === twice);
+  report(['fields', index], `${quote(twice)} is listed twice; remove or rename one`);
+}
+
+const input = inputKeys.check(
+  crossCheck(['format', 'header', 'fields'], checkFields),
+  crossCheck(['separator', 'enclosure'], checkDialect),
+  crossCheck(['format', 'path'], (options, report) => {
+    // Among files of several formats, an option is of use if one of them has it.
+    const formats = options.format ? [options.format] : options.path.map(formatOfPath);
+    const [first = [], ...others] = formats.map((format) => ignoredOptions<InputKeys>(options, format, FORMATS_OF));
+    for (const [key, message] of first) {
+      if (others.every((ignored) => ignored.some(([other]) => other === key))) report([key], message);
+    }
+  }),
+);
+
+export const inputs = mapOption(z.string().min(1), input)
+  .transform((entries): InputOptions[] => entries.map(([name, options]) => ({ name, ...options })))
+  .refine((list) => list.length > 0, { error: 'needs at least one input, such as orders: { path: orders.csv }' });

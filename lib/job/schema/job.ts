@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { type OptionPath, quote } from '../../columns/errors';
+import { listNames } from '../../columns/names';
+import { datesOption, paramsOption } from '../parameters/declarations';
+import { crossCheck, type Report } from './cross-check';
+import { type InputOptions, inputs } from './inputs';
+import { limits } from './limits';
+import { output } from './output';
+import { type JobStep, stepList } from './steps';
+import { triggersOption } from './triggers';
+
+export type { FileFormat } from './file-formats';
+export type { InputField, InputOptions } from './inputs';
+export type { Limits } from './limits';
+export type { OutputOptions } from './output';
+export type { JobStep } from './steps';
+export type { Triggers } from './triggers';
+
+const cat = z.strictObject({
+  mode: z
+    .enum(['exact', 'union', 'intersection'])
+    .default('exact')
+    .describe('`exact`: the same columns, in any order. `union`: all columns. `intersection`: those in every file.'),
+  typeConversion: z
+    .enum(['none', 'numeric', 'unrestricted'])
+    .default('numeric')
+    .describe('`none`: types must be equal. `numeric`: numbers widen. `unrestricted`: other mixes become strings.'),
+});
+
+export const jobName = z.string().regex(/^\w[\w.-]{0,99}$/, {
+  error: 'becomes a folder name, so use up to 100 of A-Z, a-z, 0-9, "_", "." and "-", starting with a letter or digit',
+});
+
+/** Inputs with a problem among them never become a list, but their names still hold. */
+function inputNames(given: unknown): string[] {
+  if (given instanceof Map) return [...given.keys()];
+  return Array.isArray(given) ? given.map((input: InputOptions) => input.name) : [];
+}
+
+function checkLabels(job: { inputs: InputOptions[]; steps: JobStep[] }, report: Report): void {
+  const seen = new Set<string>();
+  const visit = (steps: JobStep[], path: OptionPath) => {
+    for (const [index, { label }] of steps.entries()) {
+      if (label === undefined) continue;
+      if (seen.has(label)) report([...path, index, 'label'], `another step is labelled ${quote(label)}; change one`);
+      seen.add(label);
+    }
+  };
+  for (const input of job.inputs) visit(input.steps, ['inputs', input.name, 'steps']);
+  visit(job.steps, ['steps']);
+}
+
+/** A job whose parameters have been filled in. What it parses to is plain JSON. */
+export const jobSchema = z
+  .strictObject({
+    $schema: z.string().optional().describe('Where an editor finds the JSON Schema of a job file.'),
+    version: z.literal(1).default(1).describe('The version of the job file format.'),
+    name: jobName.describe("The job's name, which its manifests are kept under."),
+    params: paramsOption,
+    dates: datesOption,
+    inputs: inputs.nonoptional().describe('The files to read, by name. Their rows flow in the order written.'),
+    cat: cat.prefault({}).describe('How many files become one stream.'),
+    steps: stepList.describe('The steps that every row goes through, in order.'),
+    output: output.describe('Where and how the parts are written.'),
+    onError: z
+      .enum(['fail', 'reject'])
+      .default('fail')
+      .describe('A bad row stops the run, or goes to the rejects file.'),
+    maxRejects: z.int().min(0).default(1000).describe('More rejected rows than this fail the run.'),
+    triggers: triggersOption.describe('What starts a deployed job.'),
+    limits: limits.prefault({}).describe('Raises or lowers the sizes past which a run is refused.'),
+  })
+  .check(
+    crossCheck(['triggers'], (job, report) => {
+      const { upload } = job.triggers;
+      const names = inputNames((job as { inputs?: unknown }).inputs);
+      if (upload === undefined || names.length === 0 || names.includes(upload)) return;
+      report(['triggers', 'upload'], `there is no input ${quote(upload)}; the inputs are ${listNames(names)}`);
+    }),
+    crossCheck(['inputs', 'steps'], checkLabels),
+  )
+  .transform(({ $schema, params, dates, ...job }) => job);
+
+export type Job = z.output<typeof jobSchema>;
+export type CatOptions = z.output<typeof cat>;

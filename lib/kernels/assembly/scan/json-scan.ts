@@ -1,0 +1,224 @@
+// Checks that each line is one JSON object (RFC 8259), and lists its members as text.
+//
+// No number is ever converted, and a nested value stays the text that it is. Only a string with escapes is copied.
+// Each function returns the address after what it read, or 0 once `stuck` says where the line went wrong.
+import { CELL, cellAt, lengthOf, setCell, setWord, startOf } from '../cell';
+
+/** A member is two cells: its key and its value. */
+export const MEMBER: usize = 16;
+
+const QUOTE: u32 = 0x22;
+const BACKSLASH: u32 = 0x5c;
+const COMMA: u32 = 0x2c;
+const COLON: u32 = 0x3a;
+const OPEN_OBJECT: u32 = 0x7b;
+const CLOSE_OBJECT: u32 = 0x7d;
+const OPEN_ARRAY: u32 = 0x5b;
+/** A closing bracket or brace is this far from its opening one. */
+const TO_CLOSING: u32 = 2;
+const LETTER_U: u32 = 0x75;
+const LOWER_CASE: u32 = 0x20;
+// Four letters, read as one word.
+const NULL: u32 = 0x6c6c756e;
+const TRUE: u32 = 0x65757274;
+const FALS: u32 = 0x736c6166;
+
+let lineEnd: usize = 0;
+let stuck: usize = 0;
+let sawEscape = false;
+/** Where the next unescaped string goes, and the next member. */
+let spare: usize = 0;
+let member: usize = 0;
+
+function fail(at: usize): usize {
+  stuck = at;
+  return 0;
+}
+
+function peek(at: usize): u32 {
+  return at < lineEnd ? load<u8>(at) : 0;
+}
+
+function afterSpaces(from: usize): usize {
+  let at = from;
+  while (peek(at) === 32 || peek(at) === 9) at++;
+  return at;
+}
+
+/** The code unit of the `\uXXXX` at `at`, or -1. */
+function unitAt(at: usize): i32 {
+  if (peek(at) !== BACKSLASH || peek(at + 1) !== LETTER_U) return -1;
+  let unit: u32 = 0;
+  for (let digit = at + 2; digit < at + 6; digit++) {
+    const byte = peek(digit);
+    if (byte - 48 < 10) unit = (unit << 4) | (byte - 48);
+    else if ((byte | LOWER_CASE) - 97 < 6) unit = (unit << 4) | ((byte | LOWER_CASE) - 87);
+    else return -1;
+  }
+  return unit;
+}
+
+/** What a backslash and this byte stand for, or 0. */
+function escapedBy(byte: u32): u32 {
+  if (byte === QUOTE || byte === BACKSLASH || byte === 0x2f) return byte;
+  return byte === 0x6e ? 10 : byte === 0x72 ? 13 : byte === 0x74 ? 9 : byte === 0x62 ? 8 : byte === 0x66 ? 12 : 0;
+}
+
+/** A bit for each of 16 bytes that may not stand in a string as it is. */
+export function specialBytes(bytes: v128): u32 {
+  const marks = v128.or(i8x16.eq(bytes, i8x16.splat(<i8>QUOTE)), i8x16.eq(bytes, i8x16.splat(<i8>BACKSLASH)));
+  return i8x16.bitmask(v128.or(marks, i8x16.lt_u(bytes, i8x16.splat(32))));
+}
+
+function afterString(opening: usize): usize {
+  if (peek(opening) !== QUOTE) return fail(opening);
+  sawEscape = false;
+  let at = opening + 1;
+  while (at < lineEnd) {
+    const plain = ctz<u32>(inline.always(specialBytes(v128.load(at))) | 0x10000);
+    at += plain;
+    if (plain === 16) continue;
+    if (peek(at) === QUOTE) return at + 1;
+    if (peek(at) !== BACKSLASH || (escapedBy(peek(at + 1)) === 0 && unitAt(at) < 0)) return fail(at);
+    sawEscape = true;
+    at += 2;
+  }
+  return fail(at);
+}
+
+function afterDigits(from: usize): usize {
+  let at = from;
+  while (peek(at) - 48 < 10) at++;
+  return at > from ? at : fail(at);
+}
+
+function afterNumber(from: usize): usize {
+  let at = peek(from) === 0x2d ? from + 1 : from;
+  at = peek(at) === 48 ? at + 1 : afterDigits(at);
+  if (at !== 0 && peek(at) === 0x2e) at = afterDigits(at + 1);
+  if (at === 0 || (peek(at) | LOWER_CASE) !== 0x65) return at;
+  return afterDigits(peek(at + 1) === 0x2b || peek(at + 1) === 0x2d ? at + 2 : at + 1);
+}
+
+function afterScalar(at: usize): usize {
+  if (peek(at) === QUOTE) return afterString(at);
+  const word = at + 4 <= lineEnd ? load<u32>(at) : 0;
+  if (word === NULL || word === TRUE) return at + 4;
+  return word === FALS && peek(at + 4) === 0x65 ? at + 5 : afterNumber(at);
+}
+
+/** From the end of a key to the start of its value. */
+function afterColon(keyEnd: usize): usize {
+  if (keyEnd === 0) return 0;
+  const at = inline.always(afterSpaces(keyEnd));
+  return peek(at) === COLON ? inline.always(afterSpaces(at + 1)) : fail(at);
+}
+
+/** The closing marks that are due are stacked at `spare`, so any depth is safe. */
+function afterValue(from: usize): usize {
+  let top = spare;
+  let at = from;
+  while (at !== 0) {
+    const first = peek(at);
+    const opens = first === OPEN_OBJECT || first === OPEN_ARRAY;
+    if (opens) store<u8>(top++, first + TO_CLOSING);
+    at = opens ? afterSpaces(at + 1) : afterScalar(at);
+    if (!opens || peek(at) === first + TO_CLOSING) {
+      for (; at !== 0 && top > spare; top--) {
+        at = afterSpaces(at);
+        if (peek(at) !== load<u8>(top - 1)) break;
+        at++;
+      }
+      if (at === 0 || top === spare) return at;
+      if (peek(at) !== COMMA) return fail(at);
+      at = afterSpaces(at + 1);
+    }
+    if (load<u8>(top - 1) === CLOSE_OBJECT) at = afterColon(afterString(at));
+  }
+  return 0;
+}
+
+function appendPoint(point: u32): void {
+  const more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  store<u8>(spare++, more === 0 ? point : (0xff80 >> more) | (point >> (6 * more)));
+  for (let left = more - 1; left >= 0; left--) store<u8>(spare++, 0x80 | ((point >> (6 * left)) & 63));
+}
+
+function readString(opening: usize, cell: usize): usize {
+  const after = inline.always(afterString(opening));
+  if (after === 0) return 0;
+  setCell(cell, opening + 1, <u32>(after - opening - 2));
+  return sawEscape ? unescapeCell(cell) : after;
+}
+
+function unescapeCell(cell: usize): usize {
+  const start = spare;
+  const end = startOf(cell) + lengthOf(cell);
+  for (let at = startOf(cell); at < end; ) {
+    const unit = unitAt(at);
+    if (unit < 0) {
+      const escapes = load<u8>(at) === BACKSLASH;
+      store<u8>(spare++, escapes ? escapedBy(load<u8>(at, 1)) : load<u8>(at));
+      at += escapes ? 2 : 1;
+    } else if (unit >> 11 !== 0xd800 >> 11) {
+      appendPoint(unit);
+      at += 6;
+    } else {
+      const low = unitAt(at + 6);
+      if (unit >= 0xdc00 || low >> 10 !== 0xdc00 >> 10) return fail(at);
+      appendPoint(0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff));
+      at += 12;
+    }
+  }
+  setCell(cell, start, <u32>(spare - start));
+  return end + 1;
+}
+
+function readValue(start: usize, cell: usize): usize {
+  if (peek(start) === QUOTE) return readString(start, cell);
+  const after = afterValue(start);
+  setCell(cell, start, load<u32>(start) === NULL ? 0 : <u32>(after - start));
+  return after;
+}
+
+function readObject(start: usize): usize {
+  let at = afterSpaces(start);
+  if (peek(at) !== OPEN_OBJECT) return fail(at);
+  at = afterSpaces(at + 1);
+  for (let more = peek(at) !== CLOSE_OBJECT; more; member += MEMBER) {
+    at = inline.always(afterColon(readString(at, member)));
+    if (at !== 0) at = inline.always(readValue(at, member + CELL));
+    if (at === 0) return 0;
+    at = inline.always(afterSpaces(at));
+    more = peek(at) === COMMA;
+    if (more) at = inline.always(afterSpaces(at + 1));
+  }
+  if (peek(at) !== CLOSE_OBJECT) return fail(at);
+  at = afterSpaces(at + 1);
+  return at === lineEnd ? at : fail(at);
+}
+
+/**
+ * Lists the members of all lines, and in `ends` the address after each row's last. A wrong line has none:
+ * its word in `faults` is the address where it goes wrong, and 0 otherwise. Returns how many are wrong.
+ * `text` has room for a copy of the lines.
+ */
+export function scanObjects(lines: usize, rows: i32, members: usize, ends: usize, faults: usize, text: usize): i32 {
+  let wrong = 0;
+  spare = text;
+  member = members;
+  for (let row = 0; row < rows; row++) {
+    const start = startOf(cellAt(lines, row));
+    const first = member;
+    lineEnd = start + lengthOf(cellAt(lines, row));
+    stuck = 0;
+    readObject(start);
+    if (stuck !== 0) {
+      member = first;
+      wrong++;
+    }
+    setWord(faults, row, <u32>stuck);
+    setWord(ends, row, <u32>member);
+  }
+  return wrong;
+}

@@ -1,0 +1,127 @@
+// A record is one row packed for sorting and spilling: its size as a word, its place, its key and then its values.
+// The key and each value are a length and the bytes. A length is one byte, or LONG and then a word.
+import { append, cellAt, lengthOf, setCell, setResult, startOf, wordAt } from '../cell';
+import { compareBytes } from '../compare';
+import { PREFETCH_ROWS, prefetch } from '../prefetch';
+
+const PLACE: usize = 4;
+const KEY: usize = 12;
+const LONG: u32 = 0xff;
+const LONG_BYTES: usize = 5;
+
+/** How many bytes of a key its prefix holds. */
+export const PREFIX_BYTES: u32 = 7;
+
+export function recordSize(record: usize): u32 {
+  return load<u32>(record);
+}
+
+function valueLength(value: usize): u32 {
+  const length = <u32>load<u8>(value);
+  return length === LONG ? load<u32>(value, 1) : length;
+}
+
+function valueStart(value: usize): usize {
+  return value + (load<u8>(value) === LONG ? LONG_BYTES : 1);
+}
+
+/** The key's bytes from `depth` on, as a number that sorts as they do. Its lowest bit is set if more follow. */
+export function keyPrefix(record: usize, depth: u32): u64 {
+  const left = inline.always(valueLength(record + KEY)) - depth;
+  const kept = ~(<u64>-1 >> (8 * min(left, PREFIX_BYTES)));
+  return (bswap<u64>(load<u64>(inline.always(valueStart(record + KEY)) + depth)) & kept) | <u64>(left > PREFIX_BYTES);
+}
+
+export function compareKeys(a: usize, b: usize): i32 {
+  return compareBytes(valueStart(a + KEY), valueLength(a + KEY), valueStart(b + KEY), valueLength(b + KEY));
+}
+
+/**
+ * Packs rows for as long as each, with `overhead` bytes more, fits in `room`; returns the first row left over.
+ * `columns` lists the cells of the keys and of each column.
+ * Result 0 is the end of the records, and result 1 the size of the largest, the one that did not fit included.
+ */
+export function packRecords(
+  columns: usize,
+  width: i32,
+  places: usize,
+  row: i32,
+  rows: i32,
+  out: usize,
+  room: u32,
+  overhead: u32,
+): i32 {
+  let largest: u32 = 0;
+  for (; row < rows; row++) {
+    let size = <u32>KEY + width;
+    for (let column = 0; column < width; column++) {
+      const length = lengthOf(cellAt(wordAt(columns, column), row));
+      size += length < LONG ? length : length + 4;
+    }
+    largest = max(largest, size);
+    if (size + overhead > room) break;
+    room -= size + overhead;
+    store<u32>(out, size);
+    store<u64>(out, load<u64>(cellAt(places, row)), PLACE);
+    out += KEY;
+    for (let column = 0; column < width; column++) {
+      out = inline.always(packValue(out, cellAt(wordAt(columns, column), row)));
+    }
+  }
+  setResult(0, out);
+  setResult(1, largest);
+  return row;
+}
+
+function packValue(out: usize, cell: usize): usize {
+  const length = lengthOf(cell);
+  store<u8>(out, min(length, LONG));
+  if (length >= LONG) {
+    store<u32>(out, length, 1);
+    out += 4;
+  }
+  return inline.always(append(out + 1, startOf(cell), length));
+}
+
+/** Points the cells that `columns` lists at the records' keys and values. A value that a record lacks is null. */
+export function unpackRecords(records: usize, count: i32, columns: usize, width: i32, places: usize): void {
+  for (let row = 0; row < count; row++) {
+    const record: usize = wordAt(records, row);
+    store<u64>(cellAt(places, row), load<u64>(record, PLACE));
+    const end = record + recordSize(record);
+    let value = record + KEY;
+    for (let column = 0; column < width; column++) {
+      const start = inline.always(valueStart(value));
+      const length = value < end ? inline.always(valueLength(value)) : 0;
+      setCell(cellAt(wordAt(columns, column), row), start, length);
+      value = start + length;
+    }
+  }
+}
+
+/** How many of the listed records it takes to reach `bytes`. */
+export function countRecords(records: usize, count: i32, bytes: u32): i32 {
+  let taken = 0;
+  let size: u32 = 0;
+  while (taken < count && size < bytes) size += recordSize(wordAt(records, taken++));
+  return taken;
+}
+
+/**
+ * Copies the listed records for as long as they fit before `end`, and returns their count.
+ * Result 0 is the end of the copies.
+ */
+export function copyRecords(records: usize, count: i32, out: usize, end: usize): i32 {
+  let copied = 0;
+  for (; copied < count; copied++) {
+    if (copied % PREFETCH_ROWS === 0) {
+      for (let i = min(copied + PREFETCH_ROWS, count) - 1; i >= copied; i--) prefetch(wordAt(records, i), 64);
+    }
+    const record: usize = wordAt(records, copied);
+    const size = recordSize(record);
+    if (out + size > end) break;
+    out = inline.always(append(out, record, size));
+  }
+  setResult(0, out);
+  return copied;
+}

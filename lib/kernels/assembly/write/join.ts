@@ -1,0 +1,188 @@
+// Joins the cells of each row into one text: a CSV line, a merged column, a template.
+import { append, cellAt, lengthOf, RESULTS, SUSPECT, setCell, setResult, startOf, wordAt } from '../cell';
+import { firstBits, sameBytes } from '../values/text';
+
+/** Filled in by the caller, a word each. */
+@unmanaged
+class Style {
+  separator: usize;
+  separatorLength: u32;
+  enclosure: usize;
+  enclosureLength: u32;
+  ending: usize;
+  endingLength: u32;
+  encloseWhenNeeded: u32;
+  encloseAlways: u32;
+  skipEmpty: u32;
+  /** Writes an otherwise empty line as two enclosures. */
+  markEmptyLine: u32;
+}
+
+/** A column is two words: its cells, and SUSPECT if every cell must be inspected. */
+const COLUMN: usize = 8;
+
+/** Values up to this long are copied without a loop, whose end the processor could not predict. */
+const SHORT: u32 = 48;
+
+function holdsAt(at: usize, end: usize, text: usize, length: u32): bool {
+  return length > 0 && at + length <= end && sameBytes(at, text, length);
+}
+
+/** The separator also counts when it would begin inside the value and end in the separator that follows. */
+function needsEnclosure(start: usize, end: usize, style: Style): bool {
+  for (let at = start; at < end; at++) {
+    const byte = load<u8>(at);
+    if (byte > 13 && byte !== load<u8>(style.enclosure) && byte !== load<u8>(style.separator)) continue;
+    if (byte === 10 || byte === 13 || holdsAt(at, end, style.enclosure, style.enclosureLength)) return true;
+    const inside = min(style.separatorLength, <u32>(end - at));
+    const overlap = style.separatorLength - inside;
+    if (holdsAt(at, end, style.separator, inside) && sameBytes(style.separator + inside, style.separator, overlap)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+function appendEnclosed(out: usize, start: usize, length: u32, style: Style): usize {
+  const end = start + length;
+  const first = i8x16.splat(load<i8>(style.enclosure));
+  let to = append(out, style.enclosure, style.enclosureLength);
+  let at = start;
+  while (at < end) {
+    const bytes = v128.load(at);
+    v128.store(to, bytes);
+    const plain = min<u32>(ctz<u32>(i8x16.bitmask(i8x16.eq(bytes, first)) | 0x10000), <u32>(end - at));
+    at += plain;
+    to += plain;
+    if (plain === 16 || at === end) continue;
+    if (holdsAt(at, end, style.enclosure, style.enclosureLength)) {
+      to = append(append(to, at, style.enclosureLength), at, style.enclosureLength);
+      at += style.enclosureLength;
+    } else {
+      store<u8>(to++, load<u8>(at++));
+    }
+  }
+  return append(to, style.enclosure, style.enclosureLength);
+}
+
+/** A bit for each byte that is LF, CR, or the first of the separator. */
+function breaksAndSeparators(bytes: v128, separator: v128): u32 {
+  // Looked up by its low four bits, a byte finds itself only if it is LF or CR.
+  const breaks = i8x16.swizzle(i8x16(-1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 10, 0, 0, 13, 0, 0), bytes);
+  return i8x16.bitmask(v128.or(i8x16.eq(bytes, separator), i8x16.eq(bytes, breaks)));
+}
+
+/** Any row in any style. Returns the end of its text. */
+function joinRow(columns: usize, columnsEnd: usize, row: i32, style: Style, line: usize): usize {
+  let to = line;
+  for (let column = columns; column < columnsEnd; column += COLUMN) {
+    const cell = cellAt(load<u32>(column), row);
+    const start = startOf(cell);
+    const length = lengthOf(cell);
+    const suspect = (load<u32>(cell, 4) | load<u32>(column, 4)) >= SUSPECT;
+    if (length === 0) {
+      if (style.skipEmpty) continue;
+    } else if (
+      style.encloseAlways ||
+      (suspect && style.encloseWhenNeeded && needsEnclosure(start, start + length, style))
+    ) {
+      to = appendEnclosed(to, start, length, style);
+    } else {
+      to = append(to, start, length);
+    }
+    to = append(to, style.separator, style.separatorLength);
+  }
+  // Every value was followed by a separator, and the last must not be.
+  if (to > line) to -= style.separatorLength;
+  if (to === line && style.markEmptyLine) to = appendEnclosed(to, 0, 0, style);
+  return append(to, style.ending, style.endingLength);
+}
+
+/**
+ * The common rows from `from` on: no value left out, no enclosure to double, no enclosing in a dialect of long tokens.
+ * Returns the first other row, with the end of the text as its result.
+ * It calls nothing, so its values stay in registers; being exported keeps it from being inlined.
+ */
+export function joinCommonRows(
+  columns: usize,
+  columnsEnd: usize,
+  from: i32,
+  rows: i32,
+  styleAt: usize,
+  text: usize,
+  out: usize,
+): i32 {
+  const style = changetype<Style>(styleAt);
+  const separatorLength = style.separatorLength;
+  const separator = v128.load(style.separator);
+  const firstOfSeparator = i8x16.splat(separatorLength > 0 ? load<i8>(style.separator) : 10);
+  const firstOfEnclosure = i8x16.splat(load<i8>(style.enclosure));
+  const shortest: u32 = style.skipEmpty ? 1 : 0;
+  let line = text;
+  let row = from;
+  for (; row < rows; row++) {
+    let to = line;
+    let column = columns;
+    do {
+      const cell = cellAt(load<u32>(column), row);
+      const start = startOf(cell);
+      const markedLength = load<u32>(cell, 4) | load<u32>(column, 4);
+      const length = markedLength & ~SUSPECT;
+      if (length < shortest) break;
+      if (markedLength <= SHORT) {
+        v128.store(to, v128.load(start));
+        v128.store(to, v128.load(start, 16), 16);
+        v128.store(to, v128.load(start, 32), 32);
+      } else if (markedLength < SUSPECT) {
+        inline.always(append(to, start, length));
+      } else {
+        let enclosures: u32 = 0;
+        let others = style.encloseAlways & <u32>(length > 0);
+        for (let done: u32 = 0; done < length; done += 16) {
+          const bytes = v128.load(start + done);
+          const inValue = firstBits(length - done);
+          v128.store(to + done, bytes);
+          enclosures |= i8x16.bitmask(i8x16.eq(bytes, firstOfEnclosure)) & inValue;
+          others |= inline.always(breaksAndSeparators(bytes, firstOfSeparator)) & inValue;
+        }
+        if ((enclosures | others) !== 0 && (style.encloseAlways | style.encloseWhenNeeded) !== 0) {
+          if (enclosures !== 0 || separatorLength > 1 || style.enclosureLength > 1) break;
+          v128.store(to, firstOfEnclosure);
+          v128.store(inline.always(append(to + 1, start, length)), firstOfEnclosure);
+          to += 2;
+        }
+      }
+      to += length;
+      v128.store(to, separator);
+      to += separatorLength;
+      column += COLUMN;
+    } while (column < columnsEnd);
+    to -= separatorLength;
+    if (column < columnsEnd || to === line) break;
+    v128.store(to, v128.load(style.ending));
+    to += style.endingLength;
+    setCell(cellAt(out, row), line, <u32>(to - line));
+    line = to;
+  }
+  setResult(0, line);
+  return row;
+}
+
+/** Writes the rows back to back from `text`, with a cell for each in `out`. Returns the end of the text. */
+export function joinRows(columns: usize, count: i32, rows: i32, styleAt: usize, text: usize, out: usize): usize {
+  const style = changetype<Style>(styleAt);
+  const columnsEnd = columns + <usize>count * COLUMN;
+  const mayBeCommon = count > 0 && style.separatorLength <= 16;
+  let to = text;
+  for (let row = 0; row < rows; row++) {
+    if (mayBeCommon) {
+      row = joinCommonRows(columns, columnsEnd, row, rows, styleAt, to, out);
+      to = wordAt(RESULTS, 0);
+      if (row === rows) break;
+    }
+    const line = to;
+    to = joinRow(columns, columnsEnd, row, style, line);
+    setCell(cellAt(out, row), line, <u32>(to - line));
+  }
+  return to;
+}

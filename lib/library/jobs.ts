@@ -1,0 +1,110 @@
+import { readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { PassThrough } from 'node:stream';
+import { DataError, JobError } from '../columns/errors';
+import { parseJobFile } from '../job/job-file';
+import { resolvePath } from '../job/paths/paths';
+import { type PlacedJob, placeJob } from '../job/resolved-job';
+import { pipeJob } from '../run/pipe-job';
+import { runJob as runPlacedJob } from '../run/run-job';
+import { openStorage } from '../storage/open-storage';
+import { ObjectGoneError, StorageError } from '../storage/storage';
+import {
+  CatenaError,
+  type JobDefinition,
+  type JobOptions,
+  type JobStream,
+  type Manifest,
+  type RunOptions,
+  type RunResult,
+  type StreamSummary,
+} from './types';
+
+/**
+ * Runs a job as `catena run` does: once, with a manifest, and with all its parts published or none.
+ * `job` is the path of a job file, or what one would hold. Rejects with a `CatenaError`.
+ */
+export async function runJob(job: string | JobDefinition, options: RunOptions = {}): Promise<RunResult> {
+  let manifest: Manifest | undefined;
+  try {
+    const result = await runPlacedJob(openStorage(), await place(job, options), options);
+    const { failure, error, status } = result.manifest;
+    manifest = result.manifest;
+    if (result.fault !== undefined) throw result.fault;
+    if (status === 'failed') throw failure?.kind === 'job' ? JobError.at([], error ?? '') : new DataError(error ?? '');
+    return { manifest, manifestPath: result.manifestPath, doneBefore: result.doneBefore ?? false };
+  } catch (error) {
+    throw explained(error, job, manifest);
+  }
+}
+
+/**
+ * The bytes of a job's parts, one part after another, as `catena run --output -` gives them. Nothing is stored.
+ * The job runs as fast as they are taken, and stops if the loop does. The iteration throws a `CatenaError`.
+ */
+export function streamJob(job: string | JobDefinition, options: JobOptions = {}): JobStream {
+  let summary: StreamSummary | undefined;
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    const output = new PassThrough();
+    const stop = new AbortController();
+    const signal = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
+    const running = pipeInto(output, job, { ...options, signal }).finally(() => output.end());
+    // Its failure is met below, once the bytes before it have been taken.
+    running.catch(() => {});
+    try {
+      yield* output.iterator({ destroyOnReturn: false });
+      summary = await running;
+    } catch (error) {
+      throw explained(error, job);
+    } finally {
+      stop.abort();
+      output.resume();
+      await Promise.allSettled([running]);
+    }
+  }
+  return {
+    [Symbol.asyncIterator]: chunks,
+    get summary() {
+      return summary;
+    },
+  };
+}
+
+async function pipeInto(output: PassThrough, job: string | JobDefinition, options: JobOptions): Promise<StreamSummary> {
+  const rejected: Buffer[] = [];
+  // The engine reuses a chunk's memory, so each is copied.
+  const { rows, columns, warnings, failure } = await pipeJob(openStorage(), await place(job, options), {
+    parts: (chunk) => new Promise((resolve) => output.write(Buffer.from(chunk), () => resolve())),
+    rejects: async (chunk) => void rejected.push(Buffer.from(chunk)),
+    signal: options.signal,
+  });
+  if (failure) throw failure;
+  const lines = Buffer.concat(rejected).toString().split('\n').slice(0, -1);
+  return { rows, columns, warnings, rejects: lines.map((line) => JSON.parse(line)) };
+}
+
+async function place(job: string | JobDefinition, { root, params }: JobOptions): Promise<PlacedJob> {
+  const [text, folder] = typeof job === 'string' ? [await readJobFile(job), dirname(job)] : [JSON.stringify(job), '.'];
+  return placeJob(parseJobFile(text), resolvePath(process.cwd(), root ?? folder), { values: params, now: new Date() });
+}
+
+async function readJobFile(path: string): Promise<string> {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
+  } catch (error) {
+    throw JobError.at([], `cannot read the job file ${path}: ${(error as Error).message}`);
+  }
+}
+
+/** An abort's reason, and a fault in Catena itself, stay as they are. */
+function explained(error: unknown, job: string | JobDefinition, manifest?: Manifest): unknown {
+  const details = { manifest, cause: error };
+  if (error instanceof JobError) {
+    // An object has no lines.
+    const message = typeof job === 'string' ? error.message : error.message.replace(/^line 1: /gm, '');
+    return new CatenaError('job', message, details);
+  }
+  if (error instanceof DataError) return new CatenaError('data', error.message, details);
+  const isStorage = error instanceof StorageError || error instanceof ObjectGoneError;
+  return isStorage ? new CatenaError('storage', error.message, details) : error;
+}

@@ -1,0 +1,124 @@
+// Matches the columns that a file has to the fields that its input declares.
+import { type Column, stringColumn } from '../columns/column';
+import { DataError, type DataLocation, planEach, quote } from '../columns/errors';
+import { firstDuplicate, listNames, NameIndex } from '../columns/names';
+import { Faults } from '../columns/row-errors';
+import { Vector } from '../columns/vector';
+import type { InputField, InputOptions } from '../job/schema/job';
+import { eachBatch } from '../steps/step';
+import type { Convert } from '../values/convert/conversion';
+import { planField } from '../values/convert/field';
+import { nullIf, replaceNulls, trim } from '../values/text/text';
+import type { Stage } from './steps';
+
+export interface Bound {
+  /** The file's column; none for an optional field that the file lacks. */
+  readonly index?: number;
+  readonly column: Column;
+  readonly convert?: Convert;
+}
+
+export interface Binding {
+  readonly bound: readonly Bound[];
+  /** The file's columns that `fields` does not list. */
+  readonly unknown: readonly string[];
+}
+
+export const spellingsOf = ({ name, aliases = [] }: InputField): string[] => [name, ...aliases];
+
+const isFromLeader = (name: string, input: InputOptions): boolean =>
+  input.leader?.fields.some((field) => field.name === name) ?? false;
+
+export const leaderColumns = (input: InputOptions): Column[] =>
+  input.leader?.fields.map(({ name }) => stringColumn(name)) ?? [];
+
+/** `where` names the file and, if it may be a title instead, its header line. */
+export function bindColumns(columns: readonly Column[], input: InputOptions, where: DataLocation): Binding {
+  const fieldAt = matchFields(columns, input, where);
+  const planned = planEach(['inputs', input.name, 'fields'], input.fields, (field): Bound => {
+    const index = fieldAt.get(field);
+    const source = (index === undefined ? undefined : columns[index]) ?? stringColumn(field.name);
+    return { index, ...planInputField({ ...source, name: field.name }, field) };
+  });
+  const declared = new Map(planned.map((bound) => [bound.index, bound]));
+  const unknown = columns
+    .filter(({ name }, index) => !declared.has(index) && !isFromLeader(name, input))
+    .map(({ name }) => name);
+  if (unknown.length > 0 && input.unknownColumns === 'fail') {
+    throw new DataError(
+      `fields does not list ${listNames(unknown)}; add what is wanted, or change unknownColumns`,
+      where,
+    );
+  }
+  const dropped = new Set(input.unknownColumns === 'drop' ? unknown : []);
+  const present = columns.flatMap(
+    (column, index) => declared.get(index) ?? (dropped.has(column.name) ? [] : { index, column }),
+  );
+  const bound = [...present, ...planned.filter(({ index }) => index === undefined)];
+  const twice = firstDuplicate(bound.map(({ column }) => column.name));
+  if (twice !== undefined) throw new DataError(`two columns would be named ${quote(twice)}; rename one`, where);
+  return { bound, unknown };
+}
+
+function matchFields(columns: readonly Column[], input: InputOptions, where: DataLocation): Map<InputField, number> {
+  const names = new NameIndex(columns.map((column) => column.name));
+  const fieldOf = new Map<number, InputField>();
+  const missing: string[] = [];
+  for (const field of input.fields) {
+    const found = [...new Set(spellingsOf(field).flatMap((name) => names.find(name) ?? []))];
+    const [index] = found;
+    if (index === undefined) {
+      if (!field.optional) missing.push(names.explainMissing(field.name));
+      continue;
+    }
+    const rival = fieldOf.get(index);
+    if (found.length > 1 || rival) {
+      const clash = rival
+        ? `the fields ${listNames([rival.name, field.name])} both match ${quote(names.names[index] as string)}`
+        : `the columns ${listNames(found.map((at) => names.names[at] as string))} both match the field ${quote(field.name)}`;
+      throw new DataError(`${clash}; correct the names or aliases`, where);
+    }
+    fieldOf.set(index, field);
+  }
+  if (missing.length === 0) return new Map(Array.from(fieldOf, ([index, field]) => [field, index]));
+  const header = where.line === undefined ? '' : 'set skipLines if the header is further down, check separator, ';
+  throw new DataError(
+    `${missing.join('; ')} (${header}list other spellings under aliases, or mark the field optional)`,
+    where,
+  );
+}
+
+function planInputField(source: Column, field: InputField): Omit<Bound, 'index'> {
+  const { name, aliases, nullIf: nullTexts = [], width, optional, ...options } = field;
+  const { column, convert } = planField(source, options);
+  if (source.type !== 'string' || nullTexts.length === 0) return { column, convert };
+  // As with any typed value, the text is tried as it is, then trimmed.
+  const sides = column.type === 'string' ? (options.trim ?? 'none') : 'both';
+  const withNulls = (text: Vector) => nullTexts.reduce(nullIf, text);
+  return {
+    column,
+    convert(vector, faults) {
+      const text = withNulls(vector);
+      return convert(sides === 'none' ? text : replaceNulls(text, '', withNulls(trim(text, sides))), faults);
+    },
+  };
+}
+
+/** The stage that picks and converts columns, for the fields of an input as for `cat`. */
+export function bindingStage(input: readonly Column[], bound: readonly Bound[]): Stage {
+  return {
+    input,
+    columns: bound.map(({ column }) => column),
+    start: (context) =>
+      eachBatch((batch) => {
+        const faults = new Faults();
+        let nulls: Vector | undefined;
+        const vectors = bound.map(({ index, convert }) => {
+          if (index !== undefined) return convert?.(batch.vector(index), faults) ?? batch.vector(index);
+          nulls ??= Vector.repeat(batch.heap, batch.rows, null);
+          return nulls;
+        });
+        return context.dropBadRows(batch, faults, batch.with(vectors));
+      }),
+  };
+}

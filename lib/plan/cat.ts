@@ -1,0 +1,129 @@
+// Many files into one stream: which columns it has, and how each file's columns become those.
+import { type Column, type ColumnType, isNumeric } from '../columns/column';
+import { DataError, quote } from '../columns/errors';
+import { listNames, NameIndex } from '../columns/names';
+import type { CatOptions } from '../job/schema/job';
+import { planWidening } from '../values/convert/conversion';
+import { bindingStage } from './binding';
+import type { Stage } from './steps';
+
+/** The columns of one or more files, and the path of the first. */
+export interface CatSource {
+  readonly path: string;
+  readonly columns: readonly Column[];
+}
+
+interface Merged {
+  readonly first: Column;
+  /** Its position in each source that has it. */
+  readonly indexes: Map<CatSource, number>;
+}
+
+const typeIn = (source: CatSource, { indexes }: Merged): ColumnType =>
+  (source.columns[indexes.get(source) as number] as Column).type;
+
+const typesOf = (merged: Merged): ColumnType[] => Array.from(merged.indexes.keys(), (source) => typeIn(source, merged));
+
+/** Returns the stream's columns, and for each source the stage that leads to them. */
+export function planCat(sources: readonly CatSource[], options: CatOptions): { columns: Column[]; stages: Stage[] } {
+  const all = mergeNames(sources);
+  if (options.mode === 'exact') requireSameColumns(sources, all);
+  const kept = options.mode === 'intersection' ? commonColumns(sources, all) : all;
+  requireFittingTypes(kept, options);
+  const columns = kept.map(mergeTypes);
+  const stages = sources.map((source) => {
+    const bound = columns.map((column, position) => {
+      const index = kept[position]?.indexes.get(source);
+      return {
+        index,
+        column,
+        convert: index === undefined ? undefined : planWidening(source.columns[index] as Column, column),
+      };
+    });
+    return bindingStage(source.columns, bound);
+  });
+  return { columns, stages };
+}
+
+/** Every column in first-seen order. Exact matches are settled first, so that `ID` and `id` in one file stay apart. */
+function mergeNames(sources: readonly CatSource[]): Merged[] {
+  const all: Merged[] = [];
+  for (const source of sources) {
+    const known = new NameIndex(all.map(({ first }) => first.name));
+    const own = new NameIndex(source.columns.map(({ name }) => name));
+    source.columns.forEach((column, index) => {
+      const match = all[known.find(column.name) ?? -1];
+      const isMutual = match && own.find(match.first.name) === index;
+      if (isMutual) match.indexes.set(source, index);
+      else all.push({ first: column, indexes: new Map([[source, index]]) });
+    });
+  }
+  return all;
+}
+
+function requireSameColumns([first, ...others]: readonly CatSource[], all: readonly Merged[]): void {
+  if (!first) return;
+  const onlyIn = (source: CatSource, not: CatSource) =>
+    all.filter(({ indexes }) => indexes.has(source) && !indexes.has(not)).map((merged) => merged.first.name);
+  for (const other of others) {
+    const [extra, missing] = [onlyIn(other, first), onlyIn(first, other)];
+    if (extra.length + missing.length === 0) continue;
+    const differences = [
+      extra.length > 0 && `also has ${listNames(extra)}`,
+      missing.length > 0 && `lacks ${listNames(missing)}`,
+    ];
+    const mend = 'set cat.mode to union or intersection, or align the names with aliases';
+    throw new DataError(`compared with ${first.path}, it ${differences.filter(Boolean).join(' and ')}; ${mend}`, {
+      path: other.path,
+    });
+  }
+}
+
+function commonColumns(sources: readonly CatSource[], all: readonly Merged[]): Merged[] {
+  let common = all;
+  let previous: CatSource | undefined;
+  for (const source of sources) {
+    const left = common.filter(({ indexes }) => indexes.has(source));
+    if (left.length === 0) {
+      const names = listNames(common.map(({ first }) => first.name));
+      const own = listNames(source.columns.map(({ name }) => name));
+      const reason = `it has ${own} and none of ${names}, which the files up to ${previous?.path} share, so the intersection is empty; set cat.mode to union`;
+      throw new DataError(reason, { path: source.path });
+    }
+    [common, previous] = [left, source];
+  }
+  return [...common];
+}
+
+/** The first source whose type for the column cannot be brought together with the first type. */
+function clashingSource(merged: Merged, { typeConversion }: CatOptions): CatSource | undefined {
+  if (typeConversion === 'unrestricted') return undefined;
+  const widens = typeConversion === 'numeric' && isNumeric(merged.first.type);
+  return [...merged.indexes.keys()].find((source) => {
+    const type = typeIn(source, merged);
+    return type !== merged.first.type && !(widens && isNumeric(type));
+  });
+}
+
+/** Names every column that clashes in one file, so that a single run shows all there is to mend in it. */
+function requireFittingTypes(kept: readonly Merged[], options: CatOptions): void {
+  const clashing = kept.map((merged) => clashingSource(merged, options));
+  const source = clashing.find((found) => found !== undefined);
+  if (!source) return;
+  const clashes = kept.filter((_, position) => clashing[position] === source);
+  const differences = clashes.map((merged) => {
+    const [origin] = merged.indexes.keys();
+    return `${quote(merged.first.name)} is ${typeIn(source, merged)} here, but ${merged.first.type} in ${origin?.path}`;
+  });
+  const conversion = clashes.every((merged) => typesOf(merged).every(isNumeric)) ? 'numeric' : 'unrestricted';
+  const mend = `declare one type in both inputs, or set cat.typeConversion to ${conversion}`;
+  throw new DataError([...differences, mend].join('; '), { path: source.path });
+}
+
+function mergeTypes(merged: Merged): Column {
+  const { first } = merged;
+  const types = typesOf(merged);
+  if (types.every((type) => type === first.type)) return first;
+  if (types.every(isNumeric)) return { ...first, type: types.includes('decimal') ? 'decimal' : 'number' };
+  return { name: first.name, type: 'string', length: first.length };
+}

@@ -1,0 +1,91 @@
+// Verifies an input's trailer against the rows that were read.
+import type { Batch } from '../columns/batch';
+import { type Column, isNumeric } from '../columns/column';
+import { DataError, JobError, quote, within } from '../columns/errors';
+import { columnFinder } from '../columns/names';
+import { BadValue, Faults } from '../columns/row-errors';
+import type { Vector } from '../columns/vector';
+import type { Trailer } from '../formats/input-format';
+import type { InputOptions } from '../job/schema/job';
+import { planConversion, valueReader } from '../values/convert/conversion';
+import { addDecimals, compareDecimals, type Decimal, decimalText, parseDecimal, ZERO } from '../values/numbers/decimal';
+import { sum } from '../values/numbers/sum';
+import type { Bound } from './binding';
+
+interface ControlSum {
+  readonly group: number;
+  readonly column: Column;
+  totalOf(batch: Batch): Decimal;
+}
+
+/** What has been read of one file. */
+export interface FileTally {
+  rows: number;
+  skipped: number;
+  /** One for each of the trailer's sums. */
+  totals: readonly Decimal[];
+}
+
+export class ControlTotals {
+  private readonly sums: readonly ControlSum[];
+
+  /** `bound` has every column of the file, even those that the input goes on to drop. */
+  constructor(
+    private readonly input: InputOptions,
+    bound: readonly Bound[],
+  ) {
+    const find = columnFinder(bound.map(({ column }) => column));
+    this.sums = (input.trailer?.sums ?? []).map(({ name, group }) =>
+      within(['inputs', input.name, 'trailer', 'sums', name], () => planSum(bound[find(name).index] as Bound, group)),
+    );
+  }
+
+  /** Takes the file's own columns, so that a row that is bad for another reason still counts. */
+  add(totals: readonly Decimal[], batch: Batch): Decimal[] {
+    return this.sums.map((controlSum, index) => addDecimals(totals[index] ?? ZERO, controlSum.totalOf(batch)));
+  }
+
+  verify({ line, captures, otherLines }: Trailer, tally: FileTally, path: string): void {
+    const { count, counts } = this.input.trailer ?? {};
+    const compare = (what: string, group: number, actual: Decimal, column?: Column) => {
+      const text = captures[group] ?? '';
+      const stated = readNumber(text, column) ?? readNumber(text);
+      if (stated && compareDecimals(stated, actual) === 0) return;
+      const given = stated ? decimalText(stated) : `${quote(text)}, which is no number`;
+      const reason = `the trailer gives ${what} as ${given}, but in the file it is ${decimalText(actual)}; the file is incomplete or was changed`;
+      throw new DataError(reason, { path, line });
+    };
+    const counted = counts === 'lines' ? tally.rows + tally.skipped + otherLines : tally.rows;
+    if (count !== undefined) compare(`the count of ${counts}`, count, parseDecimal(String(counted)));
+    this.sums.forEach(({ group, column }, index) => {
+      compare(`the total of ${quote(column.name)}`, group, tally.totals[index] ?? ZERO, column);
+    });
+  }
+}
+
+function planSum({ index, column, convert }: Bound, group: number): ControlSum {
+  if (column.type !== 'string' && !isNumeric(column.type)) {
+    throw JobError.at([], `${quote(column.name)} is a ${column.type}, which has no total`);
+  }
+  const exact = planConversion(column, { type: 'decimal' });
+  // Bad values are the field's to report. Here they are nulls, and the total is then likely not to match.
+  const decimals = (vector: Vector, faults = new Faults()) => {
+    const values = convert?.(vector, faults) ?? vector;
+    return exact.convert?.(values, faults) ?? values;
+  };
+  return {
+    group,
+    column: exact.column,
+    totalOf: (batch) => (index === undefined ? ZERO : sum(decimals(batch.vector(index)))),
+  };
+}
+
+function readNumber(text: string, column: Column = { name: 'trailer', type: 'decimal' }): Decimal | undefined {
+  try {
+    const value = valueReader(column)(text);
+    return value === null ? undefined : parseDecimal(String(value));
+  } catch (error) {
+    if (error instanceof BadValue) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,92 @@
+// From the columns of each input file to those of the one stream that the job's steps see.
+import type { Column } from '../columns/column';
+import { within } from '../columns/errors';
+import { listNames, looseName } from '../columns/names';
+import type { Inspection } from '../formats/input-format';
+import type { InputOptions, Job } from '../job/schema/job';
+import { stepOf } from '../job/schema/steps';
+import { bindColumns, bindingStage, leaderColumns, spellingsOf } from './binding';
+import { planCat } from './cat';
+import { ControlTotals } from './control-totals';
+import { columnsAfter, planSteps, requireColumnsWithinLimit, type Stage } from './steps';
+
+/** How the rows of every file with the same input and the same columns reach the stream. */
+export interface FilePlan {
+  readonly input: InputOptions;
+  /** The first such file. */
+  readonly path: string;
+  /** The input's fields, its own steps and, once all files are known, `cat`. */
+  readonly stages: Stage[];
+  readonly controlTotals: ControlTotals;
+  readonly warning?: string;
+}
+
+/** The columns that identify an input's header below title rows, each with its spellings. */
+export function expectedColumns(input: InputOptions, job: Job): string[][] {
+  const fromLeader = new Set(leaderColumns(input).map(({ name }) => looseName(name)));
+  const inHeader = ({ name }: { name: string }) => !fromLeader.has(looseName(name));
+  const fields = input.fields.filter(inHeader);
+  const required = fields.filter((field) => !field.optional);
+  if (fields.length > 0) return (required.length > 0 ? required : fields).map(spellingsOf);
+  const [step] = [...input.steps, ...job.steps];
+  const read = step ? stepOf(step).reads(step.options) : (job.output.fields ?? []).map(({ name }) => name);
+  return read.filter((name) => inHeader({ name })).map((name) => [name]);
+}
+
+/** Takes a run's files in order, as they are inspected. */
+export class InputPlanner {
+  /** For a message about a missing column: a header that may be a title instead. */
+  doubt: string | undefined;
+  private readonly plans = new Map<string, FilePlan>();
+
+  constructor(private readonly job: Job) {}
+
+  /** Undefined for a file that holds nothing. */
+  add(input: InputOptions, path: string, { columns, doubtfulHeader }: Inspection<unknown>): FilePlan | undefined {
+    if (columns.length === 0) return undefined;
+    const doubt = doubtfulHeader
+      ? `if line ${doubtfulHeader} of ${path} is not its header, set skipLines; if it is split wrongly, set separator`
+      : undefined;
+    this.doubt ??= doubt;
+    const signature = JSON.stringify([input.name, columns]);
+    const plan =
+      this.plans.get(signature) ??
+      this.planFile(input, path, [...columns, ...leaderColumns(input)], doubtfulHeader, doubt);
+    this.plans.set(signature, plan);
+    return plan;
+  }
+
+  /** Joins the files, and returns the stream's columns. */
+  finish(): Column[] {
+    const plans = [...this.plans.values()];
+    const sources = plans.map(({ path, stages }) => ({ path, columns: columnsAfter(stages, []) }));
+    const { columns, stages } = planCat(sources, this.job.cat);
+    within(['cat'], () => requireColumnsWithinLimit(columns, this.job));
+    for (const [index, plan] of plans.entries()) plan.stages.push(stages[index] as Stage);
+    return columns;
+  }
+
+  private planFile(input: InputOptions, path: string, columns: Column[], line?: number, doubt?: string): FilePlan {
+    const { bound, unknown } = bindColumns(columns, input, { path, line });
+    const fields = bindingStage(columns, bound);
+    const steps = planSteps(
+      input.steps,
+      ['inputs', input.name, 'steps'],
+      fields.columns,
+      this.job,
+      doubt ?? `reading ${path}`,
+    );
+    const controlTotals = new ControlTotals(
+      input,
+      bindColumns(columns, { ...input, unknownColumns: 'pass' }, { path }).bound,
+    );
+    const warns = input.unknownColumns === 'warn' && unknown.length > 0;
+    return {
+      input,
+      path,
+      stages: [fields, ...steps],
+      controlTotals,
+      warning: warns ? `fields does not list ${listNames(unknown)}` : undefined,
+    };
+  }
+}

@@ -1,0 +1,69 @@
+// A run's plan ends at the first step with a wrong column name. To list the problems after it too, this plans on
+// as if each such name had been mended.
+import { type Column, stringColumn } from '../columns/column';
+import { JobError, type Problem, quote } from '../columns/errors';
+import { nearest } from '../columns/names';
+import type { Job, JobStep } from '../job/schema/job';
+import { columnsAfter, planSteps, type Stage } from './steps';
+
+/** Nothing is known of an invented column's type or length, so no complaint about these counts. */
+export const isAboutInvented = ({ message, missing }: Problem, invented: readonly string[]): boolean =>
+  missing === undefined && invented.some((name) => message.includes(quote(name)));
+
+/** `stages` are those of the steps before the first that has a problem. */
+export async function laterProblems(
+  job: Job,
+  inputColumns: readonly Column[],
+  stages: readonly Stage[],
+  planOutput: (columns: readonly Column[]) => Promise<unknown>,
+): Promise<Problem[]> {
+  const first = stages.length;
+  const problems: Problem[] = [];
+  const invented: string[] = [];
+  const add = (found: readonly Problem[]) => problems.push(...found.filter((each) => !isAboutInvented(each, invented)));
+
+  let columns = columnsAfter(stages, inputColumns);
+  for (const [index, step] of [...job.steps.entries()].slice(first)) {
+    let result = attempt(step, columns, job);
+    if (result instanceof JobError) {
+      if (index > first) add(result.problems.map((each) => ({ ...each, path: each.path.with(1, index) })));
+      const slips = slipsIn(result, columns);
+      invented.push(...[...slips].filter(([, meant]) => !meant).map(([name]) => name));
+      result = attemptMended(step, columns, slips, job);
+    }
+    if (result instanceof JobError) return problems;
+    columns = result;
+  }
+  await planOutput(columns).catch((error) => {
+    if (!(error instanceof JobError)) throw error;
+    add(error.problems);
+  });
+  return problems;
+}
+
+function attempt(step: JobStep, columns: readonly Column[], job: Job): readonly Column[] | JobError {
+  try {
+    return columnsAfter(planSteps([step], ['steps'], columns, job), columns);
+  } catch (error) {
+    if (error instanceof JobError) return error;
+    throw error;
+  }
+}
+
+/** Each missing name, with the column that it likely means. */
+function slipsIn({ problems }: JobError, columns: readonly Column[]): Map<string, Column | undefined> {
+  const names = columns.map(({ name }) => name);
+  const meant = (missing: string) => columns[names.indexOf(nearest(missing, names) ?? '')];
+  return new Map(problems.flatMap(({ missing }) => (missing === undefined ? [] : [[missing, meant(missing)]])));
+}
+
+function attemptMended(step: JobStep, columns: readonly Column[], slips: Map<string, Column | undefined>, job: Job) {
+  const added = [...slips].map(([name, meant]) => ({ ...(meant ?? stringColumn(name)), name }));
+  const result = attempt(step, [...columns, ...added], job);
+  if (result instanceof JobError) return result;
+  return result.flatMap((column) => {
+    const meant = slips.get(column.name);
+    if (!meant) return column;
+    return result.some(({ name }) => name === meant.name) ? [] : { ...column, name: meant.name };
+  });
+}

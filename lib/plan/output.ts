@@ -1,0 +1,67 @@
+import { type Column, stringColumn } from '../columns/column';
+import { planEach, within } from '../columns/errors';
+import { columnFinder, type FoundColumn } from '../columns/names';
+import { gzipPacker } from '../formats/codecs/gzip';
+import type { OutputFormat, Packer, RowWriter, WriteOptions } from '../formats/output-format';
+import type { OutputOptions } from '../job/schema/job';
+import type { Heap } from '../kernels/heap';
+import { Charset } from '../values/text/charset';
+import { Frame, lineEndingOf } from './frame';
+import { type Addends, planLeader, planTrailer } from './summary-line';
+
+export interface OutputPlan {
+  readonly options: OutputOptions;
+  /** The columns that reach the output. */
+  readonly input: readonly Column[];
+  readonly writer: RowWriter;
+  readonly charset: Charset | undefined;
+  readonly frame: Frame;
+  /** The `keepTogether` columns. */
+  readonly keys: readonly FoundColumn[];
+  readonly addends: readonly Addends[];
+  readonly pack?: () => Packer;
+}
+
+export function planOutput(
+  format: OutputFormat,
+  columns: readonly Column[],
+  options: OutputOptions,
+  heap: Heap,
+): OutputPlan {
+  return within(['output'], () => {
+    const charset = Charset.named(options.encoding);
+    // When every input is empty there are no columns to look up, but a partner still expects its leader and trailer.
+    const isVoid = columns.length === 0;
+    const style = { ...options, ending: lineEndingOf(options), charset };
+    const writer = format(columns, { ...style, fields: isVoid ? undefined : options.fields });
+    const find = columnFinder(columns);
+    const keys = isVoid ? [] : planEach(['keepTogether'], options.keepTogether ?? [], find);
+    const { leader, trailer } = options;
+    const totals =
+      trailer === undefined ? undefined : within(['trailer'], () => planTrailer(trailer, columns, writer.fields));
+    const lines = {
+      names: (isVoid ? namesWriter(format, style) : writer)?.names?.(heap),
+      leader: leader === undefined ? undefined : within(['leader'], () => planLeader(leader)),
+      trailer: totals?.line,
+    };
+    const pack = writer.pack ?? (options.compression === 'gzip' ? gzipPacker : undefined);
+    return {
+      options,
+      input: columns,
+      writer,
+      charset,
+      frame: new Frame(options, lines, charset),
+      keys,
+      addends: totals?.addends ?? [],
+      pack,
+    };
+  });
+}
+
+/** With no columns, the listed fields can still be named, though their types are unknown. */
+function namesWriter(format: OutputFormat, style: OutputOptions & WriteOptions): RowWriter | undefined {
+  if (!style.fields || !(style.header || style.footer)) return undefined;
+  const fields = style.fields.map(({ name, length, align }) => ({ name, length, align }));
+  const names = new Set(fields.map(({ name }) => name));
+  return format([...names].map(stringColumn), { ...style, fields });
+}

@@ -1,0 +1,129 @@
+import { basename } from 'node:path';
+import * as z from 'zod';
+import type { Batch } from '../../columns/batch';
+import { type Column, stringColumn } from '../../columns/column';
+import { planEach, within } from '../../columns/errors';
+import { NameIndex } from '../../columns/names';
+import { Faults } from '../../columns/row-errors';
+import { Vector } from '../../columns/vector';
+import { readConstant, unmasked } from '../../values/convert/constant';
+import { planField } from '../../values/convert/field';
+import { columnName, formatOptions } from '../../values/options/format-options';
+import { parseTemplate, templateOption } from '../../values/text/template';
+import { requireDistinctNames, requireWithinLimit } from '../checks';
+import { defineStep, eachBatch, type StepContext, streamStart } from '../step';
+import { lineNumbers, rowNumbers, textByFile } from './origins';
+import { planTemplate } from './template';
+
+const entry = z
+  .strictObject({
+    name: columnName.describe('The name of the new column.'),
+    value: z.string().nullable().optional().describe('A constant, read under the format options.'),
+    template: templateOption
+      .min(1)
+      .optional()
+      .describe('Text with `{column}` or `{column:MASK}`; `{{` and `}}` are braces. A null is empty text.'),
+    from: z
+      .enum(['sourcePath', 'sourceName', 'sourceLine', 'rowNumber'])
+      .optional()
+      .describe("The row's file, its name with extension, its line there, or its number at this step, from 1."),
+    ...formatOptions,
+  })
+  .refine(({ value, template, from }) => [value, template, from].filter((one) => one !== undefined).length === 1, {
+    error: 'needs exactly one of value, template and from',
+  });
+
+type Entry = z.output<typeof entry>;
+
+interface Making {
+  readonly context: StepContext;
+  readonly faults: Faults;
+  /** The rows that reached the step before this batch. */
+  readonly rowsBefore: number;
+}
+
+interface NewField {
+  readonly column: Column;
+  make(batch: Batch, making: Making): Vector;
+}
+
+/** The values before the entry's format options act on them. */
+function planSource({ name, value, template, from }: Entry, columns: readonly Column[]): NewField {
+  const text = stringColumn(name);
+  const integer: Column = { name, type: 'integer' };
+  if (template !== undefined) {
+    const fill = planTemplate(template, columns);
+    const make: NewField['make'] = (batch, { faults, context }) => {
+      const filled = fill(batch, faults);
+      requireWithinLimit(filled, name, batch, faults, context);
+      return filled;
+    };
+    return { column: text, make };
+  }
+  switch (from) {
+    case 'sourcePath':
+      return { column: text, make: (batch, { context }) => textByFile(batch, (file) => context.pathOf(file)) };
+    case 'sourceName':
+      return {
+        column: text,
+        make: (batch, { context }) => textByFile(batch, (file) => basename(context.pathOf(file))),
+      };
+    case 'sourceLine':
+      return { column: integer, make: lineNumbers };
+    case 'rowNumber':
+      return { column: integer, make: (batch, { rowsBefore }) => rowNumbers(batch, rowsBefore + 1) };
+    default:
+      return { column: text, make: ({ heap, rows }) => Vector.repeat(heap, rows, value ?? null) };
+  }
+}
+
+function planEntry(given: Entry, columns: readonly Column[]): NewField {
+  const source = planSource(given, columns);
+  const { column, convert } = planField(source.column, given);
+  requireDistinctNames([...columns, column], 'choose another name, or remove the other one first');
+  const { value } = given;
+  if (typeof value !== 'string' || column.type === 'string') {
+    return { column, make: (batch, making) => convert(source.make(batch, making), making.faults) };
+  }
+  // Read once, and not for each row. A mask that the text does not fit is there for writing.
+  const constant = within(['value'], () => readConstant(value, column, ...(column.format ? [unmasked(column)] : [])));
+  return { column, make: ({ heap, rows }) => Vector.repeat(heap, rows, constant) };
+}
+
+export const addFields = defineStep({
+  summary: 'Appends columns: constants, templates over other columns, or where each row came from.',
+  options: z.array(entry).min(1),
+  example: [
+    { name: 'kind', value: 'D' },
+    { name: 'reference', template: '{kind}-{id}' },
+    { name: 'file', from: 'sourceName' },
+  ],
+  reads(entries) {
+    const added = new NameIndex(entries.map(({ name }) => name));
+    const parts = entries.flatMap(({ template = '' }) => parseTemplate(template));
+    return parts.flatMap((part) => ('name' in part && added.find(part.name) === undefined ? [part.name] : []));
+  },
+  needs: (entries) =>
+    entries.some(({ from }) => from === 'sourceLine' || from === 'rowNumber') ? 'position' : undefined,
+  plan(entries, input) {
+    const columns = [...input];
+    const fields = planEach([], entries, (given) => {
+      const field = planEntry(given, columns);
+      columns.push(field.column);
+      return field;
+    });
+    return {
+      columns,
+      start(context) {
+        const position = context.stretch?.position ?? streamStart();
+        return eachBatch((batch) => {
+          const making = { context, faults: new Faults(), rowsBefore: position.rows };
+          position.rows += batch.rows;
+          const vectors = [...batch.vectors];
+          for (const field of fields) vectors.push(field.make(batch.with(vectors), making));
+          return context.dropBadRows(batch, making.faults, batch.with(vectors));
+        });
+      },
+    };
+  },
+});

@@ -1,0 +1,42 @@
+import type { Batch } from '../columns/batch';
+import type { Column } from '../columns/column';
+import { JobError, quote } from '../columns/errors';
+import { firstDuplicate } from '../columns/names';
+import type { Faults } from '../columns/row-errors';
+import type { Vector } from '../columns/vector';
+import type { StepContext } from './step';
+
+/** Two columns with one name are an error, wherever a step would make them. */
+export function requireDistinctNames(columns: readonly Column[], mend: string): void {
+  const twice = firstDuplicate(columns.map((column) => column.name));
+  if (twice !== undefined) throw JobError.at([], `two columns would be named ${quote(twice)}; ${mend}`);
+}
+
+/** Plans a step that appends `target` and may drop its sources. `kept` picks the columns, or vectors, that stay. */
+export function appendColumn(columns: readonly Column[], target: Column, removed: readonly number[]) {
+  const dropped = new Set(removed);
+  const kept = <T>(items: readonly T[]): T[] => items.filter((_, index) => !dropped.has(index));
+  if (kept(columns).some((column) => column.name === target.name)) {
+    throw JobError.at(
+      ['target'],
+      `there is already a column ${quote(target.name)}; choose another name, or remove that one`,
+    );
+  }
+  return { columns: [...kept(columns), target], kept };
+}
+
+/** Fails the run on a joined value past `limits.recordBytes`, unless its row is bad anyway. */
+export function requireWithinLimit(
+  joined: Vector,
+  column: string,
+  batch: Batch,
+  faults: Faults,
+  context: StepContext,
+): void {
+  if (joined.byteBound <= context.recordBytes) return;
+  for (let row = 0; row < joined.rows; row++) {
+    if (joined.length(row) <= context.recordBytes || faults.byRow.has(row)) continue;
+    const reason = `the joined value has more than ${context.recordBytes} bytes; raise limits.recordBytes`;
+    throw context.failure(batch, row, { column, reason });
+  }
+}

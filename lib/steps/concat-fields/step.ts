@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import { slicesFor } from '../../columns/batch';
+import { Faults } from '../../columns/row-errors';
+import { Line, paddingBytes } from '../../values/line/line';
+import { columnName, fieldEntry, lengthOption } from '../../values/options/format-options';
+import { lineOptions, splitOptions, writtenFieldOptions } from '../../values/options/line-options';
+import { requireRoomForRows } from '../../values/split-rule';
+import { Charset } from '../../values/text/charset';
+import { appendColumn, requireWithinLimit } from '../checks';
+import { defineStep } from '../step';
+import { FramingRows } from './framing-rows';
+
+const options = z
+  .strictObject({
+    target: columnName.describe('The name of the new column.'),
+    targetLength: lengthOption.optional().describe('Describes the new column; nothing is cut.'),
+    fields: z
+      .array(fieldEntry(writtenFieldOptions))
+      .optional()
+      .describe('The fields to join, in order; all columns unless given.'),
+    separator: z.string().default(';').describe('Any text, or `""`.'),
+    enclosure: z
+      .string()
+      .default('"')
+      .describe('Wraps a value that holds the separator, the enclosure, CR or LF; `""` for none.'),
+    ...lineOptions,
+    skipEmpty: z.boolean().default(false).describe('Leaves out empty values and their separators.'),
+    removeSelected: z.boolean().default(false).describe('Drops the joined columns.'),
+    encoding: z.string().optional().describe('A character outside this charset is a bad row.'),
+    header: z.boolean().default(false).describe('Adds a row with the column names before every part.'),
+    ...splitOptions,
+  })
+  .superRefine(requireRoomForRows);
+
+export const concatFields = defineStep({
+  summary:
+    "Appends a column with the fields written as one line, just as the output would write it, as Pentaho's Concat Fields does. " +
+    'Header, footer and ending rows have every other column null.',
+  options,
+  example: { target: 'line', fields: ['id', { name: 'amount', type: 'decimal', format: '#,##0.00' }] },
+  reads: ({ fields = [] }) => fields.map(({ name }) => name),
+  charsets: ({ encoding }) => [encoding],
+  needs: ({ header, footer, endingLine }) => (header || footer || endingLine ? 'position' : undefined),
+  plan(settings, input) {
+    const { target, targetLength, header, footer, endingLine } = settings;
+    const charset = Charset.named(settings.encoding);
+    const line = new Line(input, settings.fields, { ...settings, charset });
+    if (header || footer) for (const { column } of line.fields) charset?.require(column.name);
+    charset?.require(endingLine ?? '');
+    const removed = settings.removeSelected ? line.fields.map((field) => field.index) : [];
+    const { columns, kept } = appendColumn(input, { name: target, type: 'string', length: targetLength }, removed);
+    const growth = paddingBytes(line.fields);
+    return {
+      columns,
+      start(context) {
+        const { heap } = context;
+        const framing =
+          header || footer || endingLine
+            ? new FramingRows(heap, settings, line.names(heap), columns.length, context.stretch)
+            : undefined;
+        return {
+          *push(whole) {
+            for (const batch of slicesFor(whole, growth)) {
+              const faults = new Faults();
+              const lines = line.write(batch, { faults, tally: context.tally });
+              requireWithinLimit(lines, target, batch, faults, context);
+              const rows = context.dropBadRows(batch, faults, batch.with([...kept(batch.vectors), lines]));
+              yield* framing?.around(rows) ?? [rows];
+            }
+          },
+          end: () => framing?.end() ?? [],
+        };
+      },
+    };
+  },
+});

@@ -1,0 +1,28 @@
+import type { Column } from '../../columns/column';
+import { JobError } from '../../columns/errors';
+import { BadValue } from '../../columns/row-errors';
+import type { Value } from '../../columns/vector';
+import { valueReader } from './conversion';
+
+/** The column's type and zone, with none of its ways to spell a value. */
+export const unmasked = ({ name, type, timeZone }: Column): Column => ({ name, type, timeZone });
+
+/** Reads a job's own text under the first of `columns` that it fits. Throws a `JobError` if it fits none. */
+export function readConstant(text: string, ...columns: Column[]): Value | null {
+  let reason = '';
+  for (const column of columns) {
+    try {
+      return valueReader(column)(text);
+    } catch (error) {
+      if (!(error instanceof BadValue)) throw error;
+      // The mend that follows the cause is for data, not for a job's text.
+      reason ||= error.message.slice(0, error.message.lastIndexOf('; '));
+    }
+  }
+  const example = columns[0]?.type === 'date' ? '2024-03-09' : columns[0]?.type === 'boolean' ? 'true' : '1234';
+  throw JobError.at([], `${reason}; write it like ${example}`);
+}
+
+/** A value to compare with a column's, or to put among them: with no mask if it reads so, else as the column does. */
+export const readConstantFor = (text: string, column: Column): Value | null =>
+  readConstant(text, unmasked(column), { ...column, lenient: false });

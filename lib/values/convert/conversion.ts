@@ -1,0 +1,70 @@
+// Whole columns from one type to another. Planning throws `JobError`, with paths that start at the field entry.
+import { type Column, type FormatOptions, isNumeric } from '../../columns/column';
+import { JobError, quote } from '../../columns/errors';
+import { dateReadingKernel } from '../dates/read-kernel';
+import { dateWritingKernel } from '../dates/write-kernel';
+import { numberReadingKernel } from '../numbers/read-kernel';
+import { keepsDigits, numberLayout, type Shape } from '../numbers/write';
+import { numberWritingKernel } from '../numbers/write-kernel';
+import { mergeOptions, without } from '../options/merge-options';
+import type { Kernel } from './kernel';
+import { type Convert, convertRows } from './rows';
+import { valueCaster, valueReader, valueWriter } from './scalars';
+
+export { valueAt, valueReader, valueWriter } from './scalars';
+export type { Convert, Shape };
+
+export interface Conversion {
+  readonly column: Column;
+  /** Unset when the values stay as they are. */
+  readonly convert?: Convert;
+}
+
+/** What a field entry's format options do to a column. On a string, a mask reads; on any other type, it writes. */
+export function planConversion(from: Column, options: FormatOptions): Conversion {
+  const { type = from.type } = options;
+  const maskedType = type === 'string' ? from.type : type;
+  if (options.format && (maskedType === 'string' || maskedType === 'boolean')) {
+    const mend = maskedType === 'string' ? 'give a type too, such as decimal or date' : 'remove it';
+    throw JobError.at(['format'], `${quote(from.name)} is a ${maskedType}, which takes no mask; ${mend}`);
+  }
+  const column = mergeOptions(from, options, maskedType);
+  if (from.type === 'string') return { column, convert: type === 'string' ? undefined : planReading(from, column) };
+
+  // Planned now even if it is not used yet, so that a bad mask is blamed on the entry that gave it.
+  const convert = planWriting(column);
+  if (type === 'string') return { column: { ...without(column, 'format', 'mayRound'), type }, convert };
+  return { column, convert: planWidening(from, column) };
+}
+
+/** Brings one file's column to the type that it has in the whole stream. */
+export function planWidening(from: Column, to: Column): Convert | undefined {
+  if (from.type === to.type || (from.type === 'integer' && to.type === 'decimal')) return undefined;
+  if (to.type === 'string') return planWriting(from);
+  // A number widens just as its canonical text is read.
+  const asRead = isNumeric(from.type) && (to.type === 'number' || to.type === 'decimal');
+  const kernel = asRead ? numberReadingKernel({ name: to.name, type: to.type }) : undefined;
+  return convertRows(from, valueCaster(from.type, to), kernel);
+}
+
+/** A column's values as text, under its options. */
+export function planText(column: Column, shape?: Shape): Convert {
+  return planWriting(column, shape) ?? ((vector) => vector);
+}
+
+const READ_BOOLEANS: Kernel = { name: 'readBooleans', plan: [], room: { perRow: 'false'.length } };
+
+function planReading(from: Column, to: Column): Convert {
+  const read = valueReader(to);
+  const kernel =
+    to.type === 'boolean' ? READ_BOOLEANS : (to.type === 'date' ? dateReadingKernel : numberReadingKernel)(to);
+  return convertRows(from, (text) => read(text as string), kernel);
+}
+
+function planWriting(column: Column, shape?: Shape): Convert | undefined {
+  if (column.type === 'date') return convertRows(column, valueWriter(column), dateWritingKernel(column));
+  if (!isNumeric(column.type)) return undefined;
+  const layout = numberLayout(column, shape);
+  if (keepsDigits(layout) && (layout.decimal === '.' || column.type === 'integer')) return undefined;
+  return convertRows(column, valueWriter(column, shape), numberWritingKernel(layout, column.type === 'number'));
+}

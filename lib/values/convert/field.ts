@@ -1,0 +1,36 @@
+import type { Column, FormatOptions } from '../../columns/column';
+import { quote } from '../../columns/errors';
+import type { Faults } from '../../columns/row-errors';
+import type { Vector } from '../../columns/vector';
+import { codePoints, rowsLongerThan, trim } from '../text/text';
+import { type Convert, planConversion } from './conversion';
+
+export interface PlannedField {
+  readonly column: Column;
+  readonly convert: Convert;
+}
+
+/** What an entry with format options does to a column: trim, check `maxLength` and convert. */
+export function planField(from: Column, options: FormatOptions): PlannedField {
+  const { column, convert = (vector) => vector } = planConversion(from, options);
+  const { trim: sides = column.trim ?? 'none', maxLength = column.maxLength } = options;
+  const tidy: Convert = (text, faults) => {
+    const trimmed = trim(text, sides);
+    checkMaxLength(trimmed, column.name, maxLength, faults);
+    return trimmed;
+  };
+  if (from.type === 'string') return { column, convert: (vector, faults) => convert(tidy(vector, faults), faults) };
+  if (column.type === 'string') return { column, convert: (vector, faults) => tidy(convert(vector, faults), faults) };
+  return { column, convert };
+}
+
+export function checkMaxLength(text: Vector, column: string, maxLength: number | undefined, faults: Faults): void {
+  if (maxLength === undefined) return;
+  for (const row of rowsLongerThan(text, maxLength)) {
+    const value = text.text(row);
+    faults.add(row, {
+      column,
+      reason: `${quote(value)} has ${codePoints(value)} characters, and maxLength is ${maxLength}`,
+    });
+  }
+}

@@ -1,0 +1,106 @@
+// One value at a time: the definition of every conversion, which the kernels only speed up.
+import { type Column, type ColumnType, isNumeric } from '../../columns/column';
+import { JobError, quote } from '../../columns/errors';
+import { BadValue } from '../../columns/row-errors';
+import type { Value, Vector } from '../../columns/vector';
+import { isInstant } from '../dates/calendar';
+import { dateAdviser, dateParser } from '../dates/read';
+import { dateWriter } from '../dates/write';
+import { Misfit, type Parse } from '../masks/misfit';
+import { allZeros, type Decimal, decimalText, parseDecimal, toDouble } from '../numbers/decimal';
+import { asDouble, asInteger, numberAdviser, numberParser } from '../numbers/read';
+import { round } from '../numbers/rounding';
+import { numberLayout, numberWriter, type Shape } from '../numbers/write';
+
+export function valueAt(vector: Vector, row: number, type: ColumnType): Value | null {
+  if (vector.isNull(row)) return null;
+  return type === 'date' ? vector.instant(row) : vector.text(row);
+}
+
+const aValueOf = (type: ColumnType): string => `${type === 'integer' ? 'an' : 'a'} ${type}`;
+
+/** Reads text under a column's options. Blank text is null, unless the column is a string. */
+export function valueReader(column: Column): (text: string) => Value | null {
+  const { type } = column;
+  if (type === 'string') return (text) => (text === '' ? null : text);
+  const parse =
+    type === 'date' ? dateParser(column) : type === 'boolean' ? booleanParser(column) : numberParser(column);
+  let advise: ((text: string) => string | undefined) | undefined;
+  return (text) => {
+    if (text.trim() === '') return null;
+    const value = parse(text);
+    if (!(value instanceof Misfit)) return value;
+    if (value.mend) throw unreadable(text, column, value.cause, value.mend);
+    advise ??= type === 'date' ? dateAdviser(column) : numberAdviser(column);
+    throw unreadable(
+      text,
+      column,
+      value.cause,
+      advise(text) ?? 'give a format that fits, or list the text under nullIf',
+    );
+  };
+}
+
+function unreadable(text: string, { type, format }: Column, cause: string | undefined, mend: string): BadValue {
+  const form = format ? ` under the mask ${format.map(quote).join(' or ')}` : type === 'date' ? ' in ISO 8601' : '';
+  return new BadValue(`${quote(text)} is not ${aValueOf(type)}${form}${cause ? `: ${cause}` : ''}; ${mend}`);
+}
+
+function booleanParser({ lenient }: Column): Parse<string> {
+  const unknown = new Misfit(
+    'only true, false, yes, no, y, n, 1 and 0 are',
+    'map it in a replace step, or set lenient: true to read it as false',
+  );
+  return (text) => {
+    if (/^(true|yes|y|1)$/i.test(text.trim())) return 'true';
+    return lenient || /^(false|no|n|0)$/i.test(text.trim()) ? 'false' : unknown;
+  };
+}
+
+/** Writes a value under a column's options. */
+export function valueWriter(column: Column, shape?: Shape): (value: Value) => string {
+  if (column.type === 'date') {
+    const write = dateWriter(column);
+    return (value) => write(value as number);
+  }
+  if (!isNumeric(column.type)) return String;
+  const write = numberWriter(numberLayout(column, shape), column.type === 'number');
+  return (value) => write(value as string);
+}
+
+/** From one type to another, neither of them a string. A date counts as its milliseconds, and a boolean as 1 or 0. */
+export function valueCaster(from: ColumnType, to: Column): (value: Value) => Value {
+  if (!isNumeric(from) && !isNumeric(to.type)) {
+    throw JobError.at(['type'], `${aValueOf(from)} cannot become ${aValueOf(to.type)}`);
+  }
+  return (value) => {
+    const text = from === 'boolean' ? (value === 'true' ? '1' : '0') : String(value);
+    const result = cast(parseDecimal(text), from, to);
+    if (!(result instanceof Misfit)) return result;
+    throw new BadValue(`${quote(text)} cannot become ${aValueOf(to.type)}: ${result.cause}; ${result.mend}`);
+  };
+}
+
+function cast(value: Decimal, from: ColumnType, { type, rounding = 'half_even' }: Column): Value | Misfit {
+  switch (type) {
+    case 'boolean':
+      return String(!allZeros(value.whole + value.fraction));
+    case 'integer':
+      // A large double's shortest text ends in zeros that its value does not have.
+      if (from === 'number' && value.fraction === '') return asInteger(parseDecimal(String(BigInt(toDouble(value)))));
+      return asInteger(round(value, 0, rounding, from === 'number'));
+    case 'number':
+      if (from === 'integer' && BigInt(toDouble(value)) !== BigInt(decimalText(value))) {
+        return new Misfit('a double cannot hold all its digits', 'use type: decimal');
+      }
+      return asDouble(value);
+    case 'date':
+      if (!allZeros(value.fraction))
+        return new Misfit('it has digits below a millisecond', 'convert it to an integer first');
+      if (!isInstant(toDouble(value)))
+        return new Misfit('it is too far from 1970', 'check that it counts milliseconds');
+      return Number(decimalText(value));
+    default:
+      return decimalText(value);
+  }
+}

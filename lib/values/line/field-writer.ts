@@ -1,0 +1,165 @@
+// One field of a written line: convert, format, trim, fit to its length. Enclosing is the line's job.
+import { type Column, type FormatOptions, isNumeric } from '../../columns/column';
+import { JobError, quote } from '../../columns/errors';
+import type { Faults } from '../../columns/row-errors';
+import type { Vector } from '../../columns/vector';
+import { type Convert, planConversion, planText } from '../convert/conversion';
+import { checkMaxLength } from '../convert/field';
+import { withoutMask } from '../numbers/mask';
+import type { WrittenField } from '../options/line-options';
+import type { Charset } from '../text/charset';
+import {
+  codePoints,
+  cut,
+  escapeFormulas,
+  type Padding,
+  pad,
+  replaceNulls,
+  rowsLongerThan,
+  rowsWithLineBreak,
+  trim,
+} from '../text/text';
+
+/** The options of a line that bear on each of its fields. */
+export interface FieldStyle {
+  readonly rightPad?: boolean;
+  readonly minimalWidth?: boolean;
+  readonly fastDump?: boolean;
+  readonly fixedWidth?: boolean;
+  readonly nullText?: string;
+  readonly escapeFormulas?: boolean;
+  readonly charset?: Charset;
+}
+
+export interface WriteContext {
+  readonly faults: Faults;
+  /** Adds to a counted warning. */
+  tally(text: string, count: number): void;
+}
+
+export interface FieldWriter {
+  /** The column as it is written: the entry's name, type and options over the source's. */
+  readonly column: Column;
+  /** The length that every value is filled to, if any. */
+  readonly width?: number;
+  /** The text may stand for another value than the column's, because the job asked for rounding. */
+  readonly rounds: boolean;
+  /** Source values to values of `column`. */
+  readonly convert: Convert;
+  /** Values of `column` to their text under its mask, before any trimming and fitting. */
+  readonly format: Convert;
+  /** Source values to the field's final text. */
+  write(source: Vector, context: WriteContext): Vector;
+}
+
+interface Fit {
+  readonly length: number;
+  readonly padding?: Padding;
+  readonly padsNulls: boolean;
+  /** Fills numbers before `padding` does, which is then left with the nulls. */
+  readonly zeros?: Padding;
+  /** `cut` counts in a warning. */
+  readonly overflow: 'cut' | 'bad row';
+}
+
+export function planFieldWriter(source: Column, entry: WrittenField, style: FieldStyle): FieldWriter {
+  const planned = planValues(source, entry);
+  const column = plainColumn(planned.column, style);
+  const ignoresLengths = style.minimalWidth || style.fastDump;
+  // Where a length is a width, the sign and the point take their places in it, so the zeros come with the padding.
+  const digits = style.fixedWidth || style.rightPad ? undefined : entry.length;
+  const shape = ignoresLengths ? undefined : { digits, decimals: entry.precision };
+  const format = planText(column, isNumeric(column.type) ? shape : undefined);
+  const fit = style.fixedWidth
+    ? fixedFit(column, entry)
+    : ignoresLengths
+      ? undefined
+      : delimitedFit(column, entry, style);
+  const sides = style.fastDump ? 'none' : style.minimalWidth ? 'both' : (entry.trim ?? column.trim ?? 'none');
+  const nullText = entry.nullText ?? style.nullText;
+
+  function write(sourceValues: Vector, context: WriteContext): Vector {
+    const { faults } = context;
+    const values = planned.convert(sourceValues, faults);
+    let text = trim(format(values, faults), sides);
+    checkMaxLength(text, column.name, entry.maxLength ?? column.maxLength, faults);
+    if (style.escapeFormulas && column.type === 'string') text = escapeFormulas(text);
+    if (fit?.zeros) text = replaceNulls(pad(text, fit.zeros), '', values);
+    if (nullText) text = replaceNulls(text, nullText, values);
+    if (fit) text = applyFit(text, fit, column, context);
+    if (fit?.padding && !fit.padsNulls && !nullText) text = replaceNulls(text, '', values);
+    if (style.fixedWidth) refuseLineBreaks(text, column, faults);
+    style.charset?.check(text, column.name, faults);
+    return text;
+  }
+
+  const rounds = column.format ? column.mayRound === true : shape?.decimals !== undefined;
+  return { column, width: fit?.padding?.length, rounds, convert: planned.convert, format, write };
+}
+
+/** A `type` converts first, and reads a string with no mask: the entry's other options are for writing. */
+function planValues(source: Column, entry: WrittenField): { column: Column; convert: Convert } {
+  const { name, nullText, align, fill, truncate, trim, maxLength, ...options } = entry;
+  const named = { ...source, name };
+  const readsText = source.type === 'string' && options.type !== undefined && options.type !== 'string';
+  const reading: FormatOptions = readsText ? { type: options.type, lenient: options.lenient } : options;
+  const { column, convert = (vector) => vector } = planConversion(named, reading);
+  return { column: readsText ? planConversion(column, options).column : column, convert };
+}
+
+function plainColumn(column: Column, { fastDump, minimalWidth }: FieldStyle): Column {
+  if (isNumeric(column.type)) return fastDump || minimalWidth ? withoutMask(column) : column;
+  return fastDump ? { ...column, format: undefined } : column;
+}
+
+function delimitedFit(column: Column, entry: WrittenField, { rightPad }: FieldStyle): Fit | undefined {
+  const length = rightPad ? column.length : entry.length;
+  if (length === undefined) return undefined;
+  const padding = { length, fill: ' ', align: 'left' } as const;
+  if (rightPad && isNumeric(column.type)) {
+    const fillsZeros = entry.length !== undefined && !column.format;
+    const zeros = fillsZeros ? ({ length, fill: '0', align: 'right', signFirst: true } as const) : undefined;
+    return { length, padding, zeros, padsNulls: true, overflow: 'bad row' };
+  }
+  if (rightPad) return { length, padding, padsNulls: true, overflow: 'cut' };
+  if (column.type === 'string') return { length, padding, padsNulls: false, overflow: 'cut' };
+  if (column.type === 'date') return { length, padsNulls: false, overflow: 'cut' };
+  return undefined;
+}
+
+function fixedFit({ name, type, length }: Column, entry: WrittenField): Fit {
+  if (length === undefined) throw JobError.at([], `${quote(name)} needs a length, as every field of a fixed file does`);
+  const { fill = ' ', align = isNumeric(type) ? 'right' : 'left', truncate } = entry;
+  if (isNumeric(type) && /\d/.test(fill) && (fill !== '0' || align === 'left')) {
+    throw JobError.at(
+      ['fill'],
+      `${quote(fill)} on that side would change the number; zeros may fill only with align: right`,
+    );
+  }
+  if (truncate && type !== 'string') throw JobError.at(['truncate'], `only a string may be cut, and this is a ${type}`);
+  const padding = { length, fill, align, signFirst: isNumeric(type) && fill === '0' };
+  return { length, padding, padsNulls: true, overflow: truncate ? 'cut' : 'bad row' };
+}
+
+function applyFit(text: Vector, { length, padding, overflow }: Fit, column: Column, context: WriteContext): Vector {
+  const tooLong = rowsLongerThan(text, length);
+  if (overflow === 'bad row') {
+    const mend = column.type === 'string' ? 'raise its length, or set truncate: true' : 'raise its length';
+    for (const row of tooLong) {
+      const value = text.text(row);
+      const reason = `${quote(value)} has ${codePoints(value)} characters, and the field holds ${length}; ${mend}`;
+      context.faults.add(row, { column: column.name, reason });
+    }
+  } else {
+    context.tally(`value(s) of ${quote(column.name)} cut to length ${length}`, tooLong.length);
+  }
+  const fitting = tooLong.length > 0 ? cut(text, length) : text;
+  return padding ? pad(fitting, padding) : fitting;
+}
+
+function refuseLineBreaks(text: Vector, column: Column, faults: Faults): void {
+  for (const row of rowsWithLineBreak(text)) {
+    const reason = `${quote(text.text(row).trimEnd())} holds a line break, which a fixed file cannot; replace it first`;
+    faults.add(row, { column: column.name, reason });
+  }
+}

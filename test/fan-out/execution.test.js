@@ -1,0 +1,137 @@
+// A run from its trigger to its manifest, with this test in the state machine's place.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { abandon, coordinate, work } from '../../lib/run/execution';
+import { deploy, rows, TIMEOUT_MS, tick } from '../support/deployed.js';
+import { breaking, pausing } from '../support/faults.js';
+import { startS3 } from '../support/s3.js';
+
+let s3;
+beforeAll(async () => {
+  s3 = await startS3();
+});
+afterAll(() => s3.stop());
+
+const IDS = Array.from({ length: 40 }, (_, index) => String(1000 + index));
+const CAPACITY = { thresholdBytes: 400, functionBytes: 1 << 20, diskBytes: 100 };
+const deadline = () => new Date(Date.now() + TIMEOUT_MS);
+
+async function deployLarge(definition, capacity) {
+  const job = await deploy(s3, { output: { splitEvery: 15 }, ...definition });
+  const started = [];
+  const start = async (execution) => void started.push(execution);
+  job.deployment.fanOut = { capacity: { ...CAPACITY, ...capacity }, executionMs: 3_600_000, start };
+  return {
+    ...job,
+    started,
+    abandon: (execution = started.at(-1)) => abandon(job.deployment, execution, 'ended as ABORTED', deadline()),
+    /** Gives the outcome, or the round of the kind `until` without running it. */
+    async execute({ until, changes, execution = started.at(-1) } = {}) {
+      const deployment = { ...job.deployment, ...changes };
+      for (let round = 0, lastRound; ; round++) {
+        const next = await coordinate(deployment, execution, round, deadline());
+        if (!next.items || next.kind === until) return { ...next, lastRound };
+        lastRound = { kind: next.kind, tasks: next.tasks };
+        for (let task = 0; task < next.tasks; task++) await work(deployment, execution.folder, round, task);
+      }
+    },
+  };
+}
+
+test('a small upload stays in its function', async () => {
+  const job = await deployLarge({}, { thresholdBytes: 1 << 20 });
+  expect((await job.deliver(await job.bucket.put('in/a.csv', rows(...IDS)))).kind).toBe('succeeded');
+  expect(job.started).toEqual([]);
+});
+
+test('a large upload gets one execution however often it is delivered, and is published once', async () => {
+  const job = await deployLarge();
+  const trigger = await job.bucket.put('in/a.csv', rows(...IDS));
+  const dying = { fanOut: { ...job.deployment.fanOut, start: () => Promise.reject(new Error('no answer')) } };
+  await expect(job.deliver(trigger, dying)).rejects.toThrow('no answer');
+  for (const _ of [1, 2]) expect((await job.deliver(trigger)).kind).toBe('fannedOut');
+  const [{ run }] = await job.manifests();
+  expect([...new Set(job.started.map(({ name }) => name))]).toEqual([expect.stringMatching(`^${run}-1-`)]);
+  expect((await job.reap(trigger)).kind).toBe('busy');
+
+  const redeployed = { jobFile: undefined };
+  expect(await job.execute({ changes: redeployed })).toMatchObject({
+    kind: 'succeeded',
+    run: { parts: 3, attempt: 1 },
+  });
+  expect([await job.ids(), await job.staged(), job.events.length]).toEqual([IDS, [], 1]);
+  expect([(await job.deliver(trigger)).kind, (await job.execute()).kind]).toEqual(['alreadyDone', 'alreadyDone']);
+});
+
+test('bad data fails the run for good, with its true line and no part', async () => {
+  const job = await deployLarge();
+  await job.deliver(await job.bucket.put('in/a.csv', rows(...IDS, 'a,b')));
+  expect((await job.execute()).kind).toBe('failed');
+  expect(await job.manifests()).toMatchObject([
+    { error: expect.stringContaining('line 42'), failure: { kind: 'data' } },
+  ]);
+  expect([await job.visible(), await job.staged()]).toEqual([{}, []]);
+});
+
+test('an execution that stops fails its run, which a redrive does anew and the old execution cannot touch', async () => {
+  const job = await deployLarge();
+  const trigger = await job.bucket.put('in/a.csv', rows(...IDS));
+  await job.deliver(trigger);
+  await job.execute({ until: 'assemble' });
+  expect(await job.abandon()).toMatchObject({ kind: 'failed', run: { failure: { kind: 'fault' } } });
+  expect([await job.visible(), await job.staged()]).toEqual([{}, []]);
+
+  await job.deliver(trigger);
+  const [old] = job.started;
+  expect([(await job.abandon(old)).kind, (await job.execute({ execution: old })).kind]).toEqual(['skipped', 'skipped']);
+  expect(await job.execute()).toMatchObject({ kind: 'succeeded', run: { attempt: 2 } });
+  expect(await job.ids()).toEqual(IDS);
+});
+
+test('an execution that stops while publishing has its run finished', async () => {
+  const job = await deployLarge();
+  await job.deliver(await job.bucket.put('in/a.csv', rows(...IDS)));
+  await expect(job.execute(breaking(job.deployment, /^move .*00001/))).rejects.toThrow('a fault was injected');
+  expect([(await job.abandon()).kind, await job.ids()]).toEqual(['succeeded', IDS]);
+});
+
+test('an upload that is replaced under its execution is skipped', async () => {
+  const job = await deployLarge();
+  await job.deliver(await job.bucket.put('in/a.csv', rows(...IDS)));
+  await job.bucket.put('in/a.csv', rows('new'));
+  await expect(job.execute()).rejects.toThrow('was changed or deleted');
+  expect([(await job.abandon()).kind, await job.visible()]).toEqual(['skipped', {}]);
+});
+
+test('very many parts are published by several tasks', async () => {
+  const job = await deployLarge({ output: { splitEvery: 1 } }, { thresholdBytes: 8000 });
+  const ids = Array.from({ length: 501 }, (_, index) => String(1000 + index));
+  await job.deliver(await job.bucket.put('in/a.csv', rows(...ids)));
+  const outcome = await job.execute();
+  expect([outcome.kind, outcome.lastRound, await job.ids()]).toEqual(['succeeded', { kind: 'move', tasks: 2 }, ids]);
+});
+
+test("an incremental job's next tick waits for the execution, and then reads only what is new", async () => {
+  const job = await deployLarge({ triggers: { schedule: 'rate(1 hour)', incremental: true } });
+  await job.bucket.put('in/a.csv', rows(...IDS));
+  await job.deliver(tick(1));
+  const { kind, until } = await job.deliver(tick(2));
+  expect([kind, until - Date.now() <= TIMEOUT_MS]).toEqual(['busy', true]);
+  await job.execute();
+  expect((await job.deliver(tick(2))).kind).toBe('nothingNew');
+});
+
+test('a run that ran out of time in one function fans out on its next delivery', async () => {
+  const job = await deployLarge({}, { thresholdBytes: 1 << 20 });
+  const trigger = await job.bucket.put('in/a.csv', rows(...IDS));
+  const slow = pausing(job.deployment, /^create /, () => sleep(2200));
+  expect((await job.deliver(trigger, { ...slow.changes, timeoutMs: 3000 })).kind).toBe('gaveUp');
+  expect((await job.deliver(trigger)).kind).toBe('fannedOut');
+});
+
+test('a sort past the disk is refused before a row is read', async () => {
+  const job = await deployLarge({ steps: [{ sort: { by: ['id'] } }] });
+  const { kind, run } = await job.deliver(await job.bucket.put('in/a.csv', rows(...IDS)));
+  expect([kind, run.rows.read, job.started]).toEqual(['failed', 0, []]);
+  expect(run.failure.summary).toContain('sort needs all rows in one place');
+});
