@@ -23,7 +23,7 @@ import { capacityOf, type Settings, settingProblems, withDefaults } from './sett
 import { schedule, uploadRules } from './triggers';
 
 const SPILL_DISK = Size.gibibytes(10);
-const LEAST_DISK = Size.mebibytes(512);
+const MIN_DISK = Size.mebibytes(512);
 /** The least that SQS allows. */
 const REAPERS_AT_ONCE = 2;
 
@@ -161,7 +161,7 @@ export class BatchJob extends Construct {
     const { stateMachine } = new FanOut(this, 'FanOut', { shards, work: this.workBucket, queues, concurrency });
     stateMachine.grantStartExecution(worker);
     worker.addEnvironment('CATENA_STATE_MACHINE', stateMachine.stateMachineArn);
-    worker.addEnvironment('CATENA_CAPACITY', JSON.stringify(capacityOf(settings, ephemeralStorageSize ?? LEAST_DISK)));
+    worker.addEnvironment('CATENA_CAPACITY', JSON.stringify(capacityOf(settings, ephemeralStorageSize ?? MIN_DISK)));
     return { worker, reaper, shards, stateMachine };
   }
 

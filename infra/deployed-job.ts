@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { JobError, type OptionPath, type Problem, quote } from '../lib/columns/errors';
 import { asDeployed, type PackedJob } from '../lib/job/deployment-contract';
-import { type JobFile, locate, parseJobFile, resolveJob } from '../lib/job/job-file';
+import { fillInJob, type JobFile, locate, parseJobFile } from '../lib/job/job-file';
 import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
 import { isS3, jobFolders } from '../lib/job/paths/paths';
 import type { Job } from '../lib/job/schema/job';
@@ -45,7 +45,7 @@ export function readDeployedJob(path: string, values: Readonly<Record<string, un
   const file = asDeployed(written, packed.params, roots.destination);
   const outline = outlineJob(file);
   // An upload's parameters may change any step, and the format.
-  const whole = outline.triggers.inject.length === 0 ? resolveJob(file, { now: new Date() }).job : undefined;
+  const whole = outline.triggers.inject.length === 0 ? fillInJob(file, { now: new Date() }).job : undefined;
   const job: DeployedJob = {
     packed,
     name: outline.name,

@@ -1,40 +1,48 @@
-// Holds the source to the import table in docs/architecture.md, which is read from that page.
+// Holds the source to the table of folders in docs/architecture.md, which is read from that page.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
-const direct = new Map(
-  Array.from(
-    readFileSync('docs/architecture.md', 'utf8').matchAll(/^\| `([\w/]+)` \|.*\|(.*)\|$/gm),
-    ([, folder, imports]) => [folder, Array.from(imports.matchAll(/`([\w/]+)`/g), ([, name]) => name)],
-  ),
+const LAYERS = Array.from(
+  readFileSync('docs/architecture.md', 'utf8').matchAll(/^\| `(lib\/[\w-]+|functions|infra)` \|/gm),
+  ([, folder]) => folder,
 );
-const allowedFor = (folder) => [folder, ...direct.get(folder).flatMap(allowedFor)];
-const folderOf = (file) => [...direct.keys()].find((folder) => file.startsWith(`${folder}/`));
+const layerOf = (file) => LAYERS.findIndex((folder) => file.startsWith(`${folder}/`));
+const upTo = (folder) => (file) => layerOf(file) <= LAYERS.indexOf(folder);
 
 const sources = ['lib', 'functions', 'infra'].flatMap((top) =>
   readdirSync(top, { recursive: true })
     .map((name) => join(top, name))
-    .filter((file) => /\.tsx?$/.test(file) && !file.startsWith('lib/kernels/build/')),
+    .filter((file) => /\.tsx?$/.test(file) && !file.includes('/build/')),
 );
-const specifiersOf = (file, pattern = /(?:from |import\(?\s*)'([^']+)'/g) =>
-  Array.from(readFileSync(file, 'utf8').matchAll(pattern), ([, specifier]) => specifier);
-const resolved = (file, specifiers) =>
-  specifiers
+
+/** Imports of types, and those made on demand, count too. */
+const specifiersOf = (file) =>
+  Array.from(readFileSync(file, 'utf8').matchAll(/(?:from |import\(?\s*)'([^']+)'/g), ([, specifier]) => specifier);
+
+const importsOf = (file) =>
+  specifiersOf(file)
     .filter((specifier) => specifier.startsWith('.'))
     .flatMap((specifier) => ['.ts', '.tsx', '/index.ts'].map((ending) => join(dirname(file), specifier) + ending))
     .filter((path) => existsSync(path));
 
-test('every source file is in a folder of the table, but for the entry point of the library', () => {
-  expect(sources.filter((file) => !folderOf(file))).toEqual(['lib/library/index.ts']);
+const imports = sources.flatMap((file) => importsOf(file).map((target) => [file, target]));
+
+test('every source file is in a folder of the table', () => {
+  expect(sources.filter((file) => layerOf(file) < 0)).toEqual([]);
 });
 
-test('a folder imports only what the table allows', () => {
-  const imports = sources.flatMap((file) => resolved(file, specifiersOf(file)).map((target) => [file, target]));
+test('a folder imports only those above it in the table', () => {
   expect(imports.length).toBeGreaterThan(sources.length);
-  expect(
-    imports.filter(([file, target]) => !allowedFor(folderOf(file) ?? 'lib/run').includes(folderOf(target))),
-  ).toEqual([]);
+  expect(imports.filter(([file, target]) => layerOf(target) > layerOf(file))).toEqual([]);
+});
+
+test.each([
+  ['functions', 'lib/run'],
+  ['infra', 'lib/job'],
+])('%s imports nothing below %s', (folder, last) => {
+  const targets = imports.filter(([file]) => file.startsWith(`${folder}/`)).map(([, target]) => target);
+  expect(targets.filter((target) => !target.startsWith(`${folder}/`) && !upTo(last)(target))).toEqual([]);
 });
 
 test('no file imports itself by way of others', () => {
@@ -43,26 +51,20 @@ test('no file imports itself by way of others', () => {
   const visit = (file, trail) => {
     if (trail.includes(file)) cycles.push([...trail.slice(trail.indexOf(file)), file].join(' → '));
     if (trail.includes(file) || done.has(file)) return;
-    const values = specifiersOf(file, /^(?:import|export) (?!type )[^;']*from '([^']+)'/gm);
-    for (const target of resolved(file, values)) visit(target, [...trail, file]);
+    for (const target of importsOf(file)) visit(target, [...trail, file]);
     done.add(file);
   };
   for (const file of sources) visit(file, []);
   expect(cycles).toEqual([]);
 });
 
-test('the engine does no I/O of its own', () => {
-  const engine = sources.filter((file) => allowedFor('lib/job').includes(folderOf(file)));
-  expect(
-    engine.filter((file) =>
-      specifiersOf(file).some((name) => /^(node:(fs|net|http|child_process)|@aws-sdk)/.test(name)),
-    ),
-  ).toEqual([]);
+test('nothing above storage in the table does I/O', () => {
+  const doesIo = (file) => specifiersOf(file).some((name) => /^(node:(fs|net|http|child_process)|@aws-sdk)/.test(name));
+  expect(sources.filter(upTo('lib/plan')).filter(doesIo)).toEqual([]);
 });
 
-test('in lib, only the command prints or exits', () => {
-  const quiet = sources.filter((file) => file.startsWith('lib/') && folderOf(file) !== 'lib/cli');
-  expect(quiet.filter((file) => /\bconsole\.|process\.(exit|stdout|stderr)/.test(readFileSync(file, 'utf8')))).toEqual(
-    [],
-  );
+test('in lib, only the command prints, exits or tunes the process', () => {
+  const quiet = sources.filter((file) => file.startsWith('lib/') && !file.startsWith('lib/cli/'));
+  const loud = /\bconsole\.|process\.(exit|stdout|stderr)/;
+  expect(quiet.filter((file) => loud.test(readFileSync(file, 'utf8')))).toEqual([]);
 });

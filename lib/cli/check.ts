@@ -4,7 +4,7 @@ import type { Column } from '../columns/column';
 import { JobError, quote } from '../columns/errors';
 import { locate } from '../job/job-file';
 import { outlineJob } from '../job/outline';
-import { type PlacedJob, placeJob } from '../job/resolved-job';
+import { type ResolvedJob, resolveJob } from '../job/resolved-job';
 import type { Job } from '../job/schema/job';
 import { openStorage } from '../storage/open-storage';
 import { EXIT, problemsIn } from './exit';
@@ -16,26 +16,26 @@ import { counted, print, printable, warn } from './terminal';
 
 export async function check(jobPath: string, flags: JobFlags): Promise<number> {
   const call = readCall(jobPath, flags);
-  const placed = inFile(jobPath, () => placeUnlessInjected(call));
-  if (!placed) {
+  const resolved = inFile(jobPath, () => placeUnlessInjected(call));
+  if (!resolved) {
     const reason = 'since an upload gives some parameters; give them here with --param';
     return conclude(jobPath, 0, [`the columns, the steps and the output, ${reason}`]);
   }
 
-  const located = (error: JobError) => problemsIn(jobPath, locate(placed.file, error).message);
-  const { columns, problems, warnings, unchecked, files } = await checkJob(openStorage(), placed).catch((error) => {
+  const located = (error: JobError) => problemsIn(jobPath, locate(resolved.file, error).message);
+  const { columns, problems, warnings, unchecked, files } = await checkJob(openStorage(), resolved).catch((error) => {
     throw error instanceof JobError ? located(error) : error;
   });
-  for (const [index, at] of columns.entries()) printColumns(placed.job, at, columns[index - 1]);
+  for (const [index, at] of columns.entries()) printColumns(resolved.job, at, columns[index - 1]);
   for (const warning of warnings) warn(warning);
   if (problems.length > 0) throw located(new JobError(problems));
   return conclude(jobPath, files, unchecked);
 }
 
 /** Undefined for a sound job that lacks only the parameters that an upload injects. */
-function placeUnlessInjected({ file, root, given }: JobCall): PlacedJob | undefined {
+function placeUnlessInjected({ file, root, given }: JobCall): ResolvedJob | undefined {
   try {
-    return placeJob(file, root, { ...given, now: new Date() });
+    return resolveJob(file, root, { ...given, now: new Date() });
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
     outlineJob(file, given);

@@ -6,7 +6,7 @@ import { DataError, JobError, Refusal } from '../columns/errors';
 import type { RunInput } from '../commit/manifest';
 import { listInputs } from '../engine/read/list-inputs';
 import { pinnedReader } from '../engine/read/sources';
-import { placeJob } from '../job/resolved-job';
+import { resolveJob } from '../job/resolved-job';
 import { openStorage } from '../storage/open-storage';
 import { shortPath } from './describe-run';
 import { EXIT, UsageError } from './exit';
@@ -35,7 +35,7 @@ async function profileOf(path: string, dialect: Dialect, prefix: string): Promis
   const storage = openStorage();
   const flagFor = (key: unknown) => prefix + String(key).replace('skipLines', 'skip-lines');
   try {
-    const { inputs } = await listInputs(storage, placeJob(readingJobFile({ path }), resolve(), { now: new Date() }));
+    const { inputs } = await listInputs(storage, resolveJob(readingJobFile({ path }), resolve(), { now: new Date() }));
     const [file] = inputs as [RunInput];
     return await profileFile(file, pinnedReader(storage, [file]), dialect);
   } catch (error) {

@@ -6,8 +6,8 @@ import { JobError, quote } from '../columns/errors';
 import { listNames } from '../columns/names';
 import { type GivenParameters, type JobFile, parseJobFile, parseParameterFile } from '../job/job-file';
 import { isS3, resolvePath } from '../job/paths/paths';
-import { type PlacedJob, placeJob } from '../job/resolved-job';
-import { fromJson, type Json, type MapNode, MOST_FILE_BYTES } from '../job/yaml/tree';
+import { type ResolvedJob, resolveJob } from '../job/resolved-job';
+import { fromJson, type Json, MAX_FILE_BYTES, type MapNode } from '../job/yaml/tree';
 import { explained } from '../storage/local-errors';
 import { StorageError } from '../storage/storage';
 import { problemsIn, UsageError } from './exit';
@@ -29,9 +29,9 @@ export function inFile<T>(path: string, read: () => T): T {
   }
 }
 
-export function loadJob(jobPath: string, flags: JobFlags): PlacedJob {
+export function loadJob(jobPath: string, flags: JobFlags): ResolvedJob {
   const { file, root, given } = readCall(jobPath, flags);
-  return inFile(jobPath, () => placeJob(file, root, { ...given, now: new Date() }));
+  return inFile(jobPath, () => resolveJob(file, root, { ...given, now: new Date() }));
 }
 
 export function readCall(jobPath: string, flags: JobFlags): JobCall {
@@ -56,7 +56,7 @@ export function readSetting(jobPath: string, flags: JobFlags): Omit<JobCall, 'fi
 /** Reads no more than is needed to refuse a file that is too large. It may be a pipe. */
 export function readText(path: string, kind: string): string {
   if (isS3(path)) throw new UsageError(`the ${kind} must be on this machine; --root ${dirname(path)} runs it on S3`);
-  const buffer = Buffer.allocUnsafe(MOST_FILE_BYTES + 1);
+  const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES + 1);
   let length = 0;
   try {
     explained(`read the ${kind}`, path, () => {
@@ -69,7 +69,7 @@ export function readText(path: string, kind: string): string {
     throw error instanceof StorageError ? new UsageError(error.message) : error;
   }
   const bytes = buffer.subarray(0, length);
-  if (length <= MOST_FILE_BYTES && !isUtf8(bytes)) throw new UsageError(`${path} is not UTF-8 text; save it as UTF-8`);
+  if (length <= MAX_FILE_BYTES && !isUtf8(bytes)) throw new UsageError(`${path} is not UTF-8 text; save it as UTF-8`);
   return bytes.toString();
 }
 

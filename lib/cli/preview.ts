@@ -26,11 +26,11 @@ const LONGEST_LINE = 2000;
 const PROVISIONAL = '~';
 
 export async function preview(jobPath: string, flags: PreviewFlags): Promise<number> {
-  const placed = loadJob(jobPath, flags);
-  const { job } = placed;
+  const resolved = loadJob(jobPath, flags);
+  const { job } = resolved;
   const after = flags.step === undefined ? undefined : pointNamed(job, flags.step);
   const storage = openStorage();
-  const { inputs: files, warnings } = await listInputs(storage, placed);
+  const { inputs: files, warnings } = await listInputs(storage, resolved);
   const result = await previewJob({ job, files, read: pinnedReader(storage, files), after, rows: flags.rows });
 
   const { table, part, problems, failure, sample } = result;
@@ -42,7 +42,7 @@ export async function preview(jobPath: string, flags: PreviewFlags): Promise<num
   ];
   if (sections) print(sections.filter(Boolean).join('\n\n'));
   for (const warning of [...warnings, ...result.warnings]) warn(warning);
-  if (problems.length > 0) throw problemsIn(jobPath, locate(placed.file, new JobError(problems)).message);
+  if (problems.length > 0) throw problemsIn(jobPath, locate(resolved.file, new JobError(problems)).message);
   if (failure) throw new DataError(failure.message);
   if (sample.badRows <= (job.onError === 'reject' ? job.maxRejects : 0)) return EXIT.done;
   complain(

@@ -1,7 +1,7 @@
 import { JobError } from '../columns/errors';
 import { documentText } from '../commit/documents';
 import { summarise } from '../commit/manifest';
-import type { PlacedJob } from '../job/resolved-job';
+import type { ResolvedJob } from '../job/resolved-job';
 import { pipeJob } from '../run/pipe-job';
 import { type RunResult, runJob } from '../run/run-job';
 import { openStorage } from '../storage/open-storage';
@@ -23,12 +23,12 @@ export async function run(jobPath: string, flags: RunFlags): Promise<number> {
   if (flags.output === '-' && flags.json) {
     throw new UsageError('--json and --output - would both write to standard output; use one of them');
   }
-  const placed = loadJob(jobPath, flags);
-  if (flags.output === '-') return pipe(jobPath, placed);
+  const resolved = loadJob(jobPath, flags);
+  if (flags.output === '-') return pipe(jobPath, resolved);
 
   const progress = progressLine();
   const awaited = new Set<string>();
-  const result = await runJob(openStorage(), placed, {
+  const result = await runJob(openStorage(), resolved, {
     force: flags.force,
     signal: interruptSignal(),
     onProgress(done, inputBytes) {
@@ -85,10 +85,10 @@ const writerTo = (stream: NodeJS.WriteStream) => (chunk: Uint8Array) =>
     });
   });
 
-async function pipe(jobPath: string, placed: PlacedJob): Promise<number> {
+async function pipe(jobPath: string, resolved: ResolvedJob): Promise<number> {
   const pipes = { parts: writerTo(process.stdout), rejects: writerTo(process.stderr), signal: interruptSignal() };
   try {
-    const { warnings, rows, failure } = await pipeJob(openStorage(), placed, pipes);
+    const { warnings, rows, failure } = await pipeJob(openStorage(), resolved, pipes);
     for (const warning of warnings) warn(warning);
     if (failure) throw failure instanceof JobError ? problemsIn(jobPath, failure.message) : failure;
     if (rows.rejected > 0) warn(`${counted(rows.rejected, 'bad row')} went to standard error, above`);

@@ -1,5 +1,5 @@
 import { readManifest } from '../commit/claim';
-import { UnfitDocument } from '../commit/documents';
+import { InvalidDocumentError } from '../commit/documents';
 import { totalBytes } from '../commit/manifest';
 import { verifyParts } from '../commit/verify';
 import { resolvePath } from '../job/paths/paths';
@@ -14,7 +14,7 @@ export async function verify(manifestPath: string): Promise<number> {
   const hint = "catena runs JOB RUN shows a run's manifest";
   if (!(await storage.stat(path))) throw new UsageError(`there is no file ${path}; ${hint}`);
   const found = await readManifest({ storage }, path).catch((error) => {
-    throw error instanceof UnfitDocument ? new UsageError(`${error.message}; ${hint}`) : error;
+    throw error instanceof InvalidDocumentError ? new UsageError(`${error.message}; ${hint}`) : error;
   });
   const manifest = found?.value;
   if (manifest?.status !== 'succeeded') {

@@ -2,7 +2,7 @@ import type { Address, Heap } from '../kernels/heap';
 import { CELL_BYTES, type Vector } from './vector';
 
 /** Where a record starts: the input file's position in the run's list, and the line, from 1. */
-export interface Place {
+export interface RowOrigin {
   readonly file: number;
   readonly line: number;
 }
@@ -10,13 +10,13 @@ export interface Place {
 /** A place is 8 bytes: the line in the low 40 bits and the file above, so that input order is numeric order. */
 const LINE_BYTES = 5;
 const FILE_BYTES = 3;
-export const MOST_FILES = 2 ** (8 * FILE_BYTES);
+export const MAX_FILES = 2 ** (8 * FILE_BYTES);
 
-export const comparePlaces = (a: Place, b: Place): number => a.file - b.file || a.line - b.line;
+export const compareOrigins = (a: RowOrigin, b: RowOrigin): number => a.file - b.file || a.line - b.line;
 
-export function writePlace(heap: Heap, places: Address, row: number, { file, line }: Place): void {
-  heap.bytes.writeUIntLE(line, places + row * CELL_BYTES, LINE_BYTES);
-  heap.bytes.writeUIntLE(file, places + row * CELL_BYTES + LINE_BYTES, FILE_BYTES);
+export function writeOrigin(heap: Heap, origins: Address, row: number, { file, line }: RowOrigin): void {
+  heap.bytes.writeUIntLE(line, origins + row * CELL_BYTES, LINE_BYTES);
+  heap.bytes.writeUIntLE(file, origins + row * CELL_BYTES + LINE_BYTES, FILE_BYTES);
 }
 
 /** Some rows, column by column. It lives in scratch memory, and is valid until the next batch is pulled. */
@@ -25,7 +25,7 @@ export class Batch {
     readonly heap: Heap,
     readonly rows: number,
     readonly vectors: readonly Vector[],
-    readonly places: Address,
+    readonly origins: Address,
     /** Each row's text in its file, for the rejects file. A row that a step made has none. */
     readonly records?: Vector,
   ) {}
@@ -34,29 +34,29 @@ export class Batch {
     return this.vectors[index] as Vector;
   }
 
-  place(row: number): Place {
-    const address = this.places + row * CELL_BYTES;
+  origin(row: number): RowOrigin {
+    const address = this.origins + row * CELL_BYTES;
     const { bytes } = this.heap;
     return { file: bytes.readUIntLE(address + LINE_BYTES, FILE_BYTES), line: bytes.readUIntLE(address, LINE_BYTES) };
   }
 
   /** The same rows with other columns. */
   with(vectors: readonly Vector[]): Batch {
-    return new Batch(this.heap, this.rows, vectors, this.places, this.records);
+    return new Batch(this.heap, this.rows, vectors, this.origins, this.records);
   }
 
   slice(from: number, to: number): Batch {
     if (from === 0 && to === this.rows) return this;
     const vectors = this.vectors.map((vector) => vector.slice(from, to));
-    return new Batch(this.heap, to - from, vectors, this.places + from * CELL_BYTES, this.records?.slice(from, to));
+    return new Batch(this.heap, to - from, vectors, this.origins + from * CELL_BYTES, this.records?.slice(from, to));
   }
 
   /** The rows whose numbers stand in the table at `rowNumbers`. */
   take(rowNumbers: Address, count: number): Batch {
-    const places = this.heap.scratch(count * CELL_BYTES);
-    this.heap.kernels.takeRows(this.places, rowNumbers, count, places);
+    const origins = this.heap.scratch(count * CELL_BYTES);
+    this.heap.kernels.takeRows(this.origins, rowNumbers, count, origins);
     const vectors = this.vectors.map((vector) => vector.take(rowNumbers, count));
-    return new Batch(this.heap, count, vectors, places, this.records?.take(rowNumbers, count));
+    return new Batch(this.heap, count, vectors, origins, this.records?.take(rowNumbers, count));
   }
 
   /** The general path to `take`. */

@@ -3,7 +3,7 @@ export type OptionPath = readonly (string | number)[];
 
 export interface Problem {
   readonly path: OptionPath;
-  /** The cause, and the likely mend. */
+  /** The cause, and the likely hint. */
   readonly message: string;
   /** In the job file, once known. */
   readonly line?: number;
@@ -27,7 +27,7 @@ function describeProblem({ path, message, line }: Problem): string {
   return [line === undefined ? '' : `line ${line}`, option, message].filter(Boolean).join(': ');
 }
 
-/** Runs `plan`, and places the problems that it finds below `path`. */
+/** Runs `plan`, and origins the problems that it finds below `path`. */
 export function within<T>(path: OptionPath, plan: () => T): T {
   try {
     return plan();
@@ -62,7 +62,7 @@ export interface DataLocation {
 /** The data fails the run, and would fail it again. */
 export class DataError extends Error {
   constructor(
-    /** The cause, and the likely mend. It may quote cell values, so it belongs in no log. */
+    /** The cause, and the likely hint. It may quote cell values, so it belongs in no log. */
     readonly reason: string,
     readonly location: DataLocation = {},
   ) {

@@ -25,7 +25,7 @@ export class NameIndex {
     return this.exact.get(name) ?? (alike?.length === 1 ? alike[0] : undefined);
   }
 
-  /** Why `find` found nothing, with the likely mend. */
+  /** Why `find` found nothing, with the likely hint. */
   explainMissing(name: string): string {
     const alike = this.loose.get(looseName(name))?.map((index) => this.names[index] as string);
     if (alike) return `${quote(name)} could be any of ${listNames(alike)}; spell it exactly`;

@@ -16,7 +16,7 @@ export interface SourceRows {
    * The fields from `first` to `last` as a line would hold them, with this separator and with double quotes where
    * they are needed. It is marked as plain, so that it is not enclosed again.
    */
-  passage(first: number, last: number, separator: number): Vector;
+  rawFields(first: number, last: number, separator: number): Vector;
 }
 
 export interface VectorTraits {
@@ -30,7 +30,7 @@ export interface VectorTraits {
   /** At least the total length of the cells. */
   readonly byteBound?: number;
   /** The field that these cells are, untouched. */
-  readonly origin?: { readonly rows: SourceRows; readonly index: number };
+  readonly rawField?: { readonly rows: SourceRows; readonly index: number };
 }
 
 /**
@@ -40,7 +40,7 @@ export interface VectorTraits {
  */
 export class Vector {
   readonly plainFor: number | undefined;
-  readonly origin: VectorTraits['origin'];
+  readonly rawField: VectorTraits['rawField'];
   private fill: VectorTraits['fill'];
   private bound: number | undefined;
 
@@ -52,7 +52,7 @@ export class Vector {
   ) {
     this.fill = traits.fill;
     this.plainFor = traits.plainFor;
-    this.origin = traits.origin;
+    this.rawField = traits.rawField;
     this.bound = traits.byteBound;
   }
 

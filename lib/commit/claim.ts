@@ -1,7 +1,7 @@
 import { readDocument, type Stored, swapDocument } from './documents';
 import { COMMAND_LEASE_MS, leaseFor } from './lease';
 import { type Lease, type Manifest, manifestSchema } from './manifest';
-import { Outdated, type Session } from './session';
+import { ConflictError, type Session } from './session';
 
 export const readManifest = ({ storage }: Pick<Session, 'storage'>, path: string) =>
   readDocument(storage, path, manifestSchema);
@@ -53,7 +53,7 @@ export class Claim {
     return this.inTurn(async () => {
       const { lease } = this.manifest;
       if (!lease || msLeft(lease) > (lease.process ? COMMAND_LEASE_MS / 2 : 0)) return;
-      if (!lease.process) throw new Outdated('the lease has ended');
+      if (!lease.process) throw new ConflictError('the lease has ended');
       await this.write({ lease: leaseFor(this.session, this.owner) });
     });
   }
@@ -89,6 +89,6 @@ const msLeft = (lease: Lease) => Date.parse(lease.until) - Date.now();
 
 async function swap({ storage }: Session, path: string, value: Manifest, tag: string | undefined) {
   const written = await swapDocument(storage, path, value, tag);
-  if (written === undefined) throw new Outdated(`another attempt wrote ${path}`);
+  if (written === undefined) throw new ConflictError(`another attempt wrote ${path}`);
   return { value, tag: written };
 }

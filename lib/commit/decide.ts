@@ -1,7 +1,7 @@
 // Decides a run whose parts are staged, whoever staged them.
 import { setImmediate } from 'node:timers/promises';
 import { partPath } from '../job/paths/names';
-import { located, type PlacedJob } from '../job/resolved-job';
+import { located, type ResolvedJob } from '../job/resolved-job';
 import type { Move } from '../storage/storage';
 import { writeFile } from '../storage/write-file';
 import type { Claim } from './claim';
@@ -10,7 +10,7 @@ import { documentText } from './documents';
 import { failedBy, isFinal, skippedFor } from './failure';
 import { type Reserved, reserveName } from './fixed-names';
 import type { Manifest } from './manifest';
-import { conclude } from './publish';
+import { finishRun } from './publish';
 import type { Staged } from './work-area';
 
 const rejectsPath = (claim: Claim) => claim.path.replace(/\.json$/, '.rejects.jsonl');
@@ -19,7 +19,7 @@ const rejectsPath = (claim: Claim) => claim.path.replace(/\.json$/, '.rejects.js
  * Leaves the run `publishing`, or ends it as failed or skipped, and gives its manifest.
  * `confirm` is the last look before the decision, and may throw to prevent it.
  */
-export async function decide(claim: Claim, placed: PlacedJob, staged: Staged, confirm?: () => Promise<void>) {
+export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged, confirm?: () => Promise<void>) {
   const { inputs, warnings } = claim.manifest;
   const counted = {
     inputs: inputs.map((input, index) => ({ ...input, rows: staged.inputRows[index] ?? 0 })),
@@ -31,18 +31,18 @@ export async function decide(claim: Claim, placed: PlacedJob, staged: Staged, co
   const fail = async (error: Error) => {
     if (staged.rejects) await claim.session.storage.move({ ...staged.rejects, to: rejectsPath(claim) });
     const rejects = staged.rejects ? rejectsPath(claim) : null;
-    return conclude(claim, { ...unpublished, rejects, ...failedBy(located(placed, error)) });
+    return finishRun(claim, { ...unpublished, rejects, ...failedBy(located(resolved, error)) });
   };
   if (staged.failure) return fail(staged.failure);
 
   let decision: Partial<Manifest>;
   try {
-    decision = await prepareDecision(claim, placed, staged, counted.warnings);
+    decision = await prepareDecision(claim, resolved, staged, counted.warnings);
   } catch (error) {
     if (isFinal(error)) return fail(error);
     throw error;
   }
-  if (decision.status === 'skipped') return conclude(claim, { ...unpublished, ...decision });
+  if (decision.status === 'skipped') return finishRun(claim, { ...unpublished, ...decision });
   await confirm?.();
   // Local storage never waits, so a Ctrl-C may not have been heard yet.
   await setImmediate();
@@ -52,11 +52,13 @@ export async function decide(claim: Claim, placed: PlacedJob, staged: Staged, co
 }
 
 /** Reserves the names that need it, and lists all that publishing must do. */
-async function prepareDecision(claim: Claim, placed: PlacedJob, staged: Staged, warnings: string[]) {
-  const { onExisting } = placed.job.output;
-  const names = destinationsOf(placed, claim.manifest);
+async function prepareDecision(claim: Claim, resolved: ResolvedJob, staged: Staged, warnings: string[]) {
+  const { onExisting } = resolved.job.output;
+  const names = destinationsOf(resolved, claim.manifest);
   const reserve = async ({ destination, fixed }: NamedDestination, parts: number): Promise<Reserved> =>
-    fixed ? reserveName(claim, { folder: placed.lasting.names, destination, parts, onExisting }) : { surplus: [] };
+    fixed
+      ? reserveName(claim, { folder: resolved.undatedFolders.names, destination, parts, onExisting })
+      : { surplus: [] };
 
   const reserved = await reserve(names.parts, staged.parts.length);
   if ('superseded' in reserved) return skippedFor(reserved.superseded);

@@ -1,7 +1,7 @@
 import { JobError, Refusal } from '../columns/errors';
 import { type Destination, destinationOf, partPath, sourceName } from '../job/paths/names';
 import { isS3 } from '../job/paths/paths';
-import type { PlacedJob } from '../job/resolved-job';
+import type { ResolvedJob } from '../job/resolved-job';
 import type { Manifest } from './manifest';
 
 export interface NamedDestination {
@@ -19,7 +19,7 @@ const KEY_BYTES = 1024;
 const FILE_NAME_BYTES = 255;
 
 /** Throws if a name cannot be given, which must be known before the run is decided. */
-export function destinationsOf({ job, folders }: PlacedJob, { run, inputs }: Manifest): Destinations {
+export function destinationsOf({ job, folders }: ResolvedJob, { run, inputs }: Manifest): Destinations {
   const named = (option: 'name' | 'redshiftManifest', template: string): NamedDestination => {
     const source = template.includes('{source}') ? sourceOf(option) : '';
     const destination = destinationOf(folders.output, template, { run, job: job.name, source });

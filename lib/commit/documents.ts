@@ -8,7 +8,7 @@ export interface Stored<T> {
   readonly tag: string;
 }
 
-export class UnfitDocument extends StorageError {}
+export class InvalidDocumentError extends StorageError {}
 
 export const digest = (value: unknown, digits: number): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, digits);
@@ -22,7 +22,7 @@ export async function readDocument<T>(
 ): Promise<Stored<T> | undefined> {
   const found = await storage.get(path);
   if (!found) return undefined;
-  const unfit = (why: string) => new UnfitDocument('use', path, why);
+  const unfit = (why: string) => new InvalidDocumentError('use', path, why);
   let json: { version?: unknown } | null;
   try {
     json = JSON.parse(found.text);

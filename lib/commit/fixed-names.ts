@@ -5,13 +5,13 @@ import { Refusal } from '../columns/errors';
 import { type Destination, partPath } from '../job/paths/names';
 import { type Claim, readManifest } from './claim';
 import { digest, readDocument, swapDocument } from './documents';
-import { holderSchema, settleHolder } from './recover';
-import { Outdated, persist, type Session } from './session';
+import { holderSchema, recoverHolder } from './recover';
+import { ConflictError, retryOnConflict, type Session } from './session';
 
 /** A holder has staged its parts already, so it is soon done. A function waits this long before it gives way. */
 const PATIENCE_MS = 5000;
 
-const tenancy = z.object({
+const nameOwner = z.object({
   manifest: z.string().optional(),
   /** Of the run's trigger. */
   time: z.iso.datetime().optional(),
@@ -22,9 +22,9 @@ const tenancy = z.object({
 const reservationSchema = z.object({
   version: z.literal(1),
   destination: z.string(),
-  holder: z.object({ ...tenancy.shape, ...holderSchema.shape }),
+  holder: z.object({ ...nameOwner.shape, ...holderSchema.shape }),
   /** What the name held before, and still holds unless the holder succeeded. */
-  before: tenancy,
+  before: nameOwner,
 });
 
 export interface NameRequest {
@@ -43,7 +43,7 @@ const reservationPath = (folder: string, destination: Destination) => `${folder}
 export function reserveName(claim: Claim, request: NameRequest): Promise<Reserved> {
   const { session } = claim;
   const patience = session.deadline === undefined ? Number.POSITIVE_INFINITY : PATIENCE_MS;
-  return persist(session, patience, () => tryReserve(claim, request));
+  return retryOnConflict(session, patience, () => tryReserve(claim, request));
 }
 
 async function tryReserve(claim: Claim, { folder, destination, parts, onExisting }: NameRequest): Promise<Reserved> {
@@ -52,7 +52,7 @@ async function tryReserve(claim: Claim, { folder, destination, parts, onExisting
   const name = destination.join('{part}');
   const found = await readDocument(session.storage, path, reservationSchema);
   const again = found?.value.holder.manifest === claim.path;
-  const before = found ? await tenancyAfter(session, found.value, again) : { parts: 0 };
+  const before = found ? await nameOwnerAfter(session, found.value, again) : { parts: 0 };
   const paths = Array.from({ length: Math.max(parts, before.parts) }, (_, index) => partPath(destination, index));
 
   if (onExisting === 'replace' && before.time && Date.parse(before.time) > Date.parse(manifest.trigger.time)) {
@@ -67,18 +67,18 @@ async function tryReserve(claim: Claim, { folder, destination, parts, onExisting
   const holder = { manifest: claim.path, owner: claim.owner, time: manifest.trigger.time, parts };
   const reservation = { version: 1, destination: name, holder, before };
   if (await swapDocument(session.storage, path, reservation, found?.tag)) return { surplus: paths.slice(parts) };
-  throw new Outdated(`another run reserved ${name}`);
+  throw new ConflictError(`another run reserved ${name}`);
 }
 
-async function tenancyAfter(
+async function nameOwnerAfter(
   session: Session,
   { holder, before }: z.output<typeof reservationSchema>,
   again: boolean,
-): Promise<z.output<typeof tenancy>> {
+): Promise<z.output<typeof nameOwner>> {
   const { manifest, time, parts } = holder;
   const mostParts = Math.max(parts, before.parts);
   if (again) return { ...before, parts: mostParts };
-  const run = await settleHolder(session, holder);
+  const run = await recoverHolder(session, holder);
   // An old manifest may have been tidied away while its parts live on.
   if (!run) return { manifest, time, parts: mostParts };
   return run.status === 'succeeded' ? { manifest, time, parts } : { ...before, parts: mostParts };

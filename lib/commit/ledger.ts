@@ -3,13 +3,13 @@ import pMap from 'p-map';
 import * as z from 'zod';
 import { type Listing, listInputs } from '../engine/read/list-inputs';
 import { parseGlob } from '../job/paths/glob';
-import type { PlacedJob } from '../job/resolved-job';
+import type { ResolvedJob } from '../job/resolved-job';
 import { type PinnedObject, REQUESTS_AT_ONCE } from '../storage/storage';
 import type { Claim } from './claim';
 import { readDocument, swapDocument } from './documents';
 import type { Manifest } from './manifest';
-import { holderSchema, settleHolder } from './recover';
-import { Outdated, type Session } from './session';
+import { holderSchema, recoverHolder } from './recover';
+import { ConflictError, type Session } from './session';
 
 const ledgerSchema = z.object({
   version: z.literal(1),
@@ -25,18 +25,18 @@ const LOOKUPS_PER_TICK = 100;
 export class Ledger {
   private constructor(
     private readonly session: Session,
-    private readonly placed: PlacedJob,
+    private readonly resolved: ResolvedJob,
     private readonly consumed: Map<string, string>,
     private tag: string | undefined,
     private changed: boolean,
   ) {}
 
   /** First settles the active run: a success has consumed its inputs, and anything else releases them. */
-  static async open(session: Session, placed: PlacedJob): Promise<Ledger> {
-    const found = await readDocument(session.storage, pathOf(placed), ledgerSchema);
+  static async open(session: Session, resolved: ResolvedJob): Promise<Ledger> {
+    const found = await readDocument(session.storage, pathOf(resolved), ledgerSchema);
     const { active, consumed = {} } = found?.value ?? {};
-    const ledger = new Ledger(session, placed, new Map(Object.entries(consumed)), found?.tag, active !== undefined);
-    const run = active && (await settleHolder(session, active));
+    const ledger = new Ledger(session, resolved, new Map(Object.entries(consumed)), found?.tag, active !== undefined);
+    const run = active && (await recoverHolder(session, active));
     if (run?.status === 'succeeded') ledger.consume(run);
     return ledger;
   }
@@ -48,14 +48,14 @@ export class Ledger {
       unseen.delete(path);
       return this.consumed.get(path) !== version;
     };
-    const listing = await listInputs(this.session.storage, this.placed, { isNew });
+    const listing = await listInputs(this.session.storage, this.resolved, { isNew });
     await this.prune([...unseen]);
     return listing;
   }
 
   /** Makes the claimed run the active one, unless the ledger has changed since its inputs were chosen. */
   async begin({ path, owner }: Claim): Promise<void> {
-    if (!(await this.write({ manifest: path, owner }))) throw new Outdated('another tick wrote the ledger');
+    if (!(await this.write({ manifest: path, owner }))) throw new ConflictError('another tick wrote the ledger');
   }
 
   /** Only spares the next tick its settling, so it does no harm if another tick came first or the write fails. */
@@ -69,7 +69,7 @@ export class Ledger {
   }
 
   private async prune(unseen: readonly string[]): Promise<void> {
-    const { job, root } = this.placed;
+    const { job, root } = this.resolved;
     const globs = job.inputs.flatMap((input) => input.path.map((pattern) => parseGlob(root, pattern)));
     const elsewhere: string[] = [];
     for (const path of unseen) {
@@ -90,10 +90,10 @@ export class Ledger {
 
   private async write(active?: z.output<typeof holderSchema>): Promise<boolean> {
     const ledger = { version: 1, active, consumed: Object.fromEntries(this.consumed) };
-    const tag = await swapDocument(this.session.storage, pathOf(this.placed), ledger, this.tag);
+    const tag = await swapDocument(this.session.storage, pathOf(this.resolved), ledger, this.tag);
     this.tag = tag ?? this.tag;
     return tag !== undefined;
   }
 }
 
-const pathOf = ({ lasting }: PlacedJob) => `${lasting.runs}_ledger.json`;
+const pathOf = ({ undatedFolders }: ResolvedJob) => `${undatedFolders.runs}_ledger.json`;

@@ -4,7 +4,7 @@ import { type Move, ObjectGoneError, REQUESTS_AT_ONCE } from '../storage/storage
 import type { Claim } from './claim';
 import { type Stored, swapDocument } from './documents';
 import { type Manifest, startManifest, summarise } from './manifest';
-import { Outdated, type Session } from './session';
+import { ConflictError, type Session } from './session';
 import { clearWork, stagedPart } from './work-area';
 
 export const partMoves = ({ parts, publication }: Manifest): Move[] =>
@@ -29,7 +29,7 @@ export async function publish(claim: Claim, resumed: boolean, parts = partMoves(
     () => true,
     () => false,
   );
-  return conclude(claim, success, announced);
+  return finishRun(claim, success, announced);
 }
 
 /** Settles only once no move is under way, so that none lands after the lease is given up. */
@@ -59,17 +59,17 @@ async function startOver(claim: Claim, cause: ObjectGoneError): Promise<never> {
   await session.storage.remove(manifest.parts.map(({ path }) => path).filter((path) => path.includes(manifest.run)));
   const undecided = { ...startManifest(manifest), attempt: manifest.attempt, error: cause.message };
   await claim.end({ ...undecided, publication: undefined, redshiftManifest: undefined });
-  throw new Outdated(cause.message);
+  throw new ConflictError(cause.message);
 }
 
 /** Records how the run ended, sends its event unless that is done, and clears its work area. */
-export async function conclude(claim: Claim, ending: Partial<Manifest>, announced = false): Promise<Manifest> {
+export async function finishRun(claim: Claim, ending: Partial<Manifest>, announced = false): Promise<Manifest> {
   const owed = !announced && ending.status !== 'skipped' && claim.manifest.trigger.kind !== 'command';
-  return tidy(claim.session, claim.path, await claim.end({ ...ending, ...(owed && { unannounced: true }) }));
+  return cleanUp(claim.session, claim.path, await claim.end({ ...ending, ...(owed && { unannounced: true }) }));
 }
 
 /** What follows a run's end. Any later delivery does it again, in case its attempt died first. */
-export async function tidy(session: Session, path: string, { value, tag }: Stored<Manifest>): Promise<Manifest> {
+export async function cleanUp(session: Session, path: string, { value, tag }: Stored<Manifest>): Promise<Manifest> {
   const emit = value.unannounced && session.emit;
   if (emit) await emit(summarise(path, value));
   await clearWork(session, value);

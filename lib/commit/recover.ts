@@ -4,17 +4,17 @@ import { Claim, readManifest } from './claim';
 import { type Stored, swapDocument } from './documents';
 import { isLive } from './lease';
 import type { Manifest } from './manifest';
-import { publish, tidy } from './publish';
+import { cleanUp, publish } from './publish';
 import { endRun, releasingOnFault } from './release';
-import { Busy, Outdated, type Session } from './session';
+import { BusyError, ConflictError, type Session } from './session';
 
-export interface Settled extends Stored<Manifest> {
+export interface RecoveredRun extends Stored<Manifest> {
   /** It was publishing until now, which leaves its `tag` out of date, or nobody had yet told of its end. */
   readonly endedNow?: boolean;
 }
 
 /** Takes a run as far as it goes without its job. Throws `Busy` if a live attempt holds it. */
-export async function settle(session: Session, path: string): Promise<Settled | undefined> {
+export async function recoverRun(session: Session, path: string): Promise<RecoveredRun | undefined> {
   const found = await readManifest(session, path);
   if (!found) return undefined;
   requireIdle(path, found.value);
@@ -22,16 +22,16 @@ export async function settle(session: Session, path: string): Promise<Settled | 
   if (found.value.status === 'publishing') {
     return { ...found, value: await rollForward(session, path, found), endedNow: true };
   }
-  await tidy(session, path, found);
+  await cleanUp(session, path, found);
   if (!found.value.unannounced) return found;
   const announced = await readManifest(session, path);
   // A redrive may have claimed it meanwhile.
-  if (announced?.value.attempt !== found.value.attempt) throw new Outdated(`another attempt wrote ${path}`);
+  if (announced?.value.attempt !== found.value.attempt) throw new ConflictError(`another attempt wrote ${path}`);
   return { ...announced, endedNow: true };
 }
 
 /** Ends a run that is `running` with nobody at work on it. */
-export async function endStranded(session: Session, path: string, found: Settled, ending: Partial<Manifest>) {
+export async function endAbandoned(session: Session, path: string, found: RecoveredRun, ending: Partial<Manifest>) {
   return endRun(await Claim.take(session, path, found.value, found.tag), ending);
 }
 
@@ -42,7 +42,7 @@ export const holderSchema = z.object({ manifest: z.string(), owner: z.string() }
  * Sees to it that the holder has either succeeded or never can, and gives its run's manifest. A later attempt at that
  * run may be under way, but must become the holder before it can decide.
  */
-export async function settleHolder(session: Session, holder: z.output<typeof holderSchema>) {
+export async function recoverHolder(session: Session, holder: z.output<typeof holderSchema>) {
   const path = holder.manifest;
   const found = await readManifest(session, path);
   if (!found) return undefined;
@@ -51,11 +51,11 @@ export async function settleHolder(session: Session, holder: z.output<typeof hol
   requireIdle(path, value);
   if (value.status === 'publishing') return rollForward(session, path, found);
   if (await swapDocument(session.storage, path, { ...value, lease: undefined }, tag)) return value;
-  throw new Outdated(`another attempt wrote ${path}`);
+  throw new ConflictError(`another attempt wrote ${path}`);
 }
 
 function requireIdle(path: string, { lease }: Manifest): void {
-  if (isLive(lease)) throw new Busy(path, new Date(lease.until), lease.execution);
+  if (isLive(lease)) throw new BusyError(path, new Date(lease.until), lease.execution);
 }
 
 async function rollForward(session: Session, path: string, { value, tag }: Stored<Manifest>): Promise<Manifest> {

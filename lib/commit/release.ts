@@ -2,12 +2,12 @@ import { ObjectGoneError } from '../storage/storage';
 import type { Claim } from './claim';
 import { failedBy, messageOf } from './failure';
 import type { Manifest } from './manifest';
-import { conclude } from './publish';
+import { finishRun } from './publish';
 import { attemptFolder } from './work-area';
 
 /** Ends a claimed run without reading a row. */
 export const endRun = (claim: Claim, ending: Partial<Manifest>): Promise<Manifest> =>
-  releasingOnFault(claim, () => conclude(claim, ending));
+  releasingOnFault(claim, () => finishRun(claim, ending));
 
 /** If `work` throws, gives up the claim so that nobody waits for it, and clears what it staged in vain. */
 export async function releasingOnFault<T>(claim: Claim, work: () => Promise<T>): Promise<T> {

@@ -16,7 +16,7 @@ export interface Session {
 }
 
 /** A live attempt is in the way. */
-export class Busy extends Error {
+export class BusyError extends Error {
   constructor(
     readonly manifestPath: string,
     readonly until: Date,
@@ -27,14 +27,14 @@ export class Busy extends Error {
 }
 
 /** The state that an attempt went by has changed: it must read it afresh. */
-export class Outdated extends Error {}
+export class ConflictError extends Error {}
 
 const LONGEST_PAUSE_MS = 1000;
 /** Far more than rivals cause. Only storage that refuses every conditional write comes to this. */
-const MOST_REFUSALS = 30;
+const MAX_REFUSALS = 30;
 
 /** Calls `step` again while it is `Outdated`, and for up to `patienceMs` while it is `Busy`. */
-export async function persist<T>(session: Session, patienceMs: number, step: () => Promise<T>): Promise<T> {
+export async function retryOnConflict<T>(session: Session, patienceMs: number, step: () => Promise<T>): Promise<T> {
   let waited = 0;
   let refusals = 0;
   for (let pause = 10; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
@@ -42,8 +42,8 @@ export async function persist<T>(session: Session, patienceMs: number, step: () 
     try {
       return await step();
     } catch (error) {
-      if (error instanceof Busy && waited < patienceMs) session.onWait?.(error.manifestPath);
-      else if (!(error instanceof Outdated) || ++refusals === MOST_REFUSALS) throw error;
+      if (error instanceof BusyError && waited < patienceMs) session.onWait?.(error.manifestPath);
+      else if (!(error instanceof ConflictError) || ++refusals === MAX_REFUSALS) throw error;
     }
     await sleep(pause * (0.5 + Math.random() / 2));
     waited += pause;

@@ -4,7 +4,7 @@ import { DataError, JobError, type Problem } from '../columns/errors';
 import { listInputs } from '../engine/read/list-inputs';
 import { pinnedReader } from '../engine/read/sources';
 import { type GivenParameters, type JobFile, locate, parseJobFile } from '../job/job-file';
-import { placeJob } from '../job/resolved-job';
+import { resolveJob } from '../job/resolved-job';
 import type { MapNode } from '../job/yaml/tree';
 import { ObjectGoneError, type Storage, StorageError } from '../storage/storage';
 import type { Answer, Question } from './protocol';
@@ -53,9 +53,9 @@ async function attempt(
 ): Promise<Answer> {
   const { storage, root, given } = setting;
   try {
-    const placed = placeJob(setting.withFlags(file), root, { ...given, now: new Date() });
-    const { job } = placed;
-    const { inputs: files, warnings } = await listInputs(storage, placed);
+    const resolved = resolveJob(setting.withFlags(file), root, { ...given, now: new Date() });
+    const { job } = resolved;
+    const { inputs: files, warnings } = await listInputs(storage, resolved);
     const read = pinnedReader(storage, files, signal);
     const preview = await previewJob({ job, files, read, after, rows: ROWS, signal });
     return {

@@ -3,7 +3,7 @@ import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type * as z from 'zod';
-import { MOST_FILE_BYTES } from '../job/yaml/tree';
+import { MAX_FILE_BYTES } from '../job/yaml/tree';
 
 export class HttpError extends Error {
   constructor(
@@ -17,7 +17,7 @@ export class HttpError extends Error {
 export const tooLarge = () => new HttpError(413, 'a job file is at most 1 MiB');
 
 /** Leaves room for JSON's escapes. */
-const MOST_BODY_BYTES = 3 * MOST_FILE_BYTES;
+const MAX_BODY_BYTES = 3 * MAX_FILE_BYTES;
 
 /** The method and the path below the token, as in `PUT /job`, for a request from the editor's own page. */
 export function routeOf({ method, url = '', headers, socket }: IncomingMessage, token: string): string {
@@ -35,7 +35,7 @@ export function routeOf({ method, url = '', headers, socket }: IncomingMessage, 
 export async function bodyOf<T>(request: IncomingMessage, schema: z.ZodType<T>): Promise<T> {
   const length = request.headers['content-length'];
   if (length === undefined) throw new HttpError(411, 'the request must state its length');
-  if (Number(length) > MOST_BODY_BYTES) throw tooLarge();
+  if (Number(length) > MAX_BODY_BYTES) throw tooLarge();
   const body = await text(request);
   try {
     return schema.parse(JSON.parse(body));

@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import * as z from 'zod';
 import { jobJsonSchema } from '../job/schema/json-schema';
-import { MOST_FILE_BYTES } from '../job/yaml/tree';
+import { MAX_FILE_BYTES } from '../job/yaml/tree';
 import { StorageError } from '../storage/storage';
 import { answer, type Setting } from './answer';
 import { readJob, saveJob } from './job-on-disk';
@@ -51,7 +51,7 @@ const saved = z.object({ text: z.string(), version: z.string() });
 const json = (value: object): Reply => ({ type: 'application/json', body: JSON.stringify(value) });
 
 function save(jobPath: string, given: Saved): Saved {
-  if (Buffer.byteLength(given.text) > MOST_FILE_BYTES) throw tooLarge();
+  if (Buffer.byteLength(given.text) > MAX_FILE_BYTES) throw tooLarge();
   const result = saveJob(jobPath, given);
   if (!result) throw new HttpError(CONFLICT, `${jobPath} has changed on disk`);
   return result;

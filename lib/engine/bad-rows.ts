@@ -1,8 +1,8 @@
-import { comparePlaces, type Place } from '../columns/batch';
+import { compareOrigins, type RowOrigin } from '../columns/batch';
 import { DataError } from '../columns/errors';
-import type { Fault } from '../columns/row-errors';
+import type { RowError } from '../columns/row-errors';
 
-export interface BadRow extends Fault, Place {
+export interface BadRow extends RowError, RowOrigin {
   readonly path: string;
   /** The row's text in its file or, for a row that a step made, its values. */
   readonly record: string;
@@ -32,10 +32,10 @@ export class BadRows {
   }
 
   /** With a `failure`, only the rows up to its line count. */
-  settle(failure?: DataError): void {
+  flush(failure?: DataError): void {
     if (this.waiting.length === 0) return;
     const { path, line = Number.POSITIVE_INFINITY } = failure?.location ?? {};
-    const rows = this.waiting.filter((row) => row.path !== path || row.line <= line).sort(comparePlaces);
+    const rows = this.waiting.filter((row) => row.path !== path || row.line <= line).sort(compareOrigins);
     this.waiting = [];
     for (const row of rows) this.policy(row);
   }

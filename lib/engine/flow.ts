@@ -2,9 +2,9 @@
 import { Batch } from '../columns/batch';
 import { Vector } from '../columns/vector';
 import type { ReadContext, Source } from '../formats/input-format';
-import type { FileTally } from '../plan/control-totals';
+import type { FileTotals } from '../plan/control-totals';
 import type { FilePlan } from '../plan/inputs';
-import type { Stage } from '../plan/steps';
+import type { BoundStep } from '../plan/steps';
 import type { Operator } from '../steps/step';
 import type { PlannedFile } from './read/inspect';
 import type { RunState } from './run-state';
@@ -16,8 +16,8 @@ export const BATCH_BYTES = 1 << 20;
 export class Chain implements Operator {
   private readonly operators: Operator[];
 
-  constructor(stages: readonly Stage[], state: RunState) {
-    this.operators = stages.map((stage) => stage.start(state.contextFor(stage.input, stage.label)));
+  constructor(steps: readonly BoundStep[], state: RunState) {
+    this.operators = steps.map((step) => step.start(state.contextFor(step.input, step.label)));
   }
 
   *push(batch: Batch, from = 0): Generator<Batch> {
@@ -49,11 +49,11 @@ export async function* readFile(
   batchBytes: number,
 ): AsyncGenerator<Batch> {
   const { heap, job } = state;
-  const tally: FileTally = piece?.tally ?? { rows: 0, skipped: 0, totals: [] };
+  const totals: FileTotals = piece?.totals ?? { rows: 0, skipped: 0, sums: [] };
   const countRows = (rows: number) => {
-    tally.rows += rows;
+    totals.rows += rows;
     state.rows.read += rows;
-    state.inputRows[file] = tally.rows;
+    state.inputRows[file] = totals.rows;
   };
   const context: ReadContext = {
     heap,
@@ -65,13 +65,13 @@ export async function* readFile(
       state.badRows.add({ file, line, path: source.path, record, ...fault });
     },
     countSkipped(lines) {
-      tally.skipped += lines;
+      totals.skipped += lines;
       state.rows.skipped += lines;
     },
     span: piece?.span,
-    checkTrailer: piece?.checkTrailer ?? ((trailer) => controlTotals.verify(trailer, tally, source.path)),
+    checkTrailer: piece?.checkTrailer ?? ((trailer) => controlTotals.verify(trailer, totals, source.path)),
   };
-  for await (const { rows, vectors, places, records } of format.read(source, layout, input, context)) {
+  for await (const { rows, vectors, origins, records } of format.read(source, layout, input, context)) {
     countRows(rows);
     const constants = input.leader?.fields.map(({ group }) => Vector.repeat(heap, rows, leader[group] ?? null)) ?? [];
     // Only the rejects file needs a row's text, and a step that holds rows back would have to keep it.
@@ -79,10 +79,10 @@ export async function* readFile(
       heap,
       rows,
       [...vectors, ...constants],
-      places,
+      origins,
       job.onError === 'reject' ? records : undefined,
     );
-    if (rows > 0) tally.totals = controlTotals.add(tally.totals, batch);
+    if (rows > 0) totals.sums = controlTotals.add(totals.sums, batch);
     yield batch;
   }
 }

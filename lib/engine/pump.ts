@@ -32,7 +32,7 @@ export class Pump {
     private readonly state: RunState,
     private readonly writer: RowSink,
   ) {
-    this.steps = new Chain(plan.stages, state);
+    this.steps = new Chain(plan.steps, state);
     this.renderer = new RowRenderer(plan.output, state.contextFor(plan.output.input));
   }
 
@@ -43,7 +43,7 @@ export class Pump {
       for (const [index, file] of this.plan.files.entries()) {
         const source = sources.source(index);
         if (!file.plan) continue;
-        const own = new Chain(file.plan.stages, state);
+        const own = new Chain(file.plan.steps, state);
         for await (const batch of readFile(file, file.plan, source, index, state, request.batchBytes ?? BATCH_BYTES)) {
           for (const rows of own.push(batch)) await this.write(this.steps.push(rows));
           await this.checkpoint();
@@ -62,7 +62,7 @@ export class Pump {
       await this.write([rows]);
       await this.checkpoint();
     }
-    state.badRows.settle();
+    state.badRows.flush();
     await this.writer.end();
   }
 
@@ -72,7 +72,7 @@ export class Pump {
 
   private async checkpoint(): Promise<void> {
     const { request, state } = this;
-    state.badRows.settle();
+    state.badRows.flush();
     if (Date.now() >= this.nextPause) {
       request.onRead?.(this.bytesRead);
       await setImmediate();

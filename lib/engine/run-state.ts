@@ -1,7 +1,7 @@
 import type { Batch } from '../columns/batch';
 import type { Column } from '../columns/column';
 import { DataError, quote } from '../columns/errors';
-import { type Fault, Faults } from '../columns/row-errors';
+import { type RowError, RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
 import type { Job } from '../job/schema/job';
 import { Heap } from '../kernels/heap';
@@ -44,32 +44,32 @@ export class RunState {
     return this.files[file]?.path ?? '';
   }
 
-  /** For a stage whose input has these columns. */
+  /** For a step whose input has these columns. */
   contextFor(input: readonly Column[], label?: string): StepContext {
-    const labelled = ({ column, reason }: Fault): Fault => ({
+    const labelled = ({ column, reason }: RowError): RowError => ({
       column,
       reason: label ? `${reason} (in the step ${quote(label)})` : reason,
     });
     return {
       ...this.spill,
       recordBytes: this.job.limits.recordBytes,
-      dropBadRows: (batch, faults, result = batch) => {
-        if (faults.byRow.size === 0) return result;
+      dropBadRows: (batch, errors, result = batch) => {
+        if (errors.byRow.size === 0) return result;
         const records = batch.records ?? valuesAsRecords(batch, input);
-        for (const [row, fault] of faults.byRow) {
-          const place = batch.place(row);
+        for (const [row, fault] of errors.byRow) {
+          const place = batch.origin(row);
           this.badRows.add({ ...place, ...labelled(fault), path: this.pathOf(place.file), record: records.text(row) });
         }
-        return result.where((row) => !faults.byRow.has(row));
+        return result.where((row) => !errors.byRow.has(row));
       },
       failure: (batch, row, fault) => {
-        const { file, line } = batch.place(row);
+        const { file, line } = batch.origin(row);
         return new DataError(labelled(fault).reason, { path: this.pathOf(file), line, column: fault.column });
       },
       countFiltered: (rows) => {
         this.rows.filtered += rows;
       },
-      tally: (text, count) => this.warnings.tally(text, count),
+      countWarning: (text, count) => this.warnings.count(text, count),
       pathOf: (file) => this.pathOf(file),
     };
   }
@@ -81,6 +81,6 @@ export class RunState {
 
 /** As a CSV line, with no masks: a mask may be the very thing that the row failed. */
 function valuesAsRecords(batch: Batch, columns: readonly Column[]): Vector {
-  const texts = columns.map(({ name, type }, index) => planText({ name, type })(batch.vector(index), new Faults()));
+  const texts = columns.map(({ name, type }, index) => planText({ name, type })(batch.vector(index), new RowErrors()));
   return join(batch.heap, batch.rows, texts, { separator: ',', enclosure: '"' });
 }

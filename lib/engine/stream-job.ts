@@ -62,7 +62,7 @@ export function firstFailure(error: unknown, state: RunState): JobError | DataEr
   if (error instanceof OutOfMemoryError) return new DataError(error.message);
   if (!(error instanceof DataError)) throw error;
   try {
-    state.badRows.settle(error);
+    state.badRows.flush(error);
     return error;
   } catch (earlier) {
     if (earlier instanceof DataError) return earlier;

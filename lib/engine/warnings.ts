@@ -6,7 +6,7 @@ export class Warnings {
   readonly counts = new Map<string, number>();
   private readonly files = new Map<string, { paths: string[]; count: number }>();
 
-  tally(text: string, count: number): void {
+  count(text: string, count: number): void {
     if (count > 0) this.counts.set(text, (this.counts.get(text) ?? 0) + count);
   }
 

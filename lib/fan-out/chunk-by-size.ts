@@ -1,5 +1,5 @@
 /** Consecutive items in lots of at most so many bytes and items. A larger item is a lot by itself. */
-export function inLots<T extends { readonly bytes: number }>(
+export function chunkBySize<T extends { readonly bytes: number }>(
   items: readonly T[],
   mostBytes: number,
   mostItems: number,

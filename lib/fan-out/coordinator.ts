@@ -6,20 +6,24 @@ import { RunState } from '../engine/run-state';
 import { firstFailure, writtenColumns } from '../engine/stream-job';
 import { assembleParts } from './assemble/assemble-parts';
 import { cutParts } from './cut/cut-parts';
+import { type FanOutContext, readerIn } from './rounds/context';
 import { type Rounds, round } from './rounds/rounds';
 import { errorOf } from './rounds/stored-failure';
-import { readerIn, type Workplace } from './rounds/workplace';
 import { divide } from './shard/divide';
-import { addCounts, earlier, outcomeOf, placeOf } from './shard/outcome';
+import { addCounts, combineShards, earlier, originOfFailure } from './shard/outcome';
 import { runShards } from './shard/run-shards';
 import type { Sizes } from './sizing';
 import { type Surveyed, surveyedFiles } from './survey/inspect-task';
 import { surveyFiles } from './survey/survey-files';
-import { exemplarsOf } from './survey/worker-plan';
+import { schemaFilesOf } from './survey/worker-plan';
 
-/** Gives what `streamJob` would, and stages the same files. */
-export async function* shardJob(place: Workplace, files: readonly InputFile[], sizes: Sizes): Rounds<StreamResult> {
-  const { job } = place;
+/** Gives what `streamJob` would, and steps the same files. */
+export async function* shardJob(
+  context: FanOutContext,
+  files: readonly InputFile[],
+  sizes: Sizes,
+): Rounds<StreamResult> {
+  const { job } = context;
   const surveys = yield* surveyFiles(job, files, sizes.shardBytes);
 
   const state = new RunState(job, files, failOnBadRow);
@@ -28,7 +32,7 @@ export async function* shardJob(place: Workplace, files: readonly InputFile[], s
   let failure: Error | undefined;
   try {
     plan = await planRun(
-      { job, files, read: readerIn(place), inspected: surveyedFiles(surveys) },
+      { job, files, read: readerIn(context), inspected: surveyedFiles(surveys) },
       state.heap,
       state.warnings,
     );
@@ -54,9 +58,9 @@ async function* stageParts(
   sizes: Sizes,
 ): Rounds<WrittenPart[]> {
   const { job } = state;
-  const planned = { exemplars: exemplarsOf(plan.files) };
+  const planned = { schemaFiles: schemaFilesOf(plan.files) };
   const verified = yield* runShards(plan, planned, divide(job, files, sizes.shardBytes), sizes);
-  const { reached, ...read } = outcomeOf(verified, plan.files);
+  const { reached, ...read } = combineShards(verified, plan.files);
   addCounts(reached, state.rows, state.inputRows, state.warnings);
 
   const staged = reached.flatMap(({ report, shift }) => (report.staged ? [{ ...report.staged, shift }] : []));
@@ -64,7 +68,7 @@ async function* stageParts(
   const failure = cuts.failure ? earlier(cuts.failure, read.failure) : read.failure;
 
   const sources = reached.flatMap(({ report, shift }) => (report.rejects ? [{ rejects: report.rejects, shift }] : []));
-  const until = failure && (read.early || failure === cuts.failure) ? placeOf(failure) : undefined;
+  const until = failure && (read.early || failure === cuts.failure) ? originOfFailure(failure) : undefined;
   const [rejects] = yield* round('rejects', sources.length > 0 ? [{ sources, until }] : []);
   state.rows.rejected = rejects?.count ?? 0;
   const first = rejects?.failure ?? failure;

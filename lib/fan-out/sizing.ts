@@ -51,7 +51,7 @@ const needingAll = (steps: readonly JobStep[]) => steps.find((step) => needOf(st
 const grouping = (steps: readonly JobStep[]) => steps.filter((step) => needOf(step) === 'neighbours');
 
 /** Why the rows of these steps must all pass through one function. */
-function tieIn(steps: readonly JobStep[]): string | undefined {
+function whyStepsUnsplittable(steps: readonly JobStep[]): string | undefined {
   const step = needingAll(steps);
   if (step?.name === 'sort') return 'sort needs all rows in one place';
   if (step) return `${step.name} needs all rows in one place, unless it has by and sorted: true`;
@@ -59,15 +59,15 @@ function tieIn(steps: readonly JobStep[]): string | undefined {
 }
 
 /** An edge can be moved to the start of a group only if no earlier step holds rows back. */
-function tieOfJob({ inputs, steps }: Job): string | undefined {
+function whyUnsplittable({ inputs, steps }: Job): string | undefined {
   const paths = grouping(steps).length > 0 ? inputs.map((input) => [...input.steps, ...steps]) : [steps];
-  return paths.map(tieIn).find((tie) => tie !== undefined);
+  return paths.map(whyStepsUnsplittable).find((tie) => tie !== undefined);
 }
 
 /** Why a file must be read by one function. */
-export function tieOfFile(job: Job, file: InputFile): string | undefined {
+export function whyFileUnsplittable(job: Job, file: InputFile): string | undefined {
   const input = inputOf(job, file);
-  if (isParquet(input, file) || isPlain(file.path, input.encoding)) return tieIn(input.steps);
+  if (isParquet(input, file) || isPlain(file.path, input.encoding)) return whyStepsUnsplittable(input.steps);
   return isPacked(file.path) ? 'a gzip file can only be read from its start' : 'only UTF-8 text is read in ranges';
 }
 
@@ -85,8 +85,8 @@ export function fansOut(job: Job, files: readonly InputFile[], capacity: Capacit
   const requireFit = (tied: readonly InputFile[], tie: string, steps: readonly JobStep[], path?: string) => {
     const bytes = total(tied, (file) => textBytes(job, file));
     const refuse = (limit: string) => {
-      const mend = 'deliver it in smaller pieces, or run the job with catena run on a machine';
-      return new Refusal(`about ${gibibytes(bytes)} of text cannot be divided, since ${tie}, and ${limit}; ${mend}`, {
+      const hint = 'deliver it in smaller pieces, or run the job with catena run on a machine';
+      return new Refusal(`about ${gibibytes(bytes)} of text cannot be divided, since ${tie}, and ${limit}; ${hint}`, {
         path,
       });
     };
@@ -94,10 +94,10 @@ export function fansOut(job: Job, files: readonly InputFile[], capacity: Capacit
     if (spillsAll(steps) && bytes > diskBytes) throw refuse(`one function's disk holds ${gibibytes(diskBytes)}`);
   };
 
-  const tie = tieOfJob(job);
+  const tie = whyUnsplittable(job);
   if (tie) requireFit(files, tie, job.inputs.some(({ steps }) => steps.length > 0) ? [] : job.steps);
   const tied = files.filter((file) => {
-    const own = tieOfFile(job, file);
+    const own = whyFileUnsplittable(job, file);
     if (own) requireFit([file], own, inputOf(job, file).steps, file.path);
     return own;
   });

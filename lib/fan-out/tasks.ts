@@ -4,12 +4,12 @@ import { assembleTask, packTask } from './assemble/assemble-task';
 import { joinTask } from './assemble/join-task';
 import { rejectsTask } from './assemble/rejects-task';
 import { cutTask } from './cut/cut-task';
-import type { Worker } from './rounds/workplace';
+import type { TaskContext } from './rounds/context';
 import { shardTask } from './shard/shard-task';
 import { inspectTask } from './survey/inspect-task';
 import { namesTask } from './survey/names-task';
 
-/** All that a worker can be asked to do. Tasks and results are plain JSON. */
+/** All that a context can be asked to do. Tasks and results are plain JSON. */
 export const TASKS = {
   names: namesTask,
   inspect: inspectTask,
@@ -27,7 +27,7 @@ export type TaskOf<Kind extends TaskKind> = Parameters<(typeof TASKS)[Kind]>[0];
 export type ResultOf<Kind extends TaskKind> = Awaited<ReturnType<(typeof TASKS)[Kind]>>;
 
 /** Publishes some of a decided run's parts. One that an earlier try put in place is not copied, and announced, again. */
-export async function moveTask(moves: readonly Move[], { storage }: Worker): Promise<number> {
+export async function moveTask(moves: readonly Move[], { storage }: TaskContext): Promise<number> {
   await pMap(moves, (move) => storage.move({ ...move, resumed: true }), { concurrency: REQUESTS_AT_ONCE });
   return moves.length;
 }

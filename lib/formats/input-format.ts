@@ -1,6 +1,6 @@
 import type { Batch } from '../columns/batch';
 import type { Column, FormatOptions } from '../columns/column';
-import type { Fault } from '../columns/row-errors';
+import type { RowError } from '../columns/row-errors';
 import type { Heap } from '../kernels/heap';
 
 /** `end` is excluded. */
@@ -106,7 +106,7 @@ export interface ReadContext extends Pick<InspectContext, 'turn'> {
   /** The whole file unless given. */
   readonly span?: Span;
   /** A record that cannot become a row. */
-  badRecord(line: number, record: string, fault: Fault): void;
+  badRecord(line: number, record: string, fault: RowError): void;
   countSkipped(lines: number): void;
   /** Called after the last batch, if the input has a trailer. */
   checkTrailer(trailer: Trailer): void;
@@ -121,7 +121,7 @@ export interface InputFormat<Layout = unknown> {
   /** For a format whose columns only the whole file tells: those of one span, in first-seen order. */
   namesIn?(source: Source, options: ReadOptions, context: InspectContext, span: Span): Promise<readonly string[]>;
   /** The offsets that divide a file into spans of about `bytes` of text; none if it must be read from the top. */
-  edges?(source: Source, layout: Layout, options: ReadOptions, bytes: number): number[] | Promise<number[]>;
+  splitOffsets?(source: Source, layout: Layout, options: ReadOptions, bytes: number): number[] | Promise<number[]>;
   /** Rewinds scratch memory after each batch. A batch may be empty. */
   read(source: Source, layout: Layout, options: ReadOptions, context: ReadContext): AsyncIterable<Batch>;
 }

@@ -14,7 +14,7 @@ export interface WriteOptions extends LineStyle {
 }
 
 /** Turns the rows of one part into the bytes to store. A returned chunk is valid until the next is pulled. */
-export interface Packer {
+export interface Encoder {
   /** The chunk is cut anywhere, and valid until the result has been consumed. */
   push(chunk: Uint8Array): AsyncIterable<Uint8Array>;
   end(): AsyncIterable<Uint8Array>;
@@ -31,7 +31,7 @@ export interface RowWriter {
   /** The header or footer, with no line ending. */
   names?(heap: Heap): string;
   /** For a format that does not store its rows as they are written. It then applies `compression` itself. */
-  pack?(): Packer;
+  encoder?(): Encoder;
 }
 
 /** Throws a `JobError`, with paths that start at the output's keys, if these do not suit the columns. */

@@ -14,7 +14,7 @@ export interface JobFile {
   readonly problems: readonly Problem[];
 }
 
-export interface ResolvedJob {
+export interface FilledJob {
   readonly job: Job;
   /** Every parameter and date, as JSON. Given back as `values`, they pin the same job. */
   readonly params: Record<string, unknown>;
@@ -29,7 +29,7 @@ export function parseJobFile(text: string): JobFile {
 }
 
 /** Fills in the parameters and checks the job. Throws one `JobError` with every problem, each with its line. */
-export function resolveJob(file: JobFile, { now, ...given }: GivenParameters & { readonly now: Date }): ResolvedJob {
+export function fillInJob(file: JobFile, { now, ...given }: GivenParameters & { readonly now: Date }): FilledJob {
   const { job, scope, missing, problems } = resolve(file.root, given, now);
   const all = [...file.problems, ...missing.map(missingParameter), ...problems];
   if (!job || all.length > 0) throw locate(file, new JobError(all));

@@ -28,7 +28,7 @@ export type JobOutline = z.output<typeof outlineSchema>;
 
 /**
  * Checks all of a job that does not hang on a required parameter which an upload will inject.
- * Throws a `JobError`, as `resolveJob` does.
+ * Throws a `JobError`, as `fillInJob` does.
  */
 export function outlineJob(file: JobFile, given: GivenParameters = {}): JobOutline {
   const { scope, body, dates, triggers, missing, problems } = resolve(file.root, given, new Date());

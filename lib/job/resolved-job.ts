@@ -1,28 +1,28 @@
 import { JobError } from '../columns/errors';
-import { type GivenParameters, type JobFile, locate, type ResolvedJob, resolveJob } from './job-file';
+import { type FilledJob, fillInJob, type GivenParameters, type JobFile, locate } from './job-file';
 import { type JobOutline, outlineJob, VARIES } from './outline';
 import { type JobFolders, jobFolders } from './paths/paths';
 
 /** Where a job reads and writes in one run. Unlike the job itself, it needs no injected parameter. */
-export interface JobPlaces {
+export interface JobLocations {
   readonly root: string;
   readonly outline: JobOutline;
   /** With `VARIES` for each date, so it stands for the output of every day. */
   readonly anyDay: JobOutline['output'];
   readonly folders: JobFolders;
   /** For what outlives a run, which must stay in one place even if manifests go by date. */
-  readonly lasting: JobFolders;
+  readonly undatedFolders: JobFolders;
 }
 
 /** A job with its parameters filled in, and a root for its paths. */
-export interface PlacedJob extends ResolvedJob, JobPlaces {
+export interface ResolvedJob extends FilledJob, JobLocations {
   readonly file: JobFile;
 }
 
-export function placesOf(root: string, outline: JobOutline, anyDay: JobOutline['output']): JobPlaces {
+export function locationsOf(root: string, outline: JobOutline, anyDay: JobOutline['output']): JobLocations {
   const undated = { ...anyDay, manifests: anyDay.manifests.replaceAll(VARIES, '_') };
-  const lasting = jobFolders(root, { name: outline.name, output: undated });
-  return { root, outline, anyDay, folders: jobFolders(root, outline), lasting };
+  const undatedFolders = jobFolders(root, { name: outline.name, output: undated });
+  return { root, outline, anyDay, folders: jobFolders(root, outline), undatedFolders };
 }
 
 function dateNames({ root }: JobFile): string[] {
@@ -31,16 +31,16 @@ function dateNames({ root }: JobFile): string[] {
 }
 
 /** `root` is an absolute folder or an `s3://` URL. Throws a `JobError` with all of the job's problems. */
-export function placeJob(file: JobFile, root: string, given: GivenParameters & { readonly now: Date }): PlacedJob {
-  const { job, params } = resolveJob(file, given);
+export function resolveJob(file: JobFile, root: string, given: GivenParameters & { readonly now: Date }): ResolvedJob {
+  const { job, params } = fillInJob(file, given);
   const dates = dateNames(file);
   const values = Object.fromEntries(Object.entries(params).filter(([name]) => !dates.includes(name)));
   const anyDay = dates.length > 0 ? outlineJob(file, { values }).output : job.output;
-  return { file, job, params, ...placesOf(root, job, anyDay) };
+  return { file, job, params, ...locationsOf(root, job, anyDay) };
 }
 
-export const manifestPath = ({ folders }: JobPlaces, run: string): string => `${folders.runs}${run}.json`;
+export const manifestPath = ({ folders }: JobLocations, run: string): string => `${folders.runs}${run}.json`;
 
 /** The planner knows a problem's option, but only the file knows its line. */
-export const located = ({ file }: Pick<PlacedJob, 'file'>, error: Error): Error =>
+export const located = ({ file }: Pick<ResolvedJob, 'file'>, error: Error): Error =>
   error instanceof JobError ? locate(file, error) : error;

@@ -4,9 +4,9 @@ import { PassThrough } from 'node:stream';
 import { DataError, JobError } from '../columns/errors';
 import { parseJobFile } from '../job/job-file';
 import { resolvePath } from '../job/paths/paths';
-import { type PlacedJob, placeJob } from '../job/resolved-job';
+import { type ResolvedJob, resolveJob } from '../job/resolved-job';
 import { pipeJob } from '../run/pipe-job';
-import { runJob as runPlacedJob } from '../run/run-job';
+import { runJob as runResolvedJob } from '../run/run-job';
 import { openStorage } from '../storage/open-storage';
 import { ObjectGoneError, StorageError } from '../storage/storage';
 import {
@@ -27,7 +27,7 @@ import {
 export async function runJob(job: string | JobDefinition, options: RunOptions = {}): Promise<RunResult> {
   let manifest: Manifest | undefined;
   try {
-    const result = await runPlacedJob(openStorage(), await place(job, options), options);
+    const result = await runResolvedJob(openStorage(), await place(job, options), options);
     const { failure, error, status } = result.manifest;
     manifest = result.manifest;
     if (result.fault !== undefined) throw result.fault;
@@ -83,9 +83,12 @@ async function pipeInto(output: PassThrough, job: string | JobDefinition, option
   return { rows, columns, warnings, rejects: lines.map((line) => JSON.parse(line)) };
 }
 
-async function place(job: string | JobDefinition, { root, params }: JobOptions): Promise<PlacedJob> {
+async function place(job: string | JobDefinition, { root, params }: JobOptions): Promise<ResolvedJob> {
   const [text, folder] = typeof job === 'string' ? [await readJobFile(job), dirname(job)] : [JSON.stringify(job), '.'];
-  return placeJob(parseJobFile(text), resolvePath(process.cwd(), root ?? folder), { values: params, now: new Date() });
+  return resolveJob(parseJobFile(text), resolvePath(process.cwd(), root ?? folder), {
+    values: params,
+    now: new Date(),
+  });
 }
 
 async function readJobFile(path: string): Promise<string> {

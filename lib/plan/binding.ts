@@ -2,14 +2,14 @@
 import { type Column, stringColumn } from '../columns/column';
 import { DataError, type DataLocation, planEach, quote } from '../columns/errors';
 import { firstDuplicate, listNames, NameIndex } from '../columns/names';
-import { Faults } from '../columns/row-errors';
+import { RowErrors } from '../columns/row-errors';
 import { Vector } from '../columns/vector';
 import type { InputField, InputOptions } from '../job/schema/job';
 import { eachBatch } from '../steps/step';
 import type { Convert } from '../values/convert/conversion';
 import { planField } from '../values/convert/field';
 import { nullIf, replaceNulls, trim } from '../values/text/text';
-import type { Stage } from './steps';
+import type { BoundStep } from './steps';
 
 export interface Bound {
   /** The file's column; none for an optional field that the file lacks. */
@@ -97,28 +97,28 @@ function planInputField(source: Column, field: InputField): Omit<Bound, 'index'>
   const withNulls = (text: Vector) => nullTexts.reduce(nullIf, text);
   return {
     column,
-    convert(vector, faults) {
+    convert(vector, errors) {
       const text = withNulls(vector);
-      return convert(sides === 'none' ? text : replaceNulls(text, '', withNulls(trim(text, sides))), faults);
+      return convert(sides === 'none' ? text : replaceNulls(text, '', withNulls(trim(text, sides))), errors);
     },
   };
 }
 
-/** The stage that picks and converts columns, for the fields of an input as for `cat`. */
-export function bindingStage(input: readonly Column[], bound: readonly Bound[]): Stage {
+/** The step that picks and converts columns, for the fields of an input as for `cat`. */
+export function bindingStep(input: readonly Column[], bound: readonly Bound[]): BoundStep {
   return {
     input,
     columns: bound.map(({ column }) => column),
     start: (context) =>
       eachBatch((batch) => {
-        const faults = new Faults();
+        const errors = new RowErrors();
         let nulls: Vector | undefined;
         const vectors = bound.map(({ index, convert }) => {
-          if (index !== undefined) return convert?.(batch.vector(index), faults) ?? batch.vector(index);
+          if (index !== undefined) return convert?.(batch.vector(index), errors) ?? batch.vector(index);
           nulls ??= Vector.repeat(batch.heap, batch.rows, null);
           return nulls;
         });
-        return context.dropBadRows(batch, faults, batch.with(vectors));
+        return context.dropBadRows(batch, errors, batch.with(vectors));
       }),
   };
 }

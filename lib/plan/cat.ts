@@ -4,8 +4,8 @@ import { DataError, quote } from '../columns/errors';
 import { listNames, NameIndex } from '../columns/names';
 import type { CatOptions } from '../job/schema/job';
 import { planWidening } from '../values/convert/conversion';
-import { bindingStage } from './binding';
-import type { Stage } from './steps';
+import { bindingStep } from './binding';
+import type { BoundStep } from './steps';
 
 /** The columns of one or more files, and the path of the first. */
 export interface CatSource {
@@ -24,14 +24,14 @@ const typeIn = (source: CatSource, { indexes }: Merged): ColumnType =>
 
 const typesOf = (merged: Merged): ColumnType[] => Array.from(merged.indexes.keys(), (source) => typeIn(source, merged));
 
-/** Returns the stream's columns, and for each source the stage that leads to them. */
-export function planCat(sources: readonly CatSource[], options: CatOptions): { columns: Column[]; stages: Stage[] } {
+/** Returns the stream's columns, and for each source the step that leads to them. */
+export function planCat(sources: readonly CatSource[], options: CatOptions): { columns: Column[]; steps: BoundStep[] } {
   const all = mergeNames(sources);
   if (options.mode === 'exact') requireSameColumns(sources, all);
   const kept = options.mode === 'intersection' ? commonColumns(sources, all) : all;
   requireFittingTypes(kept, options);
   const columns = kept.map(mergeTypes);
-  const stages = sources.map((source) => {
+  const steps = sources.map((source) => {
     const bound = columns.map((column, position) => {
       const index = kept[position]?.indexes.get(source);
       return {
@@ -40,9 +40,9 @@ export function planCat(sources: readonly CatSource[], options: CatOptions): { c
         convert: index === undefined ? undefined : planWidening(source.columns[index] as Column, column),
       };
     });
-    return bindingStage(source.columns, bound);
+    return bindingStep(source.columns, bound);
   });
-  return { columns, stages };
+  return { columns, steps };
 }
 
 /** Every column in first-seen order. Exact matches are settled first, so that `ID` and `id` in one file stay apart. */
@@ -72,8 +72,8 @@ function requireSameColumns([first, ...others]: readonly CatSource[], all: reado
       extra.length > 0 && `also has ${listNames(extra)}`,
       missing.length > 0 && `lacks ${listNames(missing)}`,
     ];
-    const mend = 'set cat.mode to union or intersection, or align the names with aliases';
-    throw new DataError(`compared with ${first.path}, it ${differences.filter(Boolean).join(' and ')}; ${mend}`, {
+    const hint = 'set cat.mode to union or intersection, or align the names with aliases';
+    throw new DataError(`compared with ${first.path}, it ${differences.filter(Boolean).join(' and ')}; ${hint}`, {
       path: other.path,
     });
   }
@@ -105,7 +105,7 @@ function clashingSource(merged: Merged, { typeConversion }: CatOptions): CatSour
   });
 }
 
-/** Names every column that clashes in one file, so that a single run shows all there is to mend in it. */
+/** Names every column that clashes in one file, so that a single run shows all there is to hint in it. */
 function requireFittingTypes(kept: readonly Merged[], options: CatOptions): void {
   const clashing = kept.map((merged) => clashingSource(merged, options));
   const source = clashing.find((found) => found !== undefined);
@@ -116,8 +116,8 @@ function requireFittingTypes(kept: readonly Merged[], options: CatOptions): void
     return `${quote(merged.first.name)} is ${typeIn(source, merged)} here, but ${merged.first.type} in ${origin?.path}`;
   });
   const conversion = clashes.every((merged) => typesOf(merged).every(isNumeric)) ? 'numeric' : 'unrestricted';
-  const mend = `declare one type in both inputs, or set cat.typeConversion to ${conversion}`;
-  throw new DataError([...differences, mend].join('; '), { path: source.path });
+  const hint = `declare one type in both inputs, or set cat.typeConversion to ${conversion}`;
+  throw new DataError([...differences, hint].join('; '), { path: source.path });
 }
 
 function mergeTypes(merged: Merged): Column {

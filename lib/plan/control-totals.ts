@@ -3,7 +3,7 @@ import type { Batch } from '../columns/batch';
 import { type Column, isNumeric } from '../columns/column';
 import { DataError, JobError, quote, within } from '../columns/errors';
 import { columnFinder } from '../columns/names';
-import { BadValue, Faults } from '../columns/row-errors';
+import { BadValue, RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
 import type { Trailer } from '../formats/input-format';
 import type { InputOptions } from '../job/schema/job';
@@ -19,11 +19,11 @@ interface ControlSum {
 }
 
 /** What has been read of one file. */
-export interface FileTally {
+export interface FileTotals {
   rows: number;
   skipped: number;
   /** One for each of the trailer's sums. */
-  totals: readonly Decimal[];
+  sums: readonly Decimal[];
 }
 
 export class ControlTotals {
@@ -41,11 +41,11 @@ export class ControlTotals {
   }
 
   /** Takes the file's own columns, so that a row that is bad for another reason still counts. */
-  add(totals: readonly Decimal[], batch: Batch): Decimal[] {
-    return this.sums.map((controlSum, index) => addDecimals(totals[index] ?? ZERO, controlSum.totalOf(batch)));
+  add(sums: readonly Decimal[], batch: Batch): Decimal[] {
+    return this.sums.map((controlSum, index) => addDecimals(sums[index] ?? ZERO, controlSum.totalOf(batch)));
   }
 
-  verify({ line, captures, otherLines }: Trailer, tally: FileTally, path: string): void {
+  verify({ line, captures, otherLines }: Trailer, totals: FileTotals, path: string): void {
     const { count, counts } = this.input.trailer ?? {};
     const compare = (what: string, group: number, actual: Decimal, column?: Column) => {
       const text = captures[group] ?? '';
@@ -55,10 +55,10 @@ export class ControlTotals {
       const reason = `the trailer gives ${what} as ${given}, but in the file it is ${decimalText(actual)}; the file is incomplete or was changed`;
       throw new DataError(reason, { path, line });
     };
-    const counted = counts === 'lines' ? tally.rows + tally.skipped + otherLines : tally.rows;
+    const counted = counts === 'lines' ? totals.rows + totals.skipped + otherLines : totals.rows;
     if (count !== undefined) compare(`the count of ${counts}`, count, parseDecimal(String(counted)));
     this.sums.forEach(({ group, column }, index) => {
-      compare(`the total of ${quote(column.name)}`, group, tally.totals[index] ?? ZERO, column);
+      compare(`the total of ${quote(column.name)}`, group, totals.sums[index] ?? ZERO, column);
     });
   }
 }
@@ -69,9 +69,9 @@ function planSum({ index, column, convert }: Bound, group: number): ControlSum {
   }
   const exact = planConversion(column, { type: 'decimal' });
   // Bad values are the field's to report. Here they are nulls, and the total is then likely not to match.
-  const decimals = (vector: Vector, faults = new Faults()) => {
-    const values = convert?.(vector, faults) ?? vector;
-    return exact.convert?.(values, faults) ?? values;
+  const decimals = (vector: Vector, errors = new RowErrors()) => {
+    const values = convert?.(vector, errors) ?? vector;
+    return exact.convert?.(values, errors) ?? values;
   };
   return {
     group,

@@ -7,7 +7,7 @@ import type { Charset } from '../values/text/charset';
 import type { SummaryLine } from './summary-line';
 
 /** What some consecutive rows amount to. */
-export interface Tally {
+export interface PartTotals {
   readonly rows: number;
   readonly bytes: number;
   readonly sums: readonly Decimal[];
@@ -58,11 +58,11 @@ export class Frame {
     return Buffer.concat([this.bom, this.summary('leader', index, { rows: 0, bytes: 0, sums: [] }), this.header]);
   }
 
-  closing(index: number, tally: Tally): Buffer {
-    return Buffer.concat([this.footer, this.summary('trailer', index, tally)]);
+  closing(index: number, totals: PartTotals): Buffer {
+    return Buffer.concat([this.footer, this.summary('trailer', index, totals)]);
   }
 
-  summary(kind: 'leader' | 'trailer', index: number, { rows, sums }: Tally): Buffer {
+  summary(kind: 'leader' | 'trailer', index: number, { rows, sums }: PartTotals): Buffer {
     const text = this.lines[kind]?.({ part: index + 1, rows, lines: rows + framingLines(this.options), sums });
     if (text === undefined) return Buffer.alloc(0);
     const refusal = this.charset?.refusal(text);

@@ -5,10 +5,10 @@ import { listNames, looseName } from '../columns/names';
 import type { Inspection } from '../formats/input-format';
 import type { InputOptions, Job } from '../job/schema/job';
 import { stepOf } from '../job/schema/steps';
-import { bindColumns, bindingStage, leaderColumns, spellingsOf } from './binding';
+import { bindColumns, bindingStep, leaderColumns, spellingsOf } from './binding';
 import { planCat } from './cat';
 import { ControlTotals } from './control-totals';
-import { columnsAfter, planSteps, requireColumnsWithinLimit, type Stage } from './steps';
+import { type BoundStep, columnsAfter, planSteps, requireColumnsWithinLimit } from './steps';
 
 /** How the rows of every file with the same input and the same columns reach the stream. */
 export interface FilePlan {
@@ -16,7 +16,7 @@ export interface FilePlan {
   /** The first such file. */
   readonly path: string;
   /** The input's fields, its own steps and, once all files are known, `cat`. */
-  readonly stages: Stage[];
+  readonly steps: BoundStep[];
   readonly controlTotals: ControlTotals;
   readonly warning?: string;
 }
@@ -59,16 +59,16 @@ export class InputPlanner {
   /** Joins the files, and returns the stream's columns. */
   finish(): Column[] {
     const plans = [...this.plans.values()];
-    const sources = plans.map(({ path, stages }) => ({ path, columns: columnsAfter(stages, []) }));
-    const { columns, stages } = planCat(sources, this.job.cat);
+    const sources = plans.map(({ path, steps }) => ({ path, columns: columnsAfter(steps, []) }));
+    const { columns, steps } = planCat(sources, this.job.cat);
     within(['cat'], () => requireColumnsWithinLimit(columns, this.job));
-    for (const [index, plan] of plans.entries()) plan.stages.push(stages[index] as Stage);
+    for (const [index, plan] of plans.entries()) plan.steps.push(steps[index] as BoundStep);
     return columns;
   }
 
   private planFile(input: InputOptions, path: string, columns: Column[], line?: number, doubt?: string): FilePlan {
     const { bound, unknown } = bindColumns(columns, input, { path, line });
-    const fields = bindingStage(columns, bound);
+    const fields = bindingStep(columns, bound);
     const steps = planSteps(
       input.steps,
       ['inputs', input.name, 'steps'],
@@ -84,7 +84,7 @@ export class InputPlanner {
     return {
       input,
       path,
-      stages: [fields, ...steps],
+      steps: [fields, ...steps],
       controlTotals,
       warning: warns ? `fields does not list ${listNames(unknown)}` : undefined,
     };

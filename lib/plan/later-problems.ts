@@ -4,32 +4,32 @@ import { type Column, stringColumn } from '../columns/column';
 import { JobError, type Problem, quote } from '../columns/errors';
 import { nearest } from '../columns/names';
 import type { Job, JobStep } from '../job/schema/job';
-import { columnsAfter, planSteps, type Stage } from './steps';
+import { type BoundStep, columnsAfter, planSteps } from './steps';
 
 /** Nothing is known of an invented column's type or length, so no complaint about these counts. */
 export const isAboutInvented = ({ message, missing }: Problem, invented: readonly string[]): boolean =>
   missing === undefined && invented.some((name) => message.includes(quote(name)));
 
-/** `stages` are those of the steps before the first that has a problem. */
+/** `steps` are those of the steps before the first that has a problem. */
 export async function laterProblems(
   job: Job,
   inputColumns: readonly Column[],
-  stages: readonly Stage[],
+  steps: readonly BoundStep[],
   planOutput: (columns: readonly Column[]) => Promise<unknown>,
 ): Promise<Problem[]> {
-  const first = stages.length;
+  const first = steps.length;
   const problems: Problem[] = [];
   const invented: string[] = [];
   const add = (found: readonly Problem[]) => problems.push(...found.filter((each) => !isAboutInvented(each, invented)));
 
-  let columns = columnsAfter(stages, inputColumns);
+  let columns = columnsAfter(steps, inputColumns);
   for (const [index, step] of [...job.steps.entries()].slice(first)) {
     let result = attempt(step, columns, job);
     if (result instanceof JobError) {
       if (index > first) add(result.problems.map((each) => ({ ...each, path: each.path.with(1, index) })));
-      const slips = slipsIn(result, columns);
-      invented.push(...[...slips].filter(([, meant]) => !meant).map(([name]) => name));
-      result = attemptMended(step, columns, slips, job);
+      const typos = likelyTyposIn(result, columns);
+      invented.push(...[...typos].filter(([, meant]) => !meant).map(([name]) => name));
+      result = attemptMended(step, columns, typos, job);
     }
     if (result instanceof JobError) return problems;
     columns = result;
@@ -51,18 +51,18 @@ function attempt(step: JobStep, columns: readonly Column[], job: Job): readonly 
 }
 
 /** Each missing name, with the column that it likely means. */
-function slipsIn({ problems }: JobError, columns: readonly Column[]): Map<string, Column | undefined> {
+function likelyTyposIn({ problems }: JobError, columns: readonly Column[]): Map<string, Column | undefined> {
   const names = columns.map(({ name }) => name);
   const meant = (missing: string) => columns[names.indexOf(nearest(missing, names) ?? '')];
   return new Map(problems.flatMap(({ missing }) => (missing === undefined ? [] : [[missing, meant(missing)]])));
 }
 
-function attemptMended(step: JobStep, columns: readonly Column[], slips: Map<string, Column | undefined>, job: Job) {
-  const added = [...slips].map(([name, meant]) => ({ ...(meant ?? stringColumn(name)), name }));
+function attemptMended(step: JobStep, columns: readonly Column[], typos: Map<string, Column | undefined>, job: Job) {
+  const added = [...typos].map(([name, meant]) => ({ ...(meant ?? stringColumn(name)), name }));
   const result = attempt(step, [...columns, ...added], job);
   if (result instanceof JobError) return result;
   return result.flatMap((column) => {
-    const meant = slips.get(column.name);
+    const meant = typos.get(column.name);
     if (!meant) return column;
     return result.some(({ name }) => name === meant.name) ? [] : { ...column, name: meant.name };
   });

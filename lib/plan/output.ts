@@ -1,8 +1,8 @@
 import { type Column, stringColumn } from '../columns/column';
 import { planEach, within } from '../columns/errors';
 import { columnFinder, type FoundColumn } from '../columns/names';
-import { gzipPacker } from '../formats/codecs/gzip';
-import type { OutputFormat, Packer, RowWriter, WriteOptions } from '../formats/output-format';
+import { gzipEncoder } from '../formats/codecs/gzip';
+import type { Encoder, OutputFormat, RowWriter, WriteOptions } from '../formats/output-format';
 import type { OutputOptions } from '../job/schema/job';
 import type { Heap } from '../kernels/heap';
 import { Charset } from '../values/text/charset';
@@ -19,7 +19,7 @@ export interface OutputPlan {
   /** The `keepTogether` columns. */
   readonly keys: readonly FoundColumn[];
   readonly addends: readonly Addends[];
-  readonly pack?: () => Packer;
+  readonly encoder?: () => Encoder;
 }
 
 export function planOutput(
@@ -44,7 +44,7 @@ export function planOutput(
       leader: leader === undefined ? undefined : within(['leader'], () => planLeader(leader)),
       trailer: totals?.line,
     };
-    const pack = writer.pack ?? (options.compression === 'gzip' ? gzipPacker : undefined);
+    const encoder = writer.encoder ?? (options.compression === 'gzip' ? gzipEncoder : undefined);
     return {
       options,
       input: columns,
@@ -53,7 +53,7 @@ export function planOutput(
       frame: new Frame(options, lines, charset),
       keys,
       addends: totals?.addends ?? [],
-      pack,
+      encoder,
     };
   });
 }

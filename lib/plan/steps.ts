@@ -5,15 +5,15 @@ import { needOf, stepOf } from '../job/schema/steps';
 import type { Need, PlannedStep } from '../steps/step';
 
 /** A planned step, and the columns that reach it. */
-export interface Stage extends PlannedStep {
+export interface BoundStep extends PlannedStep {
   readonly input: readonly Column[];
   /** For messages about its rows. */
   readonly label?: string;
   readonly needs?: Need;
 }
 
-export const columnsAfter = (stages: readonly Stage[], input: readonly Column[]): readonly Column[] =>
-  stages.at(-1)?.columns ?? input;
+export const columnsAfter = (steps: readonly BoundStep[], input: readonly Column[]): readonly Column[] =>
+  steps.at(-1)?.columns ?? input;
 
 /** `path` is that of the list in the job file. `remark` is added to the problems of the first step, which sees the file's own columns. */
 export function planSteps(
@@ -22,10 +22,10 @@ export function planSteps(
   input: readonly Column[],
   job: Job,
   remark?: string,
-): Stage[] {
-  const stages: Stage[] = [];
+): BoundStep[] {
+  const bound: BoundStep[] = [];
   for (const [index, step] of steps.entries()) {
-    const columns = columnsAfter(stages, input);
+    const columns = columnsAfter(bound, input);
     const planned = within([...path, index, step.name], () =>
       explaining(
         [step.label && `in the step ${quote(step.label)}`, index === 0 && remark].filter(Boolean).join('; '),
@@ -36,9 +36,9 @@ export function planSteps(
         },
       ),
     );
-    stages.push({ ...planned, input: columns, label: step.label, needs: needOf(step) });
+    bound.push({ ...planned, input: columns, label: step.label, needs: needOf(step) });
   }
-  return stages;
+  return bound;
 }
 
 export function requireColumnsWithinLimit(columns: readonly Column[], { limits }: Job): void {

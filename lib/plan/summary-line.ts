@@ -4,7 +4,7 @@ import type { Batch } from '../columns/batch';
 import { type Column, isNumeric } from '../columns/column';
 import { DataError, JobError, quote } from '../columns/errors';
 import { columnFinder } from '../columns/names';
-import { BadValue, type Faults } from '../columns/row-errors';
+import { BadValue, type RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
 import { planConversion, valueWriter } from '../values/convert/conversion';
 import { planFieldWriter } from '../values/line/field-writer';
@@ -24,7 +24,7 @@ export interface PartFacts {
 export type SummaryLine = (facts: PartFacts) => string;
 
 /** A column's values as the decimals that a `{sum()}` adds up. */
-export type Addends = (batch: Batch, faults: Faults) => Vector;
+export type Addends = (batch: Batch, errors: RowErrors) => Vector;
 
 const COUNTS = ['part', 'rows', 'lines'] as const;
 
@@ -97,9 +97,9 @@ function planAddends({ index, column, rounds, convert, format }: LineField): Add
   const source: Column = readsBack ? { name: column.name, type: 'string' } : column;
   const { name, mayRound, ...written } = column;
   const exact = planConversion(source, { ...(readsBack ? written : {}), type: 'decimal' });
-  return (batch, faults) => {
-    const values = convert(batch.vector(index), faults);
-    const summed = readsBack ? format(values, faults) : values;
-    return exact.convert?.(summed, faults) ?? summed;
+  return (batch, errors) => {
+    const values = convert(batch.vector(index), errors);
+    const summed = readsBack ? format(values, errors) : values;
+    return exact.convert?.(summed, errors) ?? summed;
   };
 }

@@ -6,7 +6,7 @@ import { destinationsOf } from '../commit/destinations';
 import type { Stored } from '../commit/documents';
 import { failedBy, isFinal } from '../commit/failure';
 import { type Manifest, type RunInput, type RunStart, startManifest } from '../commit/manifest';
-import { conclude, publish } from '../commit/publish';
+import { finishRun, publish } from '../commit/publish';
 import { releasingOnFault } from '../commit/release';
 import type { Session } from '../commit/session';
 import { attemptFolder, type Staged, stagedIn, stagedPart, stagedRejects } from '../commit/work-area';
@@ -14,12 +14,12 @@ import { pinnedReader } from '../engine/read/sources';
 import type { Progress } from '../engine/request';
 import { streamJob } from '../engine/stream-job';
 import { isS3 } from '../job/paths/paths';
-import { located, type PlacedJob } from '../job/resolved-job';
+import { located, type ResolvedJob } from '../job/resolved-job';
 import type { Job } from '../job/schema/job';
 import { REQUESTS_AT_ONCE } from '../storage/storage';
 
 export interface Attempt {
-  readonly placed: PlacedJob;
+  readonly resolved: ResolvedJob;
   /** Runs once the claim is held, before any row is read. */
   readonly begin?: (claim: Claim) => Promise<void>;
   /** Runs just before the decision, and may throw to prevent it. */
@@ -33,21 +33,25 @@ export const claimRun = (session: Session, path: string, start: RunStart, found:
 
 /** Gives the manifest of the ended run. On a fault it releases the run, and throws. */
 export function attempt(claim: Claim, options: Attempt): Promise<Manifest> {
-  const { placed, confirm, onProgress } = options;
+  const { resolved, confirm, onProgress } = options;
   return attemptBy(claim, options, async () => {
-    const decided = await decide(claim, placed, await stage(claim, placed.job, onProgress), confirm);
+    const decided = await decide(claim, resolved, await stage(claim, resolved.job, onProgress), confirm);
     return decided.status === 'publishing' ? publish(claim, false) : decided;
   });
 }
 
 /** Lets `work` do the run, unless that must fail before a row is read. */
-export function attemptBy<T>(claim: Claim, { placed, begin }: Attempt, work: () => Promise<T>): Promise<T | Manifest> {
+export function attemptBy<T>(
+  claim: Claim,
+  { resolved, begin }: Attempt,
+  work: () => Promise<T>,
+): Promise<T | Manifest> {
   return releasingOnFault(claim, async () => {
     try {
-      destinationsOf(placed, claim.manifest);
+      destinationsOf(resolved, claim.manifest);
     } catch (error) {
       if (!isFinal(error)) throw error;
-      return conclude(claim, failedBy(located(placed, error)));
+      return finishRun(claim, failedBy(located(resolved, error)));
     }
     await begin?.(claim);
     return work();

@@ -6,20 +6,20 @@ import { swapDocument } from '../commit/documents';
 import { failedBy, skippedFor } from '../commit/failure';
 import type { Execution, Manifest } from '../commit/manifest';
 import { partMoves, publish } from '../commit/publish';
-import { endStranded, settle } from '../commit/recover';
+import { endAbandoned, recoverRun } from '../commit/recover';
 import type { Session } from '../commit/session';
 import { stagedIn } from '../commit/work-area';
-import { inLots } from '../fan-out/chunk-by-size';
+import { chunkBySize } from '../fan-out/chunk-by-size';
 import { shardJob } from '../fan-out/coordinator';
+import type { FanOutContext } from '../fan-out/rounds/context';
 import { type NextRound, type Rounds, round, runTask, takeTurn } from '../fan-out/rounds/rounds';
-import type { Workplace } from '../fan-out/rounds/workplace';
 import type { Sizes } from '../fan-out/sizing';
 import type { TaskKind } from '../fan-out/tasks';
-import type { PlacedJob } from '../job/resolved-job';
+import type { ResolvedJob } from '../job/resolved-job';
 import { ObjectGoneError } from '../storage/storage';
 import type { Deployment, Outcome } from './deployment';
 import { readHandover } from './handover';
-import { outcomeOf, settledOutcome } from './identify';
+import { outcomeOf, recoveredOutcome } from './identify';
 import { inFunction } from './invocation';
 import { requireUnchanged } from './upload';
 
@@ -32,8 +32,8 @@ const SUPERSEDED: Outcome = { kind: 'skipped', reason: 'another attempt has take
 const holds = ({ name }: Execution, { lease }: Manifest) => lease?.execution?.name === name;
 
 export async function work({ storage }: Deployment, folder: string, number: number, task: number): Promise<TaskKind> {
-  const { placed } = await readHandover(storage, folder);
-  return runTask({ job: placed.job, storage, folder }, number, task);
+  const { resolved } = await readHandover(storage, folder);
+  return runTask({ job: resolved.job, storage, folder }, number, task);
 }
 
 /** The coordinator's turn before the round with this number: gives that round, or ends the run. */
@@ -45,22 +45,22 @@ export function coordinate(deployment: Deployment, execution: Execution, number:
     if (!found || !holds(execution, found.value)) return afterwards(session, execution);
     const claim = Claim.resume(session, path, found);
     await claim.keep();
-    const { placed, sizes } = await readHandover(storage, folder);
-    const place = { job: placed.job, storage, folder };
-    const turn = await takeTurn(place, wholeRun(claim, placed, place, sizes), number);
+    const { resolved, sizes } = await readHandover(storage, folder);
+    const context = { job: resolved.job, storage, folder };
+    const turn = await takeTurn(context, wholeRun(claim, resolved, context, sizes), number);
     return turn.done ? outcomeOf(path, turn.value) : turn;
   });
 }
 
-async function* wholeRun(claim: Claim, placed: PlacedJob, place: Workplace, sizes: Sizes): Rounds<Manifest> {
-  const result = yield* shardJob(place, claim.manifest.inputs, sizes);
+async function* wholeRun(claim: Claim, resolved: ResolvedJob, context: FanOutContext, sizes: Sizes): Rounds<Manifest> {
+  const result = yield* shardJob(context, claim.manifest.inputs, sizes);
   const resumed = claim.manifest.status === 'publishing';
   if (!resumed) {
-    const staged = await stagedIn(place.storage, place.folder, result);
-    const decided = await decide(claim, placed, staged, () => requireUpload(claim.session, claim.manifest));
+    const staged = await stagedIn(context.storage, context.folder, result);
+    const decided = await decide(claim, resolved, staged, () => requireUpload(claim.session, claim.manifest));
     if (decided.status !== 'publishing') return decided;
   }
-  const lots = inLots(partMoves(claim.manifest), SHARDS_PER_MOVE * sizes.shardBytes, PARTS_PER_MOVE);
+  const lots = chunkBySize(partMoves(claim.manifest), SHARDS_PER_MOVE * sizes.shardBytes, PARTS_PER_MOVE);
   if (lots.length <= 1) return publish(claim, resumed);
   yield* round(
     'move',
@@ -90,9 +90,9 @@ export function abandon(deployment: Deployment, execution: Execution, how: strin
 async function afterwards(session: Session, { manifest: path, attempt }: Execution): Promise<Outcome> {
   const latest = (await readManifest(session, path))?.value;
   if (latest?.status === 'running' && latest.attempt !== attempt) return SUPERSEDED;
-  const found = await settle(session, path);
+  const found = await recoverRun(session, path);
   if (!found) return SUPERSEDED;
-  if (found.value.status !== 'running') return settledOutcome(path, found);
+  if (found.value.status !== 'running') return recoveredOutcome(path, found);
   const ending = await requireUpload(session, found.value).then(
     () => failedBy(found.value.error ?? 'its execution lost the lease'),
     (error) => {
@@ -100,5 +100,5 @@ async function afterwards(session: Session, { manifest: path, attempt }: Executi
       throw error;
     },
   );
-  return outcomeOf(path, await endStranded(session, path, found, ending));
+  return outcomeOf(path, await endAbandoned(session, path, found, ending));
 }

@@ -3,11 +3,11 @@
 import { digest } from '../commit/documents';
 import { skippedFor } from '../commit/failure';
 import { type Manifest, type RunStart, summarise } from '../commit/manifest';
-import { endStranded, type Settled, settle } from '../commit/recover';
-import { Busy, type Session } from '../commit/session';
+import { endAbandoned, type RecoveredRun, recoverRun } from '../commit/recover';
+import { BusyError, type Session } from '../commit/session';
 import { outlineJob } from '../job/outline';
 import { resolve } from '../job/resolution';
-import { type JobPlaces, manifestPath, placesOf } from '../job/resolved-job';
+import { type JobLocations, locationsOf, manifestPath } from '../job/resolved-job';
 import type { StoredObject } from '../storage/storage';
 import type { Deployment, Outcome, Trigger, UploadTrigger } from './deployment';
 import { injectedTexts } from './injected';
@@ -22,7 +22,7 @@ export interface TriggeredRun {
   /** The parameters that the upload's metadata sets. */
   readonly injected?: Record<string, string>;
   /** What earlier deliveries made of it, now settled. */
-  readonly found?: Settled;
+  readonly found?: RecoveredRun;
 }
 
 /** Gives an outcome instead if the trigger has no run left to do. */
@@ -34,23 +34,23 @@ export async function identify(
   const { scope, dates } = resolve(jobFile.root, {}, trigger.time);
   const params = Object.fromEntries([...scope].filter(([name, text]) => dates.includes(name) && text !== undefined));
   const outline = outlineJob(jobFile, { values: params });
-  const places = placesOf(root, outline, dates.length > 0 ? outlineJob(jobFile).output : outline.output);
+  const locations = locationsOf(root, outline, dates.length > 0 ? outlineJob(jobFile).output : outline.output);
   const time = trigger.time.toISOString();
 
   const target =
     trigger.kind === 'upload'
-      ? await uploadTarget(session, places, trigger)
+      ? await uploadTarget(session, locations, trigger)
       : { run: digest([outline.name, time], 24) };
   if ('kind' in target) return target;
   const { run, upload } = target;
-  const path = manifestPath(places, run);
+  const path = manifestPath(locations, run);
   const cause = { kind: trigger.kind, time, path: upload?.path };
   const start = { job: outline.name, run, trigger: cause, params, inputs: [], warnings: [] };
   const injected = upload && injectedTexts(outline.triggers.inject, upload);
   try {
-    return { path, start, upload, injected, found: await settle(session, path) };
+    return { path, start, upload, injected, found: await recoverRun(session, path) };
   } catch (error) {
-    if (error instanceof Busy && error.execution)
+    if (error instanceof BusyError && error.execution)
       return { kind: 'fannedOut', execution: error.execution, until: error.until };
     throw error;
   }
@@ -58,22 +58,22 @@ export async function identify(
 
 async function uploadTarget(
   session: Session,
-  places: JobPlaces,
+  locations: JobLocations,
   trigger: UploadTrigger,
 ): Promise<Outcome | { run: string; upload?: StoredObject }> {
   const named = `s3://${trigger.bucket}/${trigger.key}`;
-  const paths = candidatePaths(places, trigger);
+  const paths = candidatePaths(locations, trigger);
   if (paths.length === 0) return { kind: 'skipped', reason: `${named} is not one of the job's inputs` };
 
   const current = await withSameBytes(session.storage, paths, trigger);
   const upload = current.find((object) => isVersionOf(trigger, object));
-  const run = upload && uploadRunId(places, upload, trigger);
+  const run = upload && uploadRunId(locations, upload, trigger);
   const reason = `${named} was replaced or deleted before its run was decided`;
   let outcome: Outcome = { kind: 'skipped', reason };
-  for (const path of await earlierRuns(session.storage, places, upload ? [upload.path] : paths, trigger, current)) {
-    const found = await settle(session, path);
-    if (found?.value.status === 'running') await endStranded(session, path, found, skippedFor(reason));
-    else if (found) outcome = settledOutcome(path, found);
+  for (const path of await earlierRuns(session.storage, locations, upload ? [upload.path] : paths, trigger, current)) {
+    const found = await recoverRun(session, path);
+    if (found?.value.status === 'running') await endAbandoned(session, path, found, skippedFor(reason));
+    else if (found) outcome = recoveredOutcome(path, found);
   }
   return run ? { run, upload } : outcome;
 }
@@ -84,5 +84,5 @@ export function outcomeOf(path: string, manifest: Manifest): Outcome {
   return { kind: manifest.status === 'succeeded' ? 'succeeded' : 'failed', run: summarise(path, manifest) };
 }
 
-export const settledOutcome = (path: string, { value, endedNow }: Settled): Outcome =>
+export const recoveredOutcome = (path: string, { value, endedNow }: RecoveredRun): Outcome =>
   endedNow ? outcomeOf(path, value) : { kind: 'alreadyDone', run: summarise(path, value) };

@@ -1,4 +1,4 @@
-import { Busy, persist, type Session } from '../commit/session';
+import { BusyError, retryOnConflict, type Session } from '../commit/session';
 import { asFolder } from '../job/paths/paths';
 import type { Deployment, Outcome } from './deployment';
 
@@ -22,9 +22,9 @@ export async function inFunction<T>(
   const { storage, emit, work } = deployment;
   const session = { storage, emit, work: asFolder(work), deadline: Number(deadline), signal: controller.signal };
   try {
-    return await persist(session, 0, () => step(session));
+    return await retryOnConflict(session, 0, () => step(session));
   } catch (error) {
-    if (error instanceof Busy)
+    if (error instanceof BusyError)
       return { kind: 'busy', until: error.execution ? new Date(Date.now() + EXECUTION_WAIT_MS) : error.until };
     if (error instanceof OutOfTime) return { kind: 'gaveUp' };
     throw error;

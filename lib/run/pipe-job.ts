@@ -2,7 +2,7 @@ import { listInputs } from '../engine/read/list-inputs';
 import { pinnedReader } from '../engine/read/sources';
 import type { StreamResult } from '../engine/request';
 import { streamJob } from '../engine/stream-job';
-import { located, type PlacedJob } from '../job/resolved-job';
+import { located, type ResolvedJob } from '../job/resolved-job';
 import type { ByteSink, Storage } from '../storage/storage';
 
 export interface Pipes {
@@ -15,16 +15,16 @@ export interface Pipes {
 const sinkTo = (write: ByteSink['write']): ByteSink => ({ write, close: async () => {}, abort: async () => {} });
 
 /** Runs a job without storing anything, not even a manifest. */
-export async function pipeJob(storage: Storage, placed: PlacedJob, pipes: Pipes): Promise<StreamResult> {
-  const { inputs, warnings } = await listInputs(storage, placed);
+export async function pipeJob(storage: Storage, resolved: ResolvedJob, pipes: Pipes): Promise<StreamResult> {
+  const { inputs, warnings } = await listInputs(storage, resolved);
   const result = await streamJob({
-    job: placed.job,
+    job: resolved.job,
     files: inputs,
     read: pinnedReader(storage, inputs, pipes.signal),
     openPart: () => sinkTo(pipes.parts),
     openRejects: () => sinkTo(pipes.rejects),
     signal: pipes.signal,
   });
-  const failure = result.failure && located(placed, result.failure);
+  const failure = result.failure && located(resolved, result.failure);
   return { ...result, warnings: [...warnings, ...result.warnings], failure };
 }

@@ -7,14 +7,14 @@ import { digest } from '../commit/documents';
 import { failedBy, isFinal } from '../commit/failure';
 import { isSuperseded } from '../commit/fixed-names';
 import { type Manifest, type RunStart, startManifest, totalBytes } from '../commit/manifest';
-import { endStranded, settle } from '../commit/recover';
+import { endAbandoned, recoverRun } from '../commit/recover';
 import { endRun } from '../commit/release';
-import { Busy, Outdated, persist, type Session } from '../commit/session';
+import { BusyError, ConflictError, retryOnConflict, type Session } from '../commit/session';
 import { stagedRuns } from '../commit/work-area';
 import { type Listing, listInputs } from '../engine/read/list-inputs';
 import type { Progress } from '../engine/request';
 import { asFolder, isS3 } from '../job/paths/paths';
-import { manifestPath, type PlacedJob } from '../job/resolved-job';
+import { manifestPath, type ResolvedJob } from '../job/resolved-job';
 import { REQUESTS_AT_ONCE, type Storage, StorageError } from '../storage/storage';
 import { attempt, claimRun } from './attempt';
 
@@ -34,13 +34,13 @@ export interface RunResult {
 }
 
 /** Runs the job, or waits for the call that is running it. The manifest tells how it went. */
-export async function runJob(storage: Storage, placed: PlacedJob, options: RunOptions = {}): Promise<RunResult> {
-  const { job, params, root, folders } = placed;
+export async function runJob(storage: Storage, resolved: ResolvedJob, options: RunOptions = {}): Promise<RunResult> {
+  const { job, params, root, folders } = resolved;
   const { signal, onWait, force, onProgress } = options;
   const session = { storage, signal, onWait, work: `${isS3(folders.output) ? asFolder(root) : folders.output}_work/` };
   const trigger = { kind: 'command', time: new Date().toISOString() } as const;
 
-  const listing: Listing & { error?: unknown } = await listInputs(storage, placed).catch((error) => {
+  const listing: Listing & { error?: unknown } = await listInputs(storage, resolved).catch((error) => {
     if (isFinal(error) || error instanceof StorageError) return { inputs: [], warnings: [], error };
     throw error;
   });
@@ -50,21 +50,21 @@ export async function runJob(storage: Storage, placed: PlacedJob, options: RunOp
     24,
   );
   const start: RunStart = { job: job.name, run, trigger, params, inputs, warnings };
-  const path = manifestPath(placed, run);
+  const path = manifestPath(resolved, run);
   const inputBytes = totalBytes(inputs);
 
   try {
-    await settleDeadRuns(session, placed, run);
-    return await persist(session, Number.POSITIVE_INFINITY, async () => {
-      const found = await settle(session, path);
+    await recoverDeadRuns(session, resolved, run);
+    return await retryOnConflict(session, Number.POSITIVE_INFINITY, async () => {
+      const found = await recoverRun(session, path);
       if (found?.endedNow) return { manifestPath: path, manifest: found.value };
-      if (found?.value.status === 'succeeded' && (await isInPlace(session, placed, found.value))) {
+      if (found?.value.status === 'succeeded' && (await isInPlace(session, resolved, found.value))) {
         return { manifestPath: path, manifest: found.value, doneBefore: true };
       }
       const claim = await claimRun(session, path, start, found);
       const manifest = await ('error' in listing
         ? endRun(claim, failedBy(listing.error))
-        : attempt(claim, { placed, onProgress: onProgress && ((progress) => onProgress(progress, inputBytes)) }));
+        : attempt(claim, { resolved, onProgress: onProgress && ((progress) => onProgress(progress, inputBytes)) }));
       return { manifestPath: path, manifest };
     });
   } catch (fault) {
@@ -75,12 +75,13 @@ export async function runJob(storage: Storage, placed: PlacedJob, options: RunOp
 }
 
 /** Whether all that a run published is still there, and still its own. */
-async function isInPlace(session: Session, placed: PlacedJob, manifest: Manifest): Promise<boolean> {
+async function isInPlace(session: Session, resolved: ResolvedJob, manifest: Manifest): Promise<boolean> {
   const { storage } = session;
-  const { parts, redshift } = destinationsOf(placed, manifest);
+  const { parts, redshift } = destinationsOf(resolved, manifest);
   for (const name of [parts, redshift]) {
-    const path = manifestPath(placed, manifest.run);
-    if (name?.fixed && (await isSuperseded(session, placed.lasting.names, name.destination, path))) return false;
+    const path = manifestPath(resolved, manifest.run);
+    if (name?.fixed && (await isSuperseded(session, resolved.undatedFolders.names, name.destination, path)))
+      return false;
   }
   if (manifest.redshiftManifest && !(await storage.stat(manifest.redshiftManifest))) return false;
   const isThere = async ({ path, bytes }: Manifest['parts'][number]) => (await storage.stat(path))?.bytes === bytes;
@@ -88,16 +89,16 @@ async function isInPlace(session: Session, placed: PlacedJob, manifest: Manifest
 }
 
 /** No reaper comes for a killed command, and its run is never asked for again if its input has changed since. */
-async function settleDeadRuns(session: Session, placed: PlacedJob, ownRun: string): Promise<void> {
+async function recoverDeadRuns(session: Session, resolved: ResolvedJob, ownRun: string): Promise<void> {
   for (const run of await stagedRuns(session)) {
-    const path = manifestPath(placed, run);
+    const path = manifestPath(resolved, run);
     try {
       if (run === ownRun || (await readManifest(session, path))?.value.trigger.kind !== 'command') continue;
-      const found = await settle(session, path);
-      if (found?.value.status === 'running') await endStranded(session, path, found, failedBy('its process died'));
+      const found = await recoverRun(session, path);
+      if (found?.value.status === 'running') await endAbandoned(session, path, found, failedBy('its process died'));
     } catch (error) {
       // Another run's trouble must not hold up this one.
-      if (![Busy, Outdated, StorageError].some((kind) => error instanceof kind)) throw error;
+      if (![BusyError, ConflictError, StorageError].some((kind) => error instanceof kind)) throw error;
     }
   }
 }

@@ -3,17 +3,17 @@
 import { failedBy, isFinal, skippedFor } from '../commit/failure';
 import { Ledger } from '../commit/ledger';
 import type { Manifest, RunStart } from '../commit/manifest';
-import { endStranded } from '../commit/recover';
+import { endAbandoned } from '../commit/recover';
 import { endRun } from '../commit/release';
-import { Outdated, type Session } from '../commit/session';
+import { ConflictError, type Session } from '../commit/session';
 import { asInput, type Listing, listInputs } from '../engine/read/list-inputs';
 import { fansOut } from '../fan-out/sizing';
-import { type PlacedJob, placeJob } from '../job/resolved-job';
+import { type ResolvedJob, resolveJob } from '../job/resolved-job';
 import { ObjectGoneError } from '../storage/storage';
 import { attempt, attemptBy, claimRun } from './attempt';
 import type { Deployment, Outcome, Trigger } from './deployment';
 import { handOver } from './handover';
-import { identify, outcomeOf, settledOutcome, type TriggeredRun } from './identify';
+import { identify, outcomeOf, recoveredOutcome, type TriggeredRun } from './identify';
 import { inFunction, OUT_OF_TIME } from './invocation';
 import { requireUnchanged } from './upload';
 
@@ -25,11 +25,11 @@ export async function runTriggered(deployment: Deployment, trigger: Trigger, dea
   let freshStarts = 0;
   const outcome = await deliver(deployment, trigger, deadline, async (session, run) => {
     const { found, path } = run;
-    if (found && !mayRunAgain(found.value)) return settledOutcome(path, found);
+    if (found && !mayRunAgain(found.value)) return recoveredOutcome(path, found);
     try {
       return await execute(session, deployment, run);
     } catch (error) {
-      throw error instanceof ObjectGoneError && freshStarts++ < FRESH_STARTS ? new Outdated(error.message) : error;
+      throw error instanceof ObjectGoneError && freshStarts++ < FRESH_STARTS ? new ConflictError(error.message) : error;
     }
   });
   // Every delivery starts it, since the one that handed the run over may have died before it could.
@@ -40,13 +40,13 @@ export async function runTriggered(deployment: Deployment, trigger: Trigger, dea
 /** For a trigger whose deliveries are used up: finishes its run if that was publishing, and otherwise fails it. */
 export async function reap(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome> {
   const outcome = await deliver(deployment, trigger, deadline, async (session, { path, start, found }) => {
-    if (found && found.value.status !== 'running') return settledOutcome(path, found);
+    if (found && found.value.status !== 'running') return recoveredOutcome(path, found);
     const last = found
       ? (found.value.error ?? 'its function was stopped, perhaps for lack of memory')
       : 'it never began';
     const ending = failedBy(`every delivery was used up; redrive the message to try again. The last attempt: ${last}`);
     const manifest = found
-      ? await endStranded(session, path, found, ending)
+      ? await endAbandoned(session, path, found, ending)
       : await endRun(await claimRun(session, path, start, undefined), ending);
     return outcomeOf(path, manifest);
   });
@@ -72,15 +72,19 @@ function deliver(
 async function execute(session: Session, { jobFile, root, fanOut }: Deployment, run: TriggeredRun): Promise<Outcome> {
   const { path, upload, found } = run;
   let start = found?.value.status === 'running' ? pinnedBy(found.value, run.start) : run.start;
-  let placed: PlacedJob;
+  let resolved: ResolvedJob;
   let ledger: Ledger | undefined;
   let isLarge: boolean | undefined;
   try {
-    placed = placeJob(jobFile, root, { values: start.params, texts: run.injected, now: new Date(start.trigger.time) });
-    start = { ...start, params: placed.params };
-    if (!upload && placed.job.triggers.incremental) ledger = await Ledger.open(session, placed);
-    start = { ...start, ...(await (ledger?.listNew() ?? chooseInputs(session, placed, run))) };
-    isLarge = fanOut && fansOut(placed.job, start.inputs, fanOut.capacity, found?.value.error === OUT_OF_TIME);
+    resolved = resolveJob(jobFile, root, {
+      values: start.params,
+      texts: run.injected,
+      now: new Date(start.trigger.time),
+    });
+    start = { ...start, params: resolved.params };
+    if (!upload && resolved.job.triggers.incremental) ledger = await Ledger.open(session, resolved);
+    start = { ...start, ...(await (ledger?.listNew() ?? chooseInputs(session, resolved, run))) };
+    isLarge = fanOut && fansOut(resolved.job, start.inputs, fanOut.capacity, found?.value.error === OUT_OF_TIME);
   } catch (error) {
     if (!isFinal(error)) throw error;
     return outcomeOf(path, await endRun(await claimRun(session, path, start, found), failedBy(error)));
@@ -88,18 +92,18 @@ async function execute(session: Session, { jobFile, root, fanOut }: Deployment, 
 
   if (ledger && start.inputs.length === 0) {
     const ending = skippedFor('another run read its inputs');
-    if (found?.value.status === 'running') await endStranded(session, path, found, ending);
+    if (found?.value.status === 'running') await endAbandoned(session, path, found, ending);
     await ledger.close();
     return { kind: 'nothingNew' };
   }
   const claim = await claimRun(session, path, start, found);
   const begin = ledger?.begin.bind(ledger);
   if (fanOut && isLarge) {
-    const handed = await attemptBy(claim, { placed, begin }, () => handOver(claim, placed, fanOut));
+    const handed = await attemptBy(claim, { resolved, begin }, () => handOver(claim, resolved, fanOut));
     return 'status' in handed ? outcomeOf(path, handed) : handed;
   }
   const manifest = await attempt(claim, {
-    placed,
+    resolved,
     begin,
     confirm: upload && (() => requireUnchanged(session.storage, upload)),
   });
@@ -119,14 +123,14 @@ function pinnedBy({ trigger, params }: Manifest, start: RunStart): RunStart {
 /** A retry also keeps the first attempt's inputs, so long as the job still has a place for them. */
 async function chooseInputs(
   { storage }: Session,
-  placed: PlacedJob,
+  resolved: ResolvedJob,
   { upload, found }: TriggeredRun,
 ): Promise<Listing> {
-  const { inputs, triggers } = placed.job;
+  const { inputs, triggers } = resolved.job;
   const pinned = found?.value.status === 'running' ? found.value : undefined;
   const names = new Set(inputs.map(({ name }) => name));
   if (pinned?.inputs.length && pinned.inputs.every(({ name }) => names.has(name))) {
     return { inputs: pinned.inputs, warnings: pinned.warnings };
   }
-  return listInputs(storage, placed, { upload: upload && asInput(triggers.upload ?? '', upload) });
+  return listInputs(storage, resolved, { upload: upload && asInput(triggers.upload ?? '', upload) });
 }

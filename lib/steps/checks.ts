@@ -2,14 +2,14 @@ import type { Batch } from '../columns/batch';
 import type { Column } from '../columns/column';
 import { JobError, quote } from '../columns/errors';
 import { firstDuplicate } from '../columns/names';
-import type { Faults } from '../columns/row-errors';
+import type { RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
 import type { StepContext } from './step';
 
 /** Two columns with one name are an error, wherever a step would make them. */
-export function requireDistinctNames(columns: readonly Column[], mend: string): void {
+export function requireDistinctNames(columns: readonly Column[], hint: string): void {
   const twice = firstDuplicate(columns.map((column) => column.name));
-  if (twice !== undefined) throw JobError.at([], `two columns would be named ${quote(twice)}; ${mend}`);
+  if (twice !== undefined) throw JobError.at([], `two columns would be named ${quote(twice)}; ${hint}`);
 }
 
 /** Plans a step that appends `target` and may drop its sources. `kept` picks the columns, or vectors, that stay. */
@@ -30,12 +30,12 @@ export function requireWithinLimit(
   joined: Vector,
   column: string,
   batch: Batch,
-  faults: Faults,
+  errors: RowErrors,
   context: StepContext,
 ): void {
   if (joined.byteBound <= context.recordBytes) return;
   for (let row = 0; row < joined.rows; row++) {
-    if (joined.length(row) <= context.recordBytes || faults.byRow.has(row)) continue;
+    if (joined.length(row) <= context.recordBytes || errors.byRow.has(row)) continue;
     const reason = `the joined value has more than ${context.recordBytes} bytes; raise limits.recordBytes`;
     throw context.failure(batch, row, { column, reason });
   }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Column } from '../columns/column';
 import { JobError, planEach, quote } from '../columns/errors';
 import { columnFinder } from '../columns/names';
-import { Faults } from '../columns/row-errors';
+import { RowErrors } from '../columns/row-errors';
 import { checkMaxLength } from '../values/convert/field';
 import { columnName, fieldEntry } from '../values/options/format-options';
 import { join } from '../values/text/join';
@@ -44,8 +44,8 @@ export const mergeColumns = defineStep({
     const sources = planEach(['columns'], settings.columns, ({ name }) => {
       const source = find(name);
       if (source.column.type === 'string') return source;
-      const mend = 'convert it with selectValues.meta, or use concatFields';
-      throw JobError.at([], `only strings merge, and ${quote(name)} is of type ${source.column.type}; ${mend}`);
+      const hint = 'convert it with selectValues.meta, or use concatFields';
+      throw JobError.at([], `only strings merge, and ${quote(name)} is of type ${source.column.type}; ${hint}`);
     });
     const indexes = sources.map((source) => source.index);
     const length = mergedLength(
@@ -63,10 +63,10 @@ export const mergeColumns = defineStep({
         eachBatch((batch) => {
           const parts = indexes.map((index) => batch.vector(index));
           const merged = join(batch.heap, batch.rows, parts, { separator, skipEmpty: true });
-          const faults = new Faults();
-          checkMaxLength(merged, target, maxLength, faults);
-          requireWithinLimit(merged, target, batch, faults, context);
-          return context.dropBadRows(batch, faults, batch.with([...kept(batch.vectors), merged]));
+          const errors = new RowErrors();
+          checkMaxLength(merged, target, maxLength, errors);
+          requireWithinLimit(merged, target, batch, errors, context);
+          return context.dropBadRows(batch, errors, batch.with([...kept(batch.vectors), merged]));
         }),
     };
   },

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Column, TRIMS } from '../columns/column';
 import { JobError, planEach, quote, within } from '../columns/errors';
 import { columnFinder } from '../columns/names';
-import { Faults } from '../columns/row-errors';
+import { RowErrors } from '../columns/row-errors';
 import { type Value, Vector } from '../columns/vector';
 import { readConstantFor } from '../values/convert/constant';
 import { columnName, mapOption } from '../values/options/format-options';
@@ -100,8 +100,8 @@ function fillNulls(vector: Vector, value: Value | null): Vector {
 function planChange(given: Entry, column: Column): (vector: Vector) => Vector {
   const textKey = TEXT_KEYS.find((key) => given[key] !== undefined);
   if (textKey && column.type !== 'string') {
-    const mend = 'make it a string with selectValues.meta, or declare its type after this step';
-    throw JobError.at([textKey], `works on strings, and ${quote(column.name)} is of type ${column.type}; ${mend}`);
+    const hint = 'make it a string with selectValues.meta, or declare its type after this step';
+    throw JobError.at([textKey], `works on strings, and ${quote(column.name)} is of type ${column.type}; ${hint}`);
   }
   const edits = planEdits(given);
   const filler = within(['ifNull'], () => readConstantFor(given.ifNull ?? '', column));
@@ -126,7 +126,7 @@ export const replace = defineStep({
           const vectors = [...batch.vectors];
           for (const { index, name, grows, change } of changes) {
             const changed = change(vectors[index] as Vector);
-            if (grows) requireWithinLimit(changed, name, batch, new Faults(), context);
+            if (grows) requireWithinLimit(changed, name, batch, new RowErrors(), context);
             vectors[index] = changed;
           }
           return batch.with(vectors);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Column } from '../columns/column';
 import { JobError, planEach, quote, within } from '../columns/errors';
 import { columnFinder } from '../columns/names';
-import { Faults } from '../columns/row-errors';
+import { RowErrors } from '../columns/row-errors';
 import { type Convert, planText } from '../values/convert/conversion';
 import { planField } from '../values/convert/field';
 import { columnName, fieldEntry, formatOptions } from '../values/options/format-options';
@@ -98,10 +98,10 @@ function alter(entry: Options['meta'][number], { index, column: from }: Choice):
   const charset = Charset.named(encoding);
   if (!charset) return { index, column, convert: field.convert };
   const asText = planText(field.column);
-  const convert: Convert = (vector, faults) => {
-    const values = field.convert(vector, faults);
+  const convert: Convert = (vector, errors) => {
+    const values = field.convert(vector, errors);
     // Whether a mask can write the value is a matter for whoever writes it.
-    charset.check(asText(values, new Faults()), from.name, faults);
+    charset.check(asText(values, new RowErrors()), from.name, errors);
     return values;
   };
   return { index, column, convert };
@@ -128,11 +128,11 @@ export const selectValues = defineStep({
       columns: columnsOf(choices),
       start: (context) =>
         eachBatch((batch) => {
-          const faults = new Faults();
+          const errors = new RowErrors();
           const vectors = choices.map(
-            ({ index, convert }) => convert?.(batch.vector(index), faults) ?? batch.vector(index),
+            ({ index, convert }) => convert?.(batch.vector(index), errors) ?? batch.vector(index),
           );
-          return context.dropBadRows(batch, faults, batch.with(vectors));
+          return context.dropBadRows(batch, errors, batch.with(vectors));
         }),
     };
   },

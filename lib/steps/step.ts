@@ -1,8 +1,8 @@
 import type * as z from 'zod';
-import type { Batch, Place } from '../columns/batch';
+import type { Batch, RowOrigin } from '../columns/batch';
 import type { Column } from '../columns/column';
 import type { DataError } from '../columns/errors';
-import type { Fault, Faults } from '../columns/row-errors';
+import type { RowError, RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
 import type { Heap } from '../kernels/heap';
 import type { KeyChanges } from '../values/keys';
@@ -22,13 +22,13 @@ export type Need = 'position' | 'neighbours' | 'all';
 /** How far a step has come in its stream. It keeps this up to date itself. */
 export interface StreamPosition {
   rows: number;
-  last: Place;
+  last: RowOrigin;
 }
 
 export const streamStart = (): StreamPosition => ({ rows: 0, last: { file: 0, line: 0 } });
 
 /** What a step with a need is given when it sees only a stretch of its stream. */
-export interface Stretch {
+export interface ShardContext {
   readonly position: StreamPosition;
   /** The stream goes on in another shard. */
   readonly continues: boolean;
@@ -43,15 +43,15 @@ export interface StepContext {
   readonly recordBytes: number;
   /** `limits.memoryBytes`: what a step that holds rows back may use before it spills. */
   readonly memoryBytes: number;
-  readonly stretch?: Stretch;
+  readonly shard?: ShardContext;
   createSpillFile(): SpillFile;
   /** Reports the faulty rows of a batch that has the step's input columns, and returns the other rows of `result`. */
-  dropBadRows(batch: Batch, faults: Faults, result?: Batch): Batch;
+  dropBadRows(batch: Batch, errors: RowErrors, result?: Batch): Batch;
   /** An error that fails the run at this row, whatever `onError` says. */
-  failure(batch: Batch, row: number, fault: Fault): DataError;
+  failure(batch: Batch, row: number, fault: RowError): DataError;
   countFiltered(rows: number): void;
   /** Adds to a counted warning, which reads "COUNT TEXT". */
-  tally(text: string, count: number): void;
+  countWarning(text: string, count: number): void;
   /** The path of the input file that a `Place` names. */
   pathOf(file: number): string;
 }

@@ -2,7 +2,7 @@
 import { Document, visit } from 'yaml';
 import * as z from 'zod';
 import { previewJob } from '../../lib/authoring/preview/preview';
-import { parseJobFile, resolveJob } from '../../lib/job/job-file';
+import { fillInJob, parseJobFile } from '../../lib/job/job-file';
 import { jobSchema } from '../../lib/job/schema/job';
 import { describeOptions } from '../../lib/job/schema/json-schema';
 import { STEPS } from '../../lib/steps/index';
@@ -30,7 +30,7 @@ function yamlBlock(value) {
 /** The rows of some CSV files after a job's steps, as a table. */
 async function rowsAfter(definition, contents) {
   const text = JSON.stringify({ name: 'example', output: { path: 'out' }, ...definition });
-  const { job } = resolveJob(parseJobFile(text), { now: new Date(0) });
+  const { job } = fillInJob(parseJobFile(text), { now: new Date(0) });
   const files = job.inputs.map(({ name, path: [path] }) => ({
     name,
     path,

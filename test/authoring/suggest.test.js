@@ -4,7 +4,7 @@ import { draftJob } from '../../lib/authoring/init/draft';
 import { suggestMapping } from '../../lib/authoring/init/mapping';
 import { profileFile } from '../../lib/authoring/init/profile';
 import { suggestType } from '../../lib/authoring/init/types';
-import { parseJobFile, resolveJob } from '../../lib/job/job-file';
+import { fillInJob, parseJobFile } from '../../lib/job/job-file';
 
 function profile(text, given = {}) {
   const content = Buffer.from(text);
@@ -179,7 +179,7 @@ it('drafts a job that spells any names, values and path as they are', async () =
   const property = fc.asyncProperty(names, text, async (header, path) => {
     const found = await profile(line(header) + line(header.map(() => path)), { skipLines: 0 });
     const draft = draftJob({ path, profile: found, like: found, schema: path });
-    const { job } = resolveJob(parseJobFile(draft.text), { now: new Date() });
+    const { job } = fillInJob(parseJobFile(draft.text), { now: new Date() });
     expect([job.inputs[0].path, job.inputs[0].fields.map(({ name }) => name)]).toEqual([[path], header]);
     expect(job.steps[0].options.select.map(({ name }) => name)).toEqual(header);
   });

@@ -95,14 +95,14 @@ describe('Parquet input', () => {
     const limits = { columns: 9, recordBytes: 1 << 20 };
     const context = { heap: new Heap(), file: 0, batchBytes: 1 << 18, limits, span };
     for await (const batch of parquetInput.read(sourceOf(bytes, requests), null, { fields: [] }, context)) {
-      batches.push([batch.place(0).line, batch.vector(0).text(0), batch.rows]);
+      batches.push([batch.origin(0).line, batch.vector(0).text(0), batch.rows]);
     }
     return { batches, requests };
   }
 
   test('divides a file between row groups, and reads a span with the line numbers of the whole file', async () => {
     const bytes = await parquetOf(many, 'ROW_GROUP_SIZE 2048');
-    expect(await parquetInput.edges(sourceOf(bytes), null, {}, 200_000)).toEqual([4096, 8192]);
+    expect(await parquetInput.splitOffsets(sourceOf(bytes), null, {}, 200_000)).toEqual([4096, 8192]);
     const ends = [];
     const note = (position) => ends.push(position);
     const { batches } = await readDirectly(bytes, { from: { offset: 3000 }, to: 5000, onStart: note, onEnd: note });

@@ -1,5 +1,5 @@
 import { JobError } from '../../lib/columns/errors';
-import { parseJobFile, resolveJob } from '../../lib/job/job-file';
+import { fillInJob, parseJobFile } from '../../lib/job/job-file';
 
 const BASE = { name: 'name: orders', inputs: 'inputs: { main: { path: in.csv } }', output: 'output: { path: out }' };
 
@@ -10,7 +10,7 @@ export function complete(text) {
 }
 
 export const resolveText = (text, call) =>
-  resolveJob(parseJobFile(text), { now: new Date('2024-03-31T10:00:00Z'), ...call });
+  fillInJob(parseJobFile(text), { now: new Date('2024-03-31T10:00:00Z'), ...call });
 
 export const load = (text, call) => resolveText(complete(text), call);
 

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { listInputs } from '../../lib/engine/read/list-inputs';
 import { parseJobFile } from '../../lib/job/job-file';
 import { parseGlob } from '../../lib/job/paths/glob';
-import { placeJob } from '../../lib/job/resolved-job';
+import { resolveJob } from '../../lib/job/resolved-job';
 import { openStorage } from '../../lib/storage/open-storage';
 import { scratch } from '../support/scratch.js';
 
@@ -15,7 +15,7 @@ async function listing(names, input, { output, ...job } = {}, folder = '') {
   const file = parseJobFile(
     JSON.stringify({ name: 'j', inputs: { main: input }, output: { path: 'out', ...output }, ...job }),
   );
-  const { inputs, warnings } = await listInputs(openStorage(), placeJob(file, root, { now: new Date('2024-03-09') }));
+  const { inputs, warnings } = await listInputs(openStorage(), resolveJob(file, root, { now: new Date('2024-03-09') }));
   return { paths: inputs.map(({ path }) => path.slice(root.length + 1)), warnings };
 }
 const listed = async (names, path, ...rest) => (await listing(names, { path }, ...rest)).paths;

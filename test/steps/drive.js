@@ -1,6 +1,6 @@
 // Drives one step over rows of canonical values, cut into batches at will, with spill files in memory.
 import fc from 'fast-check';
-import { Batch, writePlace } from '../../lib/columns/batch';
+import { Batch, writeOrigin } from '../../lib/columns/batch';
 import { DataError } from '../../lib/columns/errors';
 import { Vector } from '../../lib/columns/vector';
 import { Heap } from '../../lib/kernels/heap';
@@ -26,10 +26,10 @@ function memoryFile(spills) {
 
 function batchOf(columns, rows, firstLine) {
   const vectors = columns.map((_, column) => Vector.build(heap, rows.length, (row) => rows[row][column]));
-  const places = heap.scratch(rows.length * 8);
-  for (let row = 0; row < rows.length; row++) writePlace(heap, places, row, { file: 3, line: firstLine + row });
+  const origins = heap.scratch(rows.length * 8);
+  for (let row = 0; row < rows.length; row++) writeOrigin(heap, origins, row, { file: 3, line: firstLine + row });
   const records = Vector.build(heap, rows.length, (row) => `record ${firstLine + row}`);
-  return new Batch(heap, rows.length, vectors, places, records);
+  return new Batch(heap, rows.length, vectors, origins, records);
 }
 
 function cellValue(vector, row, type) {
@@ -49,9 +49,9 @@ export function drive(step, options, columns, rows, { cuts = [1000], ...limits }
     ...limits,
     createSpillFile: () => memoryFile(spills),
     countFiltered: (count) => (result.filtered += count),
-    failure: (batch, row, { reason, column }) => new DataError(reason, { line: batch.place(row).line, column }),
+    failure: (batch, row, { reason, column }) => new DataError(reason, { line: batch.origin(row).line, column }),
     dropBadRows(batch, { byRow }, kept) {
-      result.rejected.push(...[...byRow.keys()].map((row) => batch.place(row).line));
+      result.rejected.push(...[...byRow.keys()].map((row) => batch.origin(row).line));
       return kept.where((row) => !byRow.has(row));
     },
   });
@@ -61,7 +61,7 @@ export function drive(step, options, columns, rows, { cuts = [1000], ...limits }
       result.sizes.push(batch.vectors.reduce((sum, vector) => sum + vector.byteBound, 0));
       for (let row = 0; row < batch.rows; row++) {
         result.rows.push(planned.columns.map(({ type }, column) => cellValue(batch.vector(column), row, type)));
-        result.lines.push(batch.place(row).line);
+        result.lines.push(batch.origin(row).line);
         result.records.push(batch.records?.text(row));
       }
     }

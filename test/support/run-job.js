@@ -1,9 +1,9 @@
 // Runs a job through the engine in this process, on files held in memory.
 
 import { streamJob } from '../../lib/engine/stream-job';
-import { parseJobFile, resolveJob } from '../../lib/job/job-file';
+import { fillInJob, parseJobFile } from '../../lib/job/job-file';
 
-export const jobOf = (definition) => resolveJob(parseJobFile(JSON.stringify(definition)), { now: new Date(0) }).job;
+export const jobOf = (definition) => fillInJob(parseJobFile(JSON.stringify(definition)), { now: new Date(0) }).job;
 
 function collector(into) {
   const chunks = [];

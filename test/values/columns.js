@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { Faults } from '../../lib/columns/row-errors';
+import { RowErrors } from '../../lib/columns/row-errors';
 import { Vector } from '../../lib/columns/vector';
 import { Heap } from '../../lib/kernels/heap';
 import { planConversion, planText, valueAt } from '../../lib/values/convert/conversion';
@@ -14,11 +14,11 @@ export const column = (options) => ({ name: 'v', ...parsed(options) });
 /** The values after each of `converts` in turn; a bad row shows as `{ bad: reason }`. */
 export function convertAll(converts, values, type) {
   const mark = heap.mark();
-  const faults = new Faults();
+  const errors = new RowErrors();
   const input = Vector.build(heap, values.length, (row) => values[row]);
-  const output = converts.reduce((vector, convert) => convert?.(vector, faults) ?? vector, input);
+  const output = converts.reduce((vector, convert) => convert?.(vector, errors) ?? vector, input);
   const results = values.map((_, row) =>
-    faults.byRow.has(row) ? { bad: faults.byRow.get(row).reason } : valueAt(output, row, type),
+    errors.byRow.has(row) ? { bad: errors.byRow.get(row).reason } : valueAt(output, row, type),
   );
   heap.rewind(mark);
   return results;

@@ -46,9 +46,9 @@ const slipped = (text, { at, cut, text: added }) => {
   const place = at % (text.length + 1);
   return text.slice(0, place) + added + text.slice(place + cut);
 };
-const withSlips = (texts, slips) => [
+const withSlips = (texts, typos) => [
   ...texts,
-  ...texts.map((text, index) => slipped(text, slips[index])),
+  ...texts.map((text, index) => slipped(text, typos[index])),
   ` ${texts[0]} `,
   `${texts[1]}  `,
   ' ',
@@ -104,12 +104,12 @@ test('numbers are written alike', () => {
 });
 
 test('numbers are read alike', () => {
-  check(numberOptions, many(numberText), many(slip), (options, texts, slips) => {
+  check(numberOptions, many(numberText), many(slip), (options, texts, typos) => {
     const write = valueWriter(
       column({ ...options, mayRound: true, rounding: 'down' }),
       options.impliedDecimals ? { decimals: 2 } : {},
     );
-    expectSameReading(options, [...texts, ...withSlips(numbersOf(options.type, texts).map(write), slips)]);
+    expectSameReading(options, [...texts, ...withSlips(numbersOf(options.type, texts).map(write), typos)]);
   });
 });
 
@@ -123,8 +123,8 @@ test('numbers change their type alike', () => {
 });
 
 test('booleans are read alike', () => {
-  check(many(pick('true', 'FALSE', 'Yes', 'no', 'Y', 'n', '1', '0', 'y\0', 'tru')), many(slip), (texts, slips) => {
-    expectSameReading({ type: 'boolean' }, withSlips(texts, slips));
+  check(many(pick('true', 'FALSE', 'Yes', 'no', 'Y', 'n', '1', '0', 'y\0', 'tru')), many(slip), (texts, typos) => {
+    expectSameReading({ type: 'boolean' }, withSlips(texts, typos));
   });
 });
 
@@ -180,12 +180,12 @@ test('dates are written alike', () => {
 });
 
 test('dates are read alike under masks', () => {
-  check(dateOptions, many(instant), many(slip), (options, instants, slips) => {
+  check(dateOptions, many(instant), many(slip), (options, instants, typos) => {
     // Written in UTC, so that some of the times are ones which the zone skips or repeats.
     const write = valueWriter(
       column({ ...options, timeZone: options.lenient ? options.timeZone : 'UTC', mayRound: true }),
     );
-    expectSameReading(options, withSlips(instants.map(write), slips));
+    expectSameReading(options, withSlips(instants.map(write), typos));
   });
 });
 
@@ -196,11 +196,11 @@ test('dates are read alike with no mask', () => {
     pick('T', ' '),
     pick('', '', '', '000', 'Z', '+01', '-0330', '+05:30'),
   );
-  check(dateOptions, many(iso), many(slip), (options, forms, slips) => {
+  check(dateOptions, many(iso), many(slip), (options, forms, typos) => {
     const texts = forms.map(
       ([at, length, between, end]) => new Date(at).toISOString().slice(0, length).replace('T', between) + end,
     );
-    expectSameReading({ ...options, format: undefined }, withSlips(texts, slips));
+    expectSameReading({ ...options, format: undefined }, withSlips(texts, typos));
   });
 });
 

@@ -23,7 +23,7 @@ export function standIn(input: InputOptions, wanted: readonly string[]): Inspect
   return { file, notes: [], inspection: { columns, layout: undefined } };
 }
 
-export function likelySlips(wanted: readonly string[], absent: readonly InputOptions[]): string[] {
+export function likelyTypos(wanted: readonly string[], absent: readonly InputOptions[]): string[] {
   const declared = absent.flatMap(({ fields }) => fields.map(({ name }) => name));
   return wanted.flatMap((name) => {
     const near = nearest(name, declared);

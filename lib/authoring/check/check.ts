@@ -13,14 +13,14 @@ import { pinnedReader } from '../../engine/read/sources';
 import type { InputFile } from '../../engine/request';
 import { Warnings } from '../../engine/warnings';
 import { formatOfPath } from '../../formats/index';
-import type { PlacedJob } from '../../job/resolved-job';
+import type { ResolvedJob } from '../../job/resolved-job';
 import type { InputOptions, Job } from '../../job/schema/job';
 import { Heap } from '../../kernels/heap';
 import { isAboutInvented } from '../../plan/later-problems';
 import type { Storage } from '../../storage/storage';
 import { columnsAlong } from '../preview/columns-along';
 import type { ColumnsAt } from '../preview/report';
-import { likelySlips, OTHER_COLUMNS, standIn, standInPath, takesOtherColumns } from './absent-inputs';
+import { likelyTypos, OTHER_COLUMNS, standIn, standInPath, takesOtherColumns } from './absent-inputs';
 
 interface Findings {
   /** As far as planning got. */
@@ -42,9 +42,9 @@ const NOTHING: Findings = { columns: [], problems: [], warnings: [], unchecked: 
  * Plans a job against the header of every input file, and reads no rows.
  * Throws a `DataError` for a header that would fail a run, and a `JobError` for an unknown charset.
  */
-export async function checkJob(storage: Storage, placed: PlacedJob): Promise<Check> {
-  const { job } = placed;
-  const { files, absent, warnings } = await listWhatExists(storage, placed);
+export async function checkJob(storage: Storage, resolved: ResolvedJob): Promise<Check> {
+  const { job } = resolved;
+  const { files, absent, warnings } = await listWhatExists(storage, resolved);
   const heap = new Heap();
   const request = { job, files, read: pinnedReader(storage, files) };
   const inspected: Inspected[] = [];
@@ -63,11 +63,11 @@ export async function checkJob(storage: Storage, placed: PlacedJob): Promise<Che
   };
 }
 
-async function listWhatExists(storage: Storage, placed: PlacedJob) {
+async function listWhatExists(storage: Storage, resolved: ResolvedJob) {
   const found = { files: [] as InputFile[], absent: [] as InputOptions[], warnings: [] as string[] };
-  for (const input of placed.job.inputs) {
+  for (const input of resolved.job.inputs) {
     const list = (minFiles: number) =>
-      listInputs(storage, { ...placed, job: { ...placed.job, inputs: [{ ...input, minFiles }] } });
+      listInputs(storage, { ...resolved, job: { ...resolved.job, inputs: [{ ...input, minFiles }] } });
     const { inputs, warnings } = await list(input.minFiles).catch(async (error) => {
       if (!(error instanceof Refusal)) throw error;
       return { ...(await list(0)), warnings: [`a run would fail now: ${error.message}`] };
@@ -120,6 +120,6 @@ async function planAssuming(absent: InputOptions[], request: InspectRequest, pre
       job.inputs.length > 1 && 'whether the inputs suit cat.mode',
       problems.length < found.problems.length && 'the options that bear on every column',
     ].filter((text) => text !== false);
-    return { ...found, problems, warnings: [...aboutFiles, ...likelySlips(wanted, absent)], unchecked };
+    return { ...found, problems, warnings: [...aboutFiles, ...likelyTypos(wanted, absent)], unchecked };
   }
 }

@@ -6,7 +6,7 @@ import { Head } from '../../formats/text/head';
 import { RecordParser } from '../../formats/text/record-parser';
 
 const LINES_SEEN = 100;
-const MOST_TITLES = 20;
+const MAX_TITLES = 20;
 
 export interface TopRecord {
   readonly line: number;
@@ -96,7 +96,7 @@ function headerIndex(records: readonly TopRecord[], usual: number): number {
     ({ extent, filled }) => extent >= typical && extent <= usual && 2 * filled >= extent && filled > 1,
   );
   const [above, found] = [records[index - 1], records[index]];
-  if (!above || !found || index > MOST_TITLES || 2 * regular.length <= records.length - index) return 0;
+  if (!above || !found || index > MAX_TITLES || 2 * regular.length <= records.length - index) return 0;
   // Figures below a line that is nearly as wide are rows, whose header is short of a name or has one too many.
   const isRow = found.cells.some(isFigure) && 2 * above.filled >= usual && !above.cells.some(isFigure);
   return isRow ? index - 1 : index;

@@ -22,7 +22,7 @@ export interface Draft {
 }
 
 /** Comments on more columns than this could take a job file past its size limit. */
-const MOST_COMMENTED = 1000;
+const MAX_COMMENTED = 1000;
 
 const indented = (spaces: number, lines: readonly string[]) => lines.map((line) => ' '.repeat(spaces) + line);
 
@@ -89,7 +89,7 @@ function fieldLines({ format, columns, sample }: Profile, doubts: string[]): str
   const seen = sample.whole ? `all ${sample.rows} rows` : `the first ${sample.rows} rows, which are only a sample`;
   const entries = columns.flatMap((column, index) => {
     const line = `- ${entry(column.column.name, column.options)}`;
-    return index < MOST_COMMENTED ? commented(line, column) : line;
+    return index < MAX_COMMENTED ? commented(line, column) : line;
   });
   const rule = `A type is given only if it writes back the same text for ${seen}.`;
   return [

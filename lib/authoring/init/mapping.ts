@@ -39,7 +39,7 @@ function isNear(a: string, b: string): boolean {
 }
 
 /** Comparing every pair of names is quadratic, so wider files are matched by spelling alone. */
-const MOST_PAIRS = 40_000;
+const MAX_PAIRS = 40_000;
 
 export function suggestMapping(sources: readonly string[], targets: readonly string[]): Mapping[] {
   const free = new Set(sources);
@@ -60,7 +60,7 @@ export function suggestMapping(sources: readonly string[], targets: readonly str
       candidates.length > 1,
     );
   }
-  for (const target of open().length * free.size > MOST_PAIRS ? [] : open()) {
+  for (const target of open().length * free.size > MAX_PAIRS ? [] : open()) {
     const near = [...free].filter((source) => isNear(source, target));
     settle(target, nearest(target, near) ?? near[0], true);
   }

@@ -5,7 +5,7 @@ import { firstDuplicate, listNames } from '../../columns/names';
 import { headFirst } from '../../engine/read/sources';
 import type { InputFile, ReadFile } from '../../engine/request';
 import { type FileFormat, formatOfPath } from '../../formats/index';
-import { type JobFile, parseJobFile, resolveJob } from '../../job/job-file';
+import { fillInJob, type JobFile, parseJobFile } from '../../job/job-file';
 import type { InputOptions, Job } from '../../job/schema/job';
 import { Heap } from '../../kernels/heap';
 import { loadCharsets } from '../../values/text/charset';
@@ -49,7 +49,7 @@ export function readingJobFile(input: object): JobFile {
   return parseJobFile(JSON.stringify(job).replaceAll('${', () => '$${'));
 }
 
-const readingJob = (input: object): Job => resolveJob(readingJobFile(input), { now: new Date() }).job;
+const readingJob = (input: object): Job => fillInJob(readingJobFile(input), { now: new Date() }).job;
 
 /** Throws a `DataError` for a file that cannot be read so, and a `JobError` for options that are wrong. */
 export async function profileFile(stored: InputFile, read: ReadFile, given: Dialect): Promise<Profile> {

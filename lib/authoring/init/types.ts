@@ -72,7 +72,7 @@ function readBack(options: FormatOptions, texts: readonly string[]): string | un
   const column = { name: '', type: 'string', ...options } as const;
   const values: unknown[] = [];
   try {
-    // The parsers spare the search for a mend that a bad row's message takes.
+    // The parsers spare the search for a hint that a bad row's message takes.
     const parse = column.type === 'date' ? dateParser(column) : numberParser(column);
     let write: ((value: Value) => string) | undefined;
     for (const text of texts) {

@@ -4,9 +4,9 @@ import type { ColumnsAt } from './report';
 
 export function columnsAlong(job: Job, plan: PartialPlan): ColumnsAt[] {
   const ofInputs = job.inputs.flatMap(({ name }) => {
-    const stages = plan.files.find(({ file, plan }) => plan && file.name === name)?.plan?.stages ?? [];
+    const steps = plan.files.find(({ file, plan }) => plan && file.name === name)?.plan?.steps ?? [];
     // The last is `cat`.
-    return stages.slice(0, -1).map(({ columns }, step) => ({ input: name, step, columns }));
+    return steps.slice(0, -1).map(({ columns }, step) => ({ input: name, step, columns }));
   });
-  return [...ofInputs, ...[plan, ...plan.stages].map(({ columns }, step) => ({ step, columns }))];
+  return [...ofInputs, ...[plan, ...plan.steps].map(({ columns }, step) => ({ step, columns }))];
 }

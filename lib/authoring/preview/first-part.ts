@@ -2,7 +2,7 @@ import type { Batch } from '../../columns/batch';
 import type { RunState } from '../../engine/run-state';
 import { PartCutter } from '../../engine/write/part-cutter';
 import { bytesOf, type RenderedRows, RowRenderer } from '../../engine/write/rendered-rows';
-import type { Tally } from '../../plan/frame';
+import type { PartTotals } from '../../plan/frame';
 import type { OutputPlan } from '../../plan/output';
 import type { PartLine, PreviewPart } from './report';
 
@@ -20,7 +20,7 @@ export class FirstPart {
   private readonly cutter: PartCutter;
   private readonly kept = new Map<number, KeptRow>();
   private seen = 0;
-  private closed: { tally: Tally; provisional: boolean; isLast: boolean } | undefined;
+  private closed: { totals: PartTotals; provisional: boolean; isLast: boolean } | undefined;
 
   constructor(
     private readonly plan: OutputPlan,
@@ -32,26 +32,26 @@ export class FirstPart {
 
   write(batch: Batch, provisional: boolean): void {
     for (const rows of this.renderer.render(batch)) {
-      const [tally] = this.cutter.push(rows);
+      const [totals] = this.cutter.push(rows);
       if (this.closed) continue;
       // The part ends where its settled rows do, or with these rows, or later.
-      const ends = [EDGE_ROWS, (tally ?? this.cutter.state.part).rows, this.seen + rows.count];
+      const ends = [EDGE_ROWS, (totals ?? this.cutter.state.part).rows, this.seen + rows.count];
       for (const end of ends) this.keepBefore(end, rows, provisional);
       this.seen += rows.count;
-      if (tally) this.closed = { tally, provisional, isLast: false };
+      if (totals) this.closed = { totals, provisional, isLast: false };
     }
   }
 
   end(provisional: boolean): void {
-    const [tally, next] = this.cutter.end();
+    const [totals, next] = this.cutter.end();
     const { splitEvery, maxBytes } = this.plan.options;
     const isLast = provisional ? splitEvery === undefined && maxBytes === undefined : !next;
-    this.closed ??= tally && { tally, provisional, isLast };
+    this.closed ??= totals && { totals, provisional, isLast };
   }
 
   describe(): PreviewPart | undefined {
     if (!this.closed) return undefined;
-    const { tally, provisional, isLast } = this.closed;
+    const { totals, provisional, isLast } = this.closed;
     const { frame, writer } = this.plan;
     const decode = this.decoder();
     const line = (kind: PartLine['kind'], bytes: Buffer, provisional = false): PartLine[] => {
@@ -60,19 +60,19 @@ export class FirstPart {
     };
     const rows = (from: number, to: number) =>
       Array.from({ length: to - from }, (_, index) => this.kept.get(from + index) as KeptRow);
-    const headEnd = Math.min(EDGE_ROWS, tally.rows);
-    const tailStart = Math.max(headEnd, tally.rows - EDGE_ROWS);
+    const headEnd = Math.min(EDGE_ROWS, totals.rows);
+    const tailStart = Math.max(headEnd, totals.rows - EDGE_ROWS);
     const lines = () => [
-      ...line('leader', frame.summary('leader', 0, tally)),
+      ...line('leader', frame.summary('leader', 0, totals)),
       ...line('header', frame.header),
       ...rows(0, headEnd).flatMap((row) => line('row', row.bytes, row.provisional)),
       ...(tailStart > headEnd || provisional ? [{ kind: 'gap', text: '', provisional } as const] : []),
-      ...rows(tailStart, tally.rows).flatMap((row) => line('row', row.bytes, provisional)),
+      ...rows(tailStart, totals.rows).flatMap((row) => line('row', row.bytes, provisional)),
       ...line('footer', frame.footer),
-      ...line('trailer', frame.summary('trailer', 0, tally), provisional),
+      ...line('trailer', frame.summary('trailer', 0, totals), provisional),
       ...(isLast ? line('ending', frame.ending) : []),
     ];
-    return { rows: tally.rows, provisional, lines: writer.pack ? [] : lines() };
+    return { rows: totals.rows, provisional, lines: writer.encoder ? [] : lines() };
   }
 
   private keepBefore(end: number, rows: RenderedRows, provisional: boolean): void {

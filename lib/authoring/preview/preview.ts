@@ -1,4 +1,4 @@
-import { comparePlaces } from '../../columns/batch';
+import { compareOrigins } from '../../columns/batch';
 import { DataError, JobError, quote } from '../../columns/errors';
 import type { BadRow } from '../../engine/bad-rows';
 import { type PartialPlan, planAsFarAsPossible, planInputs } from '../../engine/read/inspect';
@@ -49,7 +49,7 @@ export async function previewJob(request: PreviewRequest): Promise<Preview> {
     failure: failure instanceof DataError ? { ...failure.location, message: failure.message } : undefined,
     table: sampler?.tap.table,
     part,
-    badRows: badRows.sort(comparePlaces).map(({ file, ...row }) => row),
+    badRows: badRows.sort(compareOrigins).map(({ file, ...row }) => row),
     warnings: [
       ...unseen.map(
         (name) =>

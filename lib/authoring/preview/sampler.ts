@@ -37,11 +37,11 @@ export class Sampler {
     const asked = points.find(({ input, step }) => after && input === after.input && step === after.step);
     const at = asked ?? (points.at(-1) as ColumnsAt);
     this.tap = new TableTap(at, request.rows, (batch, row) => {
-      const { file, line } = batch.place(row);
+      const { file, line } = batch.origin(row);
       return { path: state.pathOf(file), line, provisional: this.cut };
     });
     this.tapped = plan.files.find(({ file, plan }) => plan && file.name === at.input)?.plan;
-    this.steps = new Chain(this.tapped ? plan.stages : this.tap.into(plan.stages, at.step), state);
+    this.steps = new Chain(this.tapped ? plan.steps : this.tap.into(plan.steps, at.step), state);
     this.part = plan.output && new FirstPart(plan.output, state);
   }
 
@@ -55,7 +55,7 @@ export class Sampler {
       this.cut ||= unplanned.has(name);
     }
     this.write(this.steps.end());
-    this.state.badRows.settle();
+    this.state.badRows.flush();
     this.part?.end(this.cut);
   }
 
@@ -73,7 +73,7 @@ export class Sampler {
   /** Returns whether the file was read to its end. */
   private async read(file: PlannedFile, plan: FilePlan, index: number, hasRoom: () => boolean): Promise<boolean> {
     const { state, tap } = this;
-    const own = new Chain(plan === this.tapped ? tap.into(plan.stages, tap.at.step + 1) : plan.stages, state);
+    const own = new Chain(plan === this.tapped ? tap.into(plan.steps, tap.at.step + 1) : plan.steps, state);
     const source = sourceOf(file.file, this.request.read);
     const uncounted = state.rows.read - this.rows;
     let whole = true;
@@ -85,7 +85,7 @@ export class Sampler {
       this.rows = state.rows.read - uncounted;
       this.bytes += batch.records?.byteBound ?? 0;
       for (const rows of own.push(batch)) this.write(this.steps.push(rows));
-      state.badRows.settle();
+      state.badRows.flush();
       this.request.signal?.throwIfAborted();
     }
     this.cut ||= !whole;

@@ -1,6 +1,6 @@
 import type { Batch } from '../../columns/batch';
-import { Faults } from '../../columns/row-errors';
-import type { Stage } from '../../plan/steps';
+import { RowErrors } from '../../columns/row-errors';
+import type { BoundStep } from '../../plan/steps';
 import { eachBatch } from '../../steps/step';
 import { planText } from '../../values/convert/conversion';
 import { type LineField, planFields } from '../../values/line/line';
@@ -24,10 +24,10 @@ export class TableTap {
     return { ...this.at, rows: this.rows, count: this.count };
   }
 
-  /** The same stages, with this tap after so many of them. */
-  into(stages: readonly Stage[], position: number): Stage[] {
+  /** The same steps, with this tap after so many of them. */
+  into(steps: readonly BoundStep[], position: number): BoundStep[] {
     const { columns } = this.at;
-    return stages.toSpliced(position, 0, { input: columns, columns, start: () => eachBatch((rows) => this.see(rows)) });
+    return steps.toSpliced(position, 0, { input: columns, columns, start: () => eachBatch((rows) => this.see(rows)) });
   }
 
   private see(whole: Batch): Batch {
@@ -45,10 +45,10 @@ export class TableTap {
 /** A value that its mask cannot write is shown without it. It is a bad row only if it reaches the output so. */
 function cellsOf(batch: Batch, { index, column: { name, type }, write }: LineField): (string | null)[] {
   const values = batch.vector(index);
-  const faults = new Faults();
-  const written = write(values, { faults, tally: () => {} });
-  const plain = faults.byRow.size > 0 ? planText({ name, type })(values, new Faults()) : written;
+  const errors = new RowErrors();
+  const written = write(values, { errors, countWarning: () => {} });
+  const plain = errors.byRow.size > 0 ? planText({ name, type })(values, new RowErrors()) : written;
   return Array.from({ length: batch.rows }, (_, row) =>
-    values.isNull(row) ? null : (faults.byRow.has(row) ? plain : written).text(row),
+    values.isNull(row) ? null : (errors.byRow.has(row) ? plain : written).text(row),
   );
 }

@@ -45,8 +45,8 @@ export function useJobText(opened: Saved) {
       notify(undefined);
     } catch (error) {
       const offersReload = error instanceof ApiError && error.status === CONFLICT;
-      const mend = offersReload ? ' Reload it to go on from there; Undo then shows your version again.' : '';
-      notify({ text: `Not saved: ${(error as Error).message}.${mend}`, offersReload });
+      const hint = offersReload ? ' Reload it to go on from there; Undo then shows your version again.' : '';
+      notify({ text: `Not saved: ${(error as Error).message}.${hint}`, offersReload });
     }
     saving.current = false;
   }

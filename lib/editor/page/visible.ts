@@ -10,7 +10,7 @@ export const fromVisible = (text: string): string =>
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 
-const MOST_CHARACTERS = 2000;
+const MAX_CHARACTERS = 2000;
 
 /** They show as nothing, or turn the text after them around. The joiners are left, since words are spelled with them. */
 const UNSEEN = /(?![\u200c\u200d])[\p{Cc}\p{Cf}]/gu;
@@ -19,6 +19,6 @@ const escaped = (one: string) => `\\u${one.codePointAt(0)?.toString(16).padStart
 
 /** For reading only. Few fonts have the pictures, so the commonest controls become arrows and the others escapes. */
 export function shortened(text: string): string {
-  const start = text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
+  const start = text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text;
   return start.replace(/\r?\n/g, '↵').replaceAll('\t', '⇥').replace(UNSEEN, escaped);
 }

@@ -6,11 +6,11 @@ import type { InputFormat, Inspection, Span, Trailer } from '../../formats/input
 import type { InputOptions, Job } from '../../job/schema/job';
 import { stepOf } from '../../job/schema/steps';
 import type { Heap } from '../../kernels/heap';
-import type { FileTally } from '../../plan/control-totals';
+import type { FileTotals } from '../../plan/control-totals';
 import { expectedColumns, type FilePlan, InputPlanner } from '../../plan/inputs';
 import { laterProblems } from '../../plan/later-problems';
 import { type OutputPlan, planOutput } from '../../plan/output';
-import { columnsAfter, explaining, planSteps, type Stage } from '../../plan/steps';
+import { type BoundStep, columnsAfter, explaining, planSteps } from '../../plan/steps';
 import { Charset, loadCharsets } from '../../values/text/charset';
 import type { InputFile, StreamRequest } from '../request';
 import type { Warnings } from '../warnings';
@@ -27,7 +27,7 @@ export interface PlannedFile {
   /** For a shard, which may read only some of the file. */
   readonly piece?: {
     readonly span: Span;
-    readonly tally: FileTally;
+    readonly totals: FileTotals;
     readonly checkTrailer?: (trailer: Trailer) => void;
   };
 }
@@ -48,13 +48,13 @@ export interface InputsPlan {
 }
 
 export interface RunPlan extends InputsPlan {
-  readonly stages: readonly Stage[];
+  readonly steps: readonly BoundStep[];
   readonly output: OutputPlan;
 }
 
 /** A run's plan, up to the first step that has a problem. */
 export interface PartialPlan extends InputsPlan {
-  readonly stages: readonly Stage[];
+  readonly steps: readonly BoundStep[];
   readonly output?: OutputPlan;
   readonly problems: readonly Problem[];
 }
@@ -76,29 +76,29 @@ export async function planRun(request: InspectRequest, heap: Heap, warnings: War
 }
 
 export async function planAsFarAsPossible(job: Job, inputs: InputsPlan, heap: Heap): Promise<PartialPlan> {
-  let stages: Stage[] | undefined;
+  let steps: BoundStep[] | undefined;
   try {
-    stages = planJobSteps(job, inputs);
-    return { ...inputs, stages, output: await planJobOutput(job, inputs, stages, heap), problems: [] };
+    steps = planJobSteps(job, inputs);
+    return { ...inputs, steps, output: await planJobOutput(job, inputs, steps, heap), problems: [] };
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
     const { problems } = error;
-    if (stages) return { ...inputs, stages, problems };
-    stages = planJobSteps({ ...job, steps: job.steps.slice(0, Number(problems[0]?.path[1])) }, inputs);
-    const later = await laterProblems(job, inputs.columns, stages, (columns) =>
+    if (steps) return { ...inputs, steps, problems };
+    steps = planJobSteps({ ...job, steps: job.steps.slice(0, Number(problems[0]?.path[1])) }, inputs);
+    const later = await laterProblems(job, inputs.columns, steps, (columns) =>
       planJobOutput(job, { files: [], columns }, [], heap),
     );
-    return { ...inputs, stages, problems: [...problems, ...later] };
+    return { ...inputs, steps, problems: [...problems, ...later] };
   }
 }
 
-const planJobSteps = (job: Job, { columns, doubt }: InputsPlan): Stage[] =>
+const planJobSteps = (job: Job, { columns, doubt }: InputsPlan): BoundStep[] =>
   planSteps(columns.length > 0 ? job.steps : [], ['steps'], columns, job, doubt);
 
-async function planJobOutput(job: Job, inputs: InputsPlan, stages: readonly Stage[], heap: Heap) {
+async function planJobOutput(job: Job, inputs: InputsPlan, steps: readonly BoundStep[], heap: Heap) {
   const format = await OUTPUT_FORMATS[job.output.format]();
-  return explaining(stages.length > 0 ? undefined : inputs.doubt, () =>
-    planOutput(format, columnsAfter(stages, inputs.columns), job.output, heap),
+  return explaining(steps.length > 0 ? undefined : inputs.doubt, () =>
+    planOutput(format, columnsAfter(steps, inputs.columns), job.output, heap),
   );
 }
 

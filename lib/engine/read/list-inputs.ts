@@ -5,7 +5,7 @@ import { nearest } from '../../columns/names';
 import { type Glob, parseGlob } from '../../job/paths/glob';
 import { ownFiles } from '../../job/paths/own-files';
 import { isS3 } from '../../job/paths/paths';
-import type { PlacedJob } from '../../job/resolved-job';
+import type { ResolvedJob } from '../../job/resolved-job';
 import type { InputOptions } from '../../job/schema/job';
 import { type PinnedObject, REQUESTS_AT_ONCE, type Storage } from '../../storage/storage';
 import type { InputFile } from '../request';
@@ -38,15 +38,15 @@ export function asInput(name: string, { path, version, versionId, bytes }: Pinne
 }
 
 /** Throws a `DataError` if files are missing, or too many. */
-export async function listInputs(storage: Storage, placed: PlacedJob, options: ListOptions = {}): Promise<Listing> {
+export async function listInputs(storage: Storage, resolved: ResolvedJob, options: ListOptions = {}): Promise<Listing> {
   const { upload, isNew } = options;
-  const { job, root } = placed;
+  const { job, root } = resolved;
   let count = 0;
 
   async function match(pattern: string): Promise<Matches> {
     const glob = parseGlob(root, pattern);
     const matches: Matches = { glob, files: [], old: 0, own: 0 };
-    const isOwn = glob.literal ? undefined : ownFiles(placed, glob);
+    const isOwn = glob.literal ? undefined : ownFiles(resolved, glob);
     for await (const file of filesOf(storage, glob)) {
       if (isOwn?.(file.path)) matches.own++;
       else if (isNew?.(file) === false) matches.old++;
@@ -110,10 +110,10 @@ async function checkEnough(storage: Storage, { name, minFiles }: InputOptions, m
   if (files >= minFiles) return empty.map(({ glob }) => `${about}: no file matches ${glob.path}`);
   const paths = matches.map(({ glob }) => glob.path).join(', ');
   const counted = files === 0 ? 'no file matches' : `only ${files} ${files === 1 ? 'file matches' : 'files match'}`;
-  const mend = matches.some(({ own }) => own > 0)
+  const hint = matches.some(({ own }) => own > 0)
     ? "others there count as the job's own output, so give output another path or name"
     : 'check the path, or lower minFiles';
-  throw new Refusal(`${about}: ${counted} ${paths}, and minFiles is ${minFiles}; ${mend}`);
+  throw new Refusal(`${about}: ${counted} ${paths}, and minFiles is ${minFiles}; ${hint}`);
 }
 
 async function explainMissing(storage: Storage, path: string): Promise<string> {
@@ -129,6 +129,6 @@ async function explainMissing(storage: Storage, path: string): Promise<string> {
   const [within, beside] = await Promise.all([`${path}/`, folder].map((each) => namesIn(each).catch(() => [])));
   if (within?.length) return `${path} is a folder; to read its files, end the path with /* or /*.csv`;
   const near = nearest(path.slice(folder.length), beside ?? []);
-  const mend = near ? `did you mean ${quote(near)}?` : 'check the path, or set minFiles: 0 if it may be absent';
-  return `there is no file ${path}; ${mend}`;
+  const hint = near ? `did you mean ${quote(near)}?` : 'check the path, or set minFiles: 0 if it may be absent';
+  return `there is no file ${path}; ${hint}`;
 }

@@ -1,15 +1,15 @@
 // Decides where parts end. It sees only sizes, group starts and sums, never the rows' bytes.
 import { DataError } from '../../columns/errors';
 import type { Job, OutputOptions } from '../../job/schema/job';
-import type { Frame, Tally } from '../../plan/frame';
+import type { Frame, PartTotals } from '../../plan/frame';
 import { addDecimals, ZERO } from '../../values/numbers/decimal';
 import { rowsPerPart } from '../../values/split-rule';
 
 /** Some consecutive rows of the output. Ranges exclude their end. */
-export interface RowRun {
+export interface RowRange {
   readonly count: number;
   bytes(from: number, to: number): number;
-  tally(from: number, to: number): Tally;
+  totals(from: number, to: number): PartTotals;
   /** The first row of the `keepTogether` group that holds this one; -1 if it began before this run. */
   groupStart(row: number): number;
   failure(row: number, reason: string): DataError;
@@ -19,17 +19,17 @@ export interface RowRun {
 export interface CutState {
   /** The index of the open part, and the rows that are certain to be in it. */
   readonly index: number;
-  readonly part: Tally;
+  readonly part: PartTotals;
   /** The last group so far, which may yet turn out not to fit. */
-  readonly unsettled: Tally;
+  readonly pending: PartTotals;
 }
 
-export const NOTHING: Tally = { rows: 0, bytes: 0, sums: [] };
+export const NOTHING: PartTotals = { rows: 0, bytes: 0, sums: [] };
 
 /** Room left for a trailer's figures to grow while rows are taken in bulk. */
 const TRAILER_MARGIN = 256;
 
-export const plus = (a: Tally, b: Tally): Tally => ({
+export const plus = (a: PartTotals, b: PartTotals): PartTotals => ({
   rows: a.rows + b.rows,
   bytes: a.bytes + b.bytes,
   sums: (a.sums.length > 0 ? a : b).sums.map((_, i) => addDecimals(a.sums[i] ?? ZERO, b.sums[i] ?? ZERO)),
@@ -44,7 +44,7 @@ export class PartCutter {
   constructor(
     private readonly job: Job,
     private readonly frame: Frame,
-    public state: CutState = { index: 0, part: NOTHING, unsettled: NOTHING },
+    public state: CutState = { index: 0, part: NOTHING, pending: NOTHING },
   ) {
     this.options = job.output;
     this.partRows = rowsPerPart(job.output);
@@ -54,21 +54,21 @@ export class PartCutter {
   }
 
   /** Returns the parts that these rows complete. A part ends only when a row arrives that does not fit it. */
-  push(rows: RowRun): Tally[] {
-    const completed: Tally[] = [];
+  push(rows: RowRange): PartTotals[] {
+    const completed: PartTotals[] = [];
     for (let from = 0; ; ) {
       const to = this.furthestFit(rows, from);
       const settled = to === rows.count && !this.holdsLastGroup ? to : rows.groupStart(Math.min(to, rows.count - 1));
       if (settled >= from) {
-        const { index, part, unsettled } = this.state;
-        this.state = { index, part: plus(plus(part, unsettled), rows.tally(from, settled)), unsettled: NOTHING };
+        const { index, part, pending } = this.state;
+        this.state = { index, part: plus(plus(part, pending), rows.totals(from, settled)), pending: NOTHING };
         from = settled;
       }
       if (to === rows.count) {
-        this.state = { ...this.state, unsettled: plus(this.state.unsettled, rows.tally(from, to)) };
+        this.state = { ...this.state, pending: plus(this.state.pending, rows.totals(from, to)) };
         return completed;
       }
-      if (this.state.part.rows === 0) throw rows.failure(to, this.misfit(this.state.unsettled.rows + to - from + 1));
+      if (this.state.part.rows === 0) throw rows.failure(to, this.misfit(this.state.pending.rows + to - from + 1));
       completed.push(this.closePart());
     }
   }
@@ -77,20 +77,20 @@ export class PartCutter {
    * Takes rows by their tallies alone if the open part is sure to hold them all, and says whether it did.
    * `before` is what precedes the start of their last group; none if that group began earlier.
    */
-  pushWhole(before: Tally | undefined, lastGroup: Tally): boolean {
-    const { index, part, unsettled } = this.state;
-    const held = plus(part, unsettled);
+  pushWhole(before: PartTotals | undefined, lastGroup: PartTotals): boolean {
+    const { index, part, pending } = this.state;
+    const held = plus(part, pending);
     const all = plus(plus(held, before ?? NOTHING), lastGroup);
     if (all.rows > this.partRows || all.bytes - held.bytes > this.certainRoom(held)) return false;
-    if (!this.holdsLastGroup) this.state = { index, part: all, unsettled: NOTHING };
-    else if (before) this.state = { index, part: plus(held, before), unsettled: lastGroup };
-    else this.state = { index, part, unsettled: plus(unsettled, lastGroup) };
+    if (!this.holdsLastGroup) this.state = { index, part: all, pending: NOTHING };
+    else if (before) this.state = { index, part: plus(held, before), pending: lastGroup };
+    else this.state = { index, part, pending: plus(pending, lastGroup) };
     return true;
   }
 
   /** Returns the remaining parts, the last one last. */
-  end(): Tally[] {
-    const whole = () => plus(this.state.part, this.state.unsettled);
+  end(): PartTotals[] {
+    const whole = () => plus(this.state.part, this.state.pending);
     if (whole().rows === 0 && this.options.whenEmpty === 'none') return [];
     const fitsAsLast = () =>
       this.size(whole()) + this.frame.ending.length <= (this.options.maxBytes ?? Number.POSITIVE_INFINITY);
@@ -103,19 +103,19 @@ export class PartCutter {
     return [...completed, whole()];
   }
 
-  private closePart(): Tally {
-    const { index, part, unsettled } = this.state;
+  private closePart(): PartTotals {
+    const { index, part, pending } = this.state;
     const { parts } = this.job.limits;
     if (index + 1 >= parts)
       throw new DataError(`the output needs more than ${parts} parts; make them larger, or raise limits.parts`);
-    this.state = { index: index + 1, part: NOTHING, unsettled };
+    this.state = { index: index + 1, part: NOTHING, pending };
     return part;
   }
 
   /** The end of the longest range from `from` that the open part has room for. */
-  private furthestFit(rows: RowRun, from: number): number {
+  private furthestFit(rows: RowRange, from: number): number {
     const { maxBytes } = this.options;
-    const held = plus(this.state.part, this.state.unsettled);
+    const held = plus(this.state.part, this.state.pending);
     const most = Math.min(rows.count, from + this.partRows - held.rows);
     if (maxBytes === undefined) return most;
 
@@ -128,24 +128,24 @@ export class PartCutter {
     }
     if (this.options.trailer === undefined) return to;
     // Near the cap, each row is tried with the very trailer that it would give the part.
-    let tally = plus(held, rows.tally(from, to));
-    if (this.size(tally) > maxBytes) [to, tally] = [from, held];
+    let totals = plus(held, rows.totals(from, to));
+    if (this.size(totals) > maxBytes) [to, totals] = [from, held];
     for (; to < most; to++) {
-      tally = plus(tally, rows.tally(to, to + 1));
-      if (this.size(tally) > maxBytes) break;
+      totals = plus(totals, rows.totals(to, to + 1));
+      if (this.size(totals) > maxBytes) break;
     }
     return to;
   }
 
-  private certainRoom(held: Tally): number {
+  private certainRoom(held: PartTotals): number {
     const { maxBytes, trailer } = this.options;
     if (maxBytes === undefined) return Number.POSITIVE_INFINITY;
     return maxBytes - this.size(held) - (trailer === undefined ? 0 : TRAILER_MARGIN);
   }
 
-  private size(tally: Tally): number {
+  private size(totals: PartTotals): number {
     const { index } = this.state;
-    return this.frame.opening(index).length + tally.bytes + this.frame.closing(index, tally).length;
+    return this.frame.opening(index).length + totals.bytes + this.frame.closing(index, totals).length;
   }
 
   private misfit(groupRows: number): string {

@@ -1,4 +1,4 @@
-import type { Tally } from '../../plan/frame';
+import type { PartTotals } from '../../plan/frame';
 import type { OutputPlan } from '../../plan/output';
 import type { StreamRequest, WrittenPart } from '../request';
 import { PartStream } from './part-stream';
@@ -24,12 +24,12 @@ export class PartSequence {
   /** The part that takes rows now. */
   async current(): Promise<PartStream> {
     if (this.open) return this.open;
-    this.open = new PartStream(this.request.openPart(this.index), this.plan.pack?.());
+    this.open = new PartStream(this.request.openPart(this.index), this.plan.encoder?.());
     await this.open.write(this.plan.frame.opening(this.index));
     return this.open;
   }
 
-  async close(part: Tally, isLast: boolean): Promise<void> {
+  async close(part: PartTotals, isLast: boolean): Promise<void> {
     const { frame } = this.plan;
     const stream = await this.current();
     await stream.write(frame.closing(this.index, part));

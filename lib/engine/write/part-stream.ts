@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import type { Packer } from '../../formats/output-format';
+import type { Encoder } from '../../formats/output-format';
 import type { ByteSink } from '../../storage/storage';
 import type { WrittenPart } from '../request';
 
@@ -17,7 +17,7 @@ export class PartStream {
 
   constructor(
     private readonly sink: ByteSink,
-    private readonly packer?: Packer,
+    private readonly packer?: Encoder,
   ) {}
 
   /** The chunk is free again once this settles. */

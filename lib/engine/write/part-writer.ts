@@ -1,4 +1,4 @@
-import type { Tally } from '../../plan/frame';
+import type { PartTotals } from '../../plan/frame';
 import type { OutputPlan } from '../../plan/output';
 import type { RunState } from '../run-state';
 import { Backlog } from './backlog';
@@ -52,7 +52,7 @@ export class PartWriter {
     return fresh.subarray(fromFresh);
   }
 
-  private closePart(part: Tally, isLast: boolean): Promise<void> {
+  private closePart(part: PartTotals, isLast: boolean): Promise<void> {
     this.given = 0;
     return this.sequence.close(part, isLast);
   }

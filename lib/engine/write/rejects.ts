@@ -1,4 +1,4 @@
-import { Batch, writePlace } from '../../columns/batch';
+import { Batch, writeOrigin } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import type { SpillContext } from '../../steps/spill/run-file';
 import { Sorter } from '../../steps/spill/sorter';
@@ -35,9 +35,9 @@ export class Rejects {
     const keys = encodeKeys(
       [row.file, line].map((part) => ({ vector: Vector.repeat(heap, 1, String(part)), type: 'integer' })),
     );
-    const places = heap.scratch(CELL_BYTES);
-    writePlace(heap, places, 0, row);
-    this.sorter.add(keys, new Batch(heap, 1, [text], places));
+    const origins = heap.scratch(CELL_BYTES);
+    writeOrigin(heap, origins, 0, row);
+    this.sorter.add(keys, new Batch(heap, 1, [text], origins));
     heap.rewind(mark);
   }
 

@@ -1,16 +1,16 @@
 // Batches to the bytes that the parts will hold, with what the cutter needs to know about each row.
 import { type Batch, slicesFor } from '../../columns/batch';
 import type { DataError } from '../../columns/errors';
-import { Faults } from '../../columns/row-errors';
+import { RowErrors } from '../../columns/row-errors';
 import type { Vector } from '../../columns/vector';
-import type { Tally } from '../../plan/frame';
+import type { PartTotals } from '../../plan/frame';
 import type { OutputPlan } from '../../plan/output';
 import type { StepContext } from '../../steps/step';
 import { AdjacentKeys, encodeKeys, type KeyChanges, type KeyPart } from '../../values/keys';
 import { paddingBytes } from '../../values/line/line';
 import { sum } from '../../values/numbers/sum';
 import { join } from '../../values/text/join';
-import type { RowRun } from './part-cutter';
+import type { RowRange } from './part-cutter';
 
 /** The bytes of rows that lie back to back. The view lasts until the next allocation. */
 export function bytesOf(lines: Vector): Uint8Array {
@@ -18,7 +18,7 @@ export function bytesOf(lines: Vector): Uint8Array {
   return lines.heap.bytes.subarray(lines.start(0), lines.start(last) + lines.length(last));
 }
 
-export class RenderedRows implements RowRun {
+export class RenderedRows implements RowRange {
   readonly count: number;
 
   constructor(
@@ -36,7 +36,7 @@ export class RenderedRows implements RowRun {
     return to > from ? this.lines.start(to - 1) + this.lines.length(to - 1) - this.lines.start(from) : 0;
   }
 
-  tally(from: number, to: number): Tally {
+  totals(from: number, to: number): PartTotals {
     return { rows: to - from, bytes: this.bytes(from, to), sums: this.addends.map((vector) => sum(vector, from, to)) };
   }
 
@@ -66,11 +66,11 @@ export class RowRenderer {
   *render(whole: Batch): Generator<RenderedRows> {
     const { plan, context } = this;
     for (const slice of slicesFor(whole, this.growth)) {
-      const faults = new Faults();
-      const written = plan.writer.write(slice, { faults, tally: context.tally });
-      const addends = plan.addends.map((addend) => addend(slice, faults));
+      const errors = new RowErrors();
+      const written = plan.writer.write(slice, { errors, countWarning: context.countWarning });
+      const addends = plan.addends.map((addend) => addend(slice, errors));
       const keys = plan.keys.map(({ index }) => slice.vector(index));
-      const batch = context.dropBadRows(slice, faults, slice.with([written, ...addends, ...keys]));
+      const batch = context.dropBadRows(slice, errors, slice.with([written, ...addends, ...keys]));
       if (batch.rows === 0) continue;
 
       const stored = plan.charset?.encodeRows(batch.vector(0)) ?? batch.vector(0);
@@ -96,9 +96,9 @@ export class RowRenderer {
     for (let row = 0; options.recordLength !== undefined && row < lines.rows; row++) {
       const length = lines.length(row) - frame.lineEnding.length;
       if (length === options.recordLength) continue;
-      const mend = "check the fields' lengths, and the encoding if a character takes several bytes";
+      const hint = "check the fields' lengths, and the encoding if a character takes several bytes";
       throw this.context.failure(batch, row, {
-        reason: `the line has ${length} bytes, and recordLength is ${options.recordLength}; ${mend}`,
+        reason: `the line has ${length} bytes, and recordLength is ${options.recordLength}; ${hint}`,
       });
     }
   }

@@ -1,8 +1,8 @@
 import { Refusal } from '../../columns/errors';
 import type { WrittenPart } from '../../engine/request';
 import type { Job } from '../../job/schema/job';
-import type { Tally } from '../../plan/frame';
-import { inLots } from '../chunk-by-size';
+import type { PartTotals } from '../../plan/frame';
+import { chunkBySize } from '../chunk-by-size';
 import { type Rounds, round } from '../rounds/rounds';
 import type { StagedRows } from '../shard/row-index';
 import { gibibytes, type Sizes } from '../sizing';
@@ -36,15 +36,15 @@ export async function* assembleParts(
   { output }: Job,
   planned: PlannedTask,
   staged: readonly StagedRows[],
-  tallies: readonly Tally[],
+  tallies: readonly PartTotals[],
   { shardBytes, functionBytes }: Sizes,
 ): Rounds<WrittenPart[]> {
   const stream = new StagedStream(staged);
   const assemblies: AssembleTask[] = [];
   const packs: PackTask[] = [];
   const joins = new Map<Part, Segment[]>();
-  const all = tallies.map((tally, index): Part => ({ ...tally, index, isLast: index === tallies.length - 1 }));
-  for (const { items: parts, bytes } of inLots(all, shardBytes, PARTS_PER_TASK)) {
+  const all = tallies.map((totals, index): Part => ({ ...totals, index, isLast: index === tallies.length - 1 }));
+  for (const { items: parts, bytes } of chunkBySize(all, shardBytes, PARTS_PER_TASK)) {
     const part = parts[0] as Part;
     if (output.format === 'parquet' && bytes > functionBytes) {
       throw new Refusal(

@@ -5,10 +5,10 @@ import type { WrittenPart } from '../../engine/request';
 import { PartSequence } from '../../engine/write/part-sequence';
 import { PartStream } from '../../engine/write/part-stream';
 import { Heap } from '../../kernels/heap';
-import type { Tally } from '../../plan/frame';
+import type { PartTotals } from '../../plan/frame';
 import { type ObjectRange, REQUESTS_AT_ONCE } from '../../storage/storage';
 import { chunksIn } from '../../storage/write-file';
-import { pin, type Worker } from '../rounds/workplace';
+import { pin, type TaskContext } from '../rounds/context';
 import { type PlannedTask, planFor } from '../survey/worker-plan';
 
 export interface Segment extends ObjectRange {
@@ -16,7 +16,7 @@ export interface Segment extends ObjectRange {
   readonly crc32?: number;
 }
 
-export interface Part extends Tally {
+export interface Part extends PartTotals {
   readonly index: number;
   readonly isLast: boolean;
 }
@@ -27,9 +27,9 @@ export interface AssembleTask extends PlannedTask {
   readonly segments: readonly Segment[];
 }
 
-export async function assembleTask(task: AssembleTask, worker: Worker): Promise<WrittenPart[]> {
-  const { storage, folder } = worker;
-  const { output } = await planFor(worker, task, new Heap());
+export async function assembleTask(task: AssembleTask, context: TaskContext): Promise<WrittenPart[]> {
+  const { storage, folder } = context;
+  const { output } = await planFor(context, task, new Heap());
   const allBytes = task.parts.reduce((sum, { bytes }) => sum + bytes, 0);
   const openPart = (index: number) => storage.create(stagedPart(folder, index), allBytes);
   const sequence = new PartSequence(output, { openPart, openParts: REQUESTS_AT_ONCE }, task.parts[0]?.index);
@@ -68,11 +68,11 @@ export interface PackTask extends PlannedTask {
 /** Gzip members back to back are one gzip file, so a large part is packed in pieces, side by side. */
 export async function packTask(
   { part, segments, opens, closes, ...planned }: PackTask,
-  worker: Worker,
+  context: TaskContext,
 ): Promise<Segment> {
-  const { storage, prefix } = worker;
-  const { frame, pack } = (await planFor(worker, planned, new Heap())).output;
-  const stream = new PartStream(storage.create(`${prefix}piece`), pack?.());
+  const { storage, prefix } = context;
+  const { frame, encoder } = (await planFor(context, planned, new Heap())).output;
+  const stream = new PartStream(storage.create(`${prefix}piece`), encoder?.());
   try {
     if (opens) await stream.write(frame.opening(part.index));
     for await (const chunk of chunksIn(storage, segments)) await stream.write(chunk);

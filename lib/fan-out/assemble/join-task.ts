@@ -6,7 +6,7 @@ import { checksumText } from '../../engine/write/part-stream';
 import { Heap } from '../../kernels/heap';
 import { combineCrc32 } from '../../storage/crc32';
 import { bytesIn, type Storage } from '../../storage/storage';
-import type { Worker } from '../rounds/workplace';
+import type { TaskContext } from '../rounds/context';
 import { type PlannedTask, planFor } from '../survey/worker-plan';
 import type { Part, Segment } from './assemble-task';
 
@@ -16,11 +16,11 @@ export interface JoinTask extends PlannedTask {
   readonly segments: readonly Segment[];
 }
 
-export async function joinTask({ part, segments, ...planned }: JoinTask, worker: Worker): Promise<WrittenPart> {
-  const { storage, folder } = worker;
-  const { frame, pack } = (await planFor(worker, planned, new Heap())).output;
+export async function joinTask({ part, segments, ...planned }: JoinTask, context: TaskContext): Promise<WrittenPart> {
+  const { storage, folder } = context;
+  const { frame, encoder } = (await planFor(context, planned, new Heap())).output;
   const closing = [frame.closing(part.index, part), ...(part.isLast ? [frame.ending] : [])];
-  const pieces = pack ? segments : [frame.opening(part.index), ...segments, ...closing];
+  const pieces = encoder ? segments : [frame.opening(part.index), ...segments, ...closing];
   let [bytes, checksum] = [0, 0];
   for (const piece of pieces) {
     const length = bytesIn(piece);

@@ -1,18 +1,18 @@
 // Joins the shards' bad rows into the rejects file, through the same code as one process uses.
-import { comparePlaces, type Place } from '../../columns/batch';
+import { compareOrigins, type RowOrigin } from '../../columns/batch';
 import { stagedRejects } from '../../commit/work-area';
 import { type BadRow, failOnBadRow } from '../../engine/bad-rows';
 import { RunState } from '../../engine/run-state';
 import { Rejects } from '../../engine/write/rejects';
 import type { PinnedObject, Storage } from '../../storage/storage';
+import type { TaskContext } from '../rounds/context';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
-import type { Worker } from '../rounds/workplace';
 import { type Shift, shifted } from '../shard/shard';
 
 export interface RejectsTask {
   readonly sources: readonly { readonly rejects: PinnedObject; readonly shift: Shift }[];
   /** The run failed here, so no later row was ever reached. */
-  readonly until?: Place;
+  readonly until?: RowOrigin;
 }
 
 export interface JoinedRejects {
@@ -33,7 +33,7 @@ async function* badRows(storage: Storage, { rejects, shift }: RejectsTask['sourc
 
 export async function rejectsTask(
   { sources, until }: RejectsTask,
-  { job, storage, folder }: Worker,
+  { job, storage, folder }: TaskContext,
 ): Promise<JoinedRejects> {
   const state = new RunState(job, [], failOnBadRow);
   const rejects = new Rejects(state.spill, job.maxRejects);
@@ -42,7 +42,7 @@ export async function rejectsTask(
     try {
       for (const source of sources) {
         for await (const row of badRows(storage, source))
-          if (!until || comparePlaces(row, until) <= 0) rejects.add(row);
+          if (!until || compareOrigins(row, until) <= 0) rejects.add(row);
       }
     } catch (error) {
       failure = storedFailure(error);

@@ -1,5 +1,5 @@
 import type { Job } from '../../job/schema/job';
-import type { Tally } from '../../plan/frame';
+import type { PartTotals } from '../../plan/frame';
 import { rowsPerPart } from '../../values/split-rule';
 import { type Rounds, round } from '../rounds/rounds';
 import type { StagedRows } from '../shard/row-index';
@@ -46,7 +46,7 @@ export async function* cutParts(
     ends,
   });
 
-  const parts: Tally[] = [];
+  const parts: PartTotals[] = [];
   const { maxBytes, keepTogether } = job.output;
   const taskRows = rowsPerPart(job.output) * PARTS_PER_CUT;
   for (let from = 0; ; ) {

@@ -1,15 +1,15 @@
 // Decides where some consecutive parts end, from the shards' indexes.
 import { pMapIterable } from 'p-map';
-import type { Place } from '../../columns/batch';
+import type { RowOrigin } from '../../columns/batch';
 import { DataError } from '../../columns/errors';
 import { NOTHING, PartCutter, plus } from '../../engine/write/part-cutter';
 import { Heap } from '../../kernels/heap';
-import type { Frame, Tally } from '../../plan/frame';
+import type { Frame, PartTotals } from '../../plan/frame';
 import { type PinnedObject, REQUESTS_AT_ONCE } from '../../storage/storage';
 import { readWhole } from '../../storage/write-file';
+import { readJson, type TaskContext } from '../rounds/context';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
-import { readJson, type Worker } from '../rounds/workplace';
-import { type Block, type BlockTable, parseDetail, rowRunOf, type StagedRows } from '../shard/row-index';
+import { type Block, type BlockTable, parseDetail, rowRangeOf, type StagedRows } from '../shard/row-index';
 import { type Shift, shifted } from '../shard/shard';
 import { loadFiles, type PlannedTask, planFor } from '../survey/worker-plan';
 
@@ -32,7 +32,7 @@ export interface CutTask extends PlannedTask {
 }
 
 export interface Cuts {
-  readonly parts: readonly Tally[];
+  readonly parts: readonly PartTotals[];
   /** It stopped at `PARTS_PER_CUT`, and another task must go on from there. */
   readonly more?: boolean;
   readonly failure?: StoredFailure;
@@ -41,38 +41,38 @@ export interface Cuts {
 /** Carries a row's place out of the cutter, which cannot wait for its file's name. */
 class Misfit extends DataError {
   constructor(
-    readonly place: Place,
+    readonly place: RowOrigin,
     reason: string,
   ) {
     super(reason);
   }
 }
 
-export async function cutTask(task: CutTask, worker: Worker): Promise<Cuts> {
+export async function cutTask(task: CutTask, context: TaskContext): Promise<Cuts> {
   const heap = new Heap();
-  const { frame } = (await planFor(worker, task, heap)).output;
+  const { frame } = (await planFor(context, task, heap)).output;
   try {
-    return await new Cutting(task, worker, frame, heap).run();
+    return await new Cutting(task, context, frame, heap).run();
   } catch (error) {
     if (!(error instanceof Misfit)) return { parts: [], failure: storedFailure(error) };
     const { file, line } = error.place;
-    const [found] = await loadFiles(worker, [file]);
+    const [found] = await loadFiles(context, [file]);
     return { parts: [], failure: { reason: error.reason, location: { path: found?.file.path, line }, file } };
   }
 }
 
 class Cutting {
   private readonly cutter: PartCutter;
-  private readonly parts: Tally[] = [];
+  private readonly parts: PartTotals[] = [];
   private toSkip: number;
 
   constructor(
     private readonly task: CutTask,
-    private readonly worker: Worker,
+    private readonly context: TaskContext,
     private readonly frame: Frame,
     private readonly heap: Heap,
   ) {
-    this.cutter = new PartCutter(worker.job, frame, { index: task.part, part: NOTHING, unsettled: NOTHING });
+    this.cutter = new PartCutter(context.job, frame, { index: task.part, part: NOTHING, pending: NOTHING });
     this.toSkip = task.skipped;
   }
 
@@ -80,7 +80,7 @@ class Cutting {
     const { task, parts } = this;
     const load = async (shard: CutShard) => ({
       shard,
-      ...(await readJson<BlockTable>(this.worker.storage, shard.table)),
+      ...(await readJson<BlockTable>(this.context.storage, shard.table)),
     });
     for await (const { shard, blocks, files } of pMapIterable(task.shards, load, { concurrency: REQUESTS_AT_ONCE })) {
       for (const block of blocks) {
@@ -105,10 +105,10 @@ class Cutting {
 
   private async cut({ detail }: Block, { details, shift }: CutShard, files: readonly number[], continues: boolean) {
     const { heap } = this;
-    const failureAt = ({ file, line }: Place, reason: string) =>
+    const failureAt = ({ file, line }: RowOrigin, reason: string) =>
       new Misfit(shifted({ file: files[file] as number, line }, shift), reason);
     const batches = parseDetail(
-      await readWhole(this.worker.storage, [{ object: details as PinnedObject, range: detail }]),
+      await readWhole(this.context.storage, [{ object: details as PinnedObject, range: detail }]),
     );
     for (const batch of batches) {
       const skipped = Math.min(this.toSkip, batch.ends.length);
@@ -116,14 +116,14 @@ class Cutting {
       if (skipped === batch.ends.length) continue;
       const mark = heap.mark();
       this.keep(
-        this.cutter.push(rowRunOf(batch, skipped, { heap, continues: continues && batch === batches[0], failureAt })),
+        this.cutter.push(rowRangeOf(batch, skipped, { heap, continues: continues && batch === batches[0], failureAt })),
       );
       heap.rewind(mark);
     }
   }
 
   /** A leader or trailer that cannot be written fails the run here, before any part is assembled. */
-  private keep(completed: readonly Tally[]): void {
+  private keep(completed: readonly PartTotals[]): void {
     for (const part of completed) {
       const index = this.task.part + this.parts.length;
       this.frame.opening(index);

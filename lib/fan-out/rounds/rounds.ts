@@ -5,7 +5,7 @@
 import pMap from 'p-map';
 import { ObjectGoneError, REQUESTS_AT_ONCE, StorageError } from '../../storage/storage';
 import { type ResultOf, TASKS, type TaskKind, type TaskOf } from '../tasks';
-import { readJson, type Worker, type Workplace, writeJson } from './workplace';
+import { type FanOutContext, readJson, writeJson } from './context';
 
 interface Round {
   readonly kind: TaskKind;
@@ -32,12 +32,12 @@ export interface NextRound {
 type Turn<T> = NextRound | { readonly done: true; readonly value: T };
 
 /** Takes the coordinator past the rounds before `next`, and stores the tasks of that one, if there is one. */
-export async function takeTurn<T>(place: Workplace, coordinator: Rounds<T>, next: number): Promise<Turn<T>> {
-  const { storage, folder } = place;
+export async function takeTurn<T>(context: FanOutContext, coordinator: Rounds<T>, next: number): Promise<Turn<T>> {
+  const { storage, folder } = context;
   let step = await coordinator.next();
   for (let past = 0; past < next && !step.done; past++) {
     const results =
-      past < next - 1 ? readJson<unknown[]>(storage, resultsPath(folder, past)) : collect(place, step.value, past);
+      past < next - 1 ? readJson<unknown[]>(storage, resultsPath(folder, past)) : collect(context, step.value, past);
     step = await coordinator.next(await results);
   }
   if (step.done) return { done: true, value: step.value };
@@ -50,7 +50,7 @@ export async function takeTurn<T>(place: Workplace, coordinator: Rounds<T>, next
 }
 
 /** Reads every task's own result, whatever the Map state made of them. */
-async function collect({ storage, folder }: Workplace, { kind, tasks }: Round, round: number): Promise<unknown[]> {
+async function collect({ storage, folder }: FanOutContext, { kind, tasks }: Round, round: number): Promise<unknown[]> {
   const read = (_: unknown, task: number) =>
     readJson(storage, resultPath(folder, round, task)).catch((error) => {
       if (!(error instanceof ObjectGoneError)) throw error;
@@ -62,11 +62,11 @@ async function collect({ storage, folder }: Workplace, { kind, tasks }: Round, r
 }
 
 /** A task writes only files of its own, the same each time, and its result last. So it may be run again at any point. */
-export async function runTask(place: Workplace, round: number, index: number): Promise<TaskKind> {
-  const { storage, folder } = place;
+export async function runTask(context: FanOutContext, round: number, index: number): Promise<TaskKind> {
+  const { storage, folder } = context;
   const { kind, task } = await readJson<{ kind: TaskKind; task: never }>(storage, taskPath(folder, round, index));
-  const worker: Worker = { ...place, prefix: taskPrefix(folder, round, index) };
-  await writeJson(storage, resultPath(folder, round, index), await TASKS[kind](task, worker));
+  const result = await TASKS[kind](task, { ...context, prefix: taskPrefix(folder, round, index) });
+  await writeJson(storage, resultPath(folder, round, index), result);
   return kind;
 }
 

@@ -1,4 +1,4 @@
-// The errors that fail a run, as JSON, so that a worker can leave one for the coordinator to judge.
+// The errors that fail a run, as JSON, so that a context can leave one for the coordinator to judge.
 import { DataError, type DataLocation, JobError, type Problem } from '../../columns/errors';
 
 export interface StoredFailure {

@@ -1,11 +1,11 @@
 import type { Job } from '../../job/schema/job';
 import { workOf } from '../sizing';
 import type { Surveyed } from '../survey/inspect-task';
-import type { Edge, ShardReport, ShardTask } from './shard';
+import type { Boundary, ShardReport, ShardTask } from './shard';
 
 /** A stretch of the input, which ends where the next begins. */
 export interface Shard {
-  from: Edge;
+  from: Boundary;
   /** Roughly, in bytes of text. */
   work: number;
   /** Its latest pass, unless its edges have moved since. */

@@ -1,15 +1,15 @@
 // What the verified shards amount to: the run's counts, and its first failure.
-import { comparePlaces, type Place } from '../../columns/batch';
+import { compareOrigins, type RowOrigin } from '../../columns/batch';
 import type { PlannedFile } from '../../engine/read/inspect';
 import type { RowCounts } from '../../engine/request';
 import type { Warnings } from '../../engine/warnings';
-import type { FileTally } from '../../plan/control-totals';
+import type { FileTotals } from '../../plan/control-totals';
 import { addDecimals, ZERO } from '../../values/numbers/decimal';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
 import { shiftedFailure } from './shard';
 import type { Verified } from './verify';
 
-export interface Outcome {
+export interface ShardsOutcome {
   /** The shards that one process would have reached. */
   readonly reached: readonly Verified[];
   readonly failure?: StoredFailure;
@@ -17,22 +17,22 @@ export interface Outcome {
   readonly early?: boolean;
 }
 
-const NOTHING_READ: FileTally = { rows: 0, skipped: 0, totals: [] };
+const NOTHING_READ: FileTotals = { rows: 0, skipped: 0, sums: [] };
 
-const plus = (a: FileTally, b: FileTally): FileTally => ({
+const plus = (a: FileTotals, b: FileTotals): FileTotals => ({
   rows: a.rows + b.rows,
   skipped: a.skipped + b.skipped,
-  totals: (a.totals.length > 0 ? a : b).totals.map((_, i) => addDecimals(a.totals[i] ?? ZERO, b.totals[i] ?? ZERO)),
+  sums: (a.sums.length > 0 ? a : b).sums.map((_, i) => addDecimals(a.sums[i] ?? ZERO, b.sums[i] ?? ZERO)),
 });
 
 /** Verifies the trailers of files that were divided, and stops at the first failure. */
-export function outcomeOf(verified: readonly Verified[], files: readonly PlannedFile[]): Outcome {
+export function combineShards(verified: readonly Verified[], files: readonly PlannedFile[]): ShardsOutcome {
   let read = NOTHING_READ;
   for (const [index, { task, report, shift }] of verified.entries()) {
     const { head, tail = NOTHING_READ, failure } = report;
     const { file, plan } = files[task.from.file] ?? {};
     try {
-      if (head?.trailer && file) plan?.controlTotals.verify(head.trailer, plus(read, head.tally), file.path);
+      if (head?.trailer && file) plan?.controlTotals.verify(head.trailer, plus(read, head.totals), file.path);
     } catch (error) {
       const wrong = shiftedFailure(storedFailure(error, task.from.file), shift);
       // A bad row that waited for its batch to end may lie before the trailer.
@@ -45,13 +45,13 @@ export function outcomeOf(verified: readonly Verified[], files: readonly Planned
   return { reached: verified };
 }
 
-export const placeOf = ({ file, location }: StoredFailure): Place | undefined =>
+export const originOfFailure = ({ file, location }: StoredFailure): RowOrigin | undefined =>
   file === undefined ? undefined : { file, line: location.line ?? Number.MAX_SAFE_INTEGER };
 
 /** `a`, unless both have a place and that of `b` comes first. */
 export function earlier(a: StoredFailure, b: StoredFailure | undefined): StoredFailure {
-  const [first, second] = [placeOf(a), b && placeOf(b)];
-  return b && first && second && comparePlaces(second, first) < 0 ? b : a;
+  const [first, second] = [originOfFailure(a), b && originOfFailure(b)];
+  return b && first && second && compareOrigins(second, first) < 0 ? b : a;
 }
 
 /** Adds the shards' counts to the run's. */
@@ -66,6 +66,6 @@ export function addCounts(
     for (const [index, read] of report.inputRows.entries()) {
       inputRows[task.from.file + index] = (inputRows[task.from.file + index] ?? 0) + read;
     }
-    for (const [text, count] of report.warnings) warnings.tally(text, count);
+    for (const [text, count] of report.warnings) warnings.count(text, count);
   }
 }

@@ -2,12 +2,12 @@
 //
 // Rows come in blocks. The tallies of a block are enough unless a part ends in it; only then is its detail read.
 import { deserialize } from 'node:v8';
-import { Batch, type Place } from '../../columns/batch';
+import { Batch, type RowOrigin } from '../../columns/batch';
 import type { DataError } from '../../columns/errors';
 import { Vector } from '../../columns/vector';
-import type { RowRun } from '../../engine/write/part-cutter';
+import type { RowRange } from '../../engine/write/part-cutter';
 import type { Heap } from '../../kernels/heap';
-import type { Tally } from '../../plan/frame';
+import type { PartTotals } from '../../plan/frame';
 import type { ByteRange, PinnedObject } from '../../storage/storage';
 import { sum } from '../../values/numbers/sum';
 
@@ -26,14 +26,14 @@ export interface StagedRows {
 
 export interface Block {
   /** The rows before the start of the block's last group; none if that group began earlier. */
-  readonly before?: Tally;
-  readonly lastGroup: Tally;
+  readonly before?: PartTotals;
+  readonly lastGroup: PartTotals;
   readonly detail: ByteRange;
 }
 
 export interface BlockTable {
   readonly blocks: readonly Block[];
-  /** The positions in the run of the files that the rows' places name. */
+  /** The positions in the run of the files that the rows' origins name. */
   readonly files: readonly number[];
 }
 
@@ -46,7 +46,7 @@ export interface BatchDetail {
   /** For each sum, a line for each row. */
   readonly addends: readonly string[];
   /** Only if a row can fail to fit. */
-  readonly places?: Uint8Array;
+  readonly origins?: Uint8Array;
 }
 
 export const keyText = (keys: Vector, row: number): string =>
@@ -58,12 +58,12 @@ export interface RunContext {
   readonly heap: Heap;
   /** The first row is in the group that the shard before ended in. */
   readonly continues: boolean;
-  failureAt(place: Place, reason: string): DataError;
+  failureAt(place: RowOrigin, reason: string): DataError;
 }
 
 /** The rows of one batch from `skipped` on. It takes scratch memory. */
-export function rowRunOf(detail: BatchDetail, skipped: number, { heap, continues, failureAt }: RunContext): RowRun {
-  const { ends, groupStarts, places = new Uint8Array() } = detail;
+export function rowRangeOf(detail: BatchDetail, skipped: number, { heap, continues, failureAt }: RunContext): RowRange {
+  const { ends, groupStarts, origins = new Uint8Array() } = detail;
   const addends = detail.addends.map((text) => {
     const values = text.split('\n');
     return Vector.build(heap, ends.length, (row) => values[row] ?? null);
@@ -72,7 +72,7 @@ export function rowRunOf(detail: BatchDetail, skipped: number, { heap, continues
   return {
     count: ends.length - skipped,
     bytes,
-    tally: (from, to) => ({
+    totals: (from, to) => ({
       rows: to - from,
       bytes: bytes(from, to),
       sums: addends.map((vector) => sum(vector, skipped + from, skipped + to)),
@@ -83,9 +83,9 @@ export function rowRunOf(detail: BatchDetail, skipped: number, { heap, continues
       return start < skipped || (continues && start === 0) ? -1 : start - skipped;
     },
     failure(row, reason) {
-      const address = heap.scratch(places.length);
-      heap.bytes.set(places, address);
-      return failureAt(new Batch(heap, ends.length, [], address).place(skipped + row), reason);
+      const address = heap.scratch(origins.length);
+      heap.bytes.set(origins, address);
+      return failureAt(new Batch(heap, ends.length, [], address).origin(skipped + row), reason);
     },
   };
 }

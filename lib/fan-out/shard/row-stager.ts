@@ -4,15 +4,15 @@ import type { RowSink } from '../../engine/pump';
 import { NOTHING, plus } from '../../engine/write/part-cutter';
 import { PartStream } from '../../engine/write/part-stream';
 import { bytesOf, type RenderedRows } from '../../engine/write/rendered-rows';
-import type { Tally } from '../../plan/frame';
+import type { PartTotals } from '../../plan/frame';
 import type { ByteSink } from '../../storage/storage';
 import { join } from '../../values/text/join';
-import { pin, type Worker, writeJson } from '../rounds/workplace';
+import { pin, type TaskContext, writeJson } from '../rounds/context';
 import { type BatchDetail, type Block, type BlockTable, keyText, type StagedRows } from './row-index';
 
 /** A cut reads one block's detail, and a pass over a shard reads every block's tallies. */
 const BLOCK_ROWS = 8192;
-const LEAST_BLOCKS = 4;
+const MIN_BLOCKS = 4;
 
 /** Stores a shard's rendered rows and their index. */
 export class RowStager implements RowSink {
@@ -21,25 +21,28 @@ export class RowStager implements RowSink {
   private rows: PartStream | undefined;
   private details: ByteSink | undefined;
   private readonly blocks: Block[] = [];
-  private open: { before?: Tally; lastGroup: Tally; details: BatchDetail[] } = { lastGroup: NOTHING, details: [] };
+  private open: { before?: PartTotals; lastGroup: PartTotals; details: BatchDetail[] } = {
+    lastGroup: NOTHING,
+    details: [],
+  };
   private count = 0;
   private keys: StagedRows['keys'];
 
   constructor(
-    private readonly worker: Worker,
+    private readonly context: TaskContext,
     private readonly files: readonly number[],
     private readonly shardBytes: number,
   ) {}
 
   async write(rows: RenderedRows): Promise<void> {
-    const { job, storage, prefix } = this.worker;
+    const { job, storage, prefix } = this.context;
     const { open } = this;
     const lastStart = rows.groupStart(rows.count - 1);
     if (lastStart >= 0) {
-      open.before = plus(plus(open.before ?? NOTHING, open.lastGroup), rows.tally(0, lastStart));
+      open.before = plus(plus(open.before ?? NOTHING, open.lastGroup), rows.totals(0, lastStart));
       open.lastGroup = NOTHING;
     }
-    open.lastGroup = plus(open.lastGroup, rows.tally(Math.max(0, lastStart), rows.count));
+    open.lastGroup = plus(open.lastGroup, rows.totals(Math.max(0, lastStart), rows.count));
     if (job.output.splitEvery !== undefined || job.output.maxBytes !== undefined)
       open.details.push(this.detailOf(rows));
     const keys = rows.groups?.keys;
@@ -50,12 +53,12 @@ export class RowStager implements RowSink {
     this.rows ??= new PartStream(storage.create(`${prefix}rows`, this.shardBytes));
     await this.rows.write(bytes);
     const block = plus(open.before ?? NOTHING, open.lastGroup);
-    if (block.rows >= BLOCK_ROWS || block.bytes >= this.shardBytes / LEAST_BLOCKS) await this.closeBlock();
+    if (block.rows >= BLOCK_ROWS || block.bytes >= this.shardBytes / MIN_BLOCKS) await this.closeBlock();
   }
 
   async end(): Promise<void> {
     if (!this.rows) return;
-    const { storage, prefix } = this.worker;
+    const { storage, prefix } = this.context;
     if (this.open.lastGroup.rows > 0) await this.closeBlock();
     const written = this.rows.close(this.count);
     const [rows, details] = await Promise.all([
@@ -73,7 +76,7 @@ export class RowStager implements RowSink {
 
   private detailOf({ batch, lines, addends, groups, count }: RenderedRows): BatchDetail {
     const { heap } = batch;
-    const { maxBytes } = this.worker.job.output;
+    const { maxBytes } = this.context.job.output;
     const texts = addends.map((vector) =>
       bytesOf(join(heap, count, [vector], { separator: '', ending: '\n' })).toString(),
     );
@@ -83,12 +86,12 @@ export class RowStager implements RowSink {
     for (let row = 0, first = lines.start(0); row < count - 1; row++)
       ends[row] = (words[cells + 2 * row + 2] as number) - first;
     ends[count - 1] = bytesOf(lines).length;
-    const places = heap.bytes.subarray(batch.places, batch.places + count * CELL_BYTES);
+    const origins = heap.bytes.subarray(batch.origins, batch.origins + count * CELL_BYTES);
     return {
       ends,
       groupStarts: groups && words.slice(groups.starts >> 2, (groups.starts >> 2) + groups.count),
       addends: texts,
-      places: groups || maxBytes !== undefined ? Uint8Array.prototype.slice.call(places) : undefined,
+      origins: groups || maxBytes !== undefined ? Uint8Array.prototype.slice.call(origins) : undefined,
     };
   }
 
@@ -99,7 +102,7 @@ export class RowStager implements RowSink {
     const detail = details.length > 0 ? serialize(details) : undefined;
     this.blocks.push({ before, lastGroup, detail: { start, end: start + (detail?.length ?? 0) } });
     if (!detail) return;
-    this.details ??= this.worker.storage.create(`${this.worker.prefix}details`);
+    this.details ??= this.context.storage.create(`${this.context.prefix}details`);
     await this.details.write(detail);
   }
 }

@@ -6,7 +6,7 @@ import type { Sizes } from '../sizing';
 import type { PlannedTask } from '../survey/worker-plan';
 import type { Shard } from './divide';
 import { regroup } from './regroup';
-import type { Edge, ShardReport, ShardTask } from './shard';
+import type { Boundary, ShardReport, ShardTask } from './shard';
 import { misplaced, type Verified, verify } from './verify';
 
 type Start = Pick<ShardTask, 'from' | 'positions' | 'counting'>;
@@ -19,13 +19,13 @@ export async function* runShards(
   sizes: Sizes,
 ): Rounds<Verified[]> {
   let shards = divided;
-  const endOf = (index: number): Edge => shards[index + 1]?.from ?? { file: plan.files.length };
+  const endOf = (index: number): Boundary => shards[index + 1]?.from ?? { file: plan.files.length };
   /** An input's own steps see one file, so they matter only at an edge within it. */
-  const has = (need: Need, ...edges: Edge[]) =>
-    [plan.stages, ...edges.map(({ file, within }) => (within && plan.files[file]?.plan?.stages) ?? [])].some((stages) =>
-      stages.some(({ needs }) => needs === need),
+  const has = (need: Need, ...edges: Boundary[]) =>
+    [plan.steps, ...edges.map(({ file, within }) => (within && plan.files[file]?.plan?.steps) ?? [])].some((steps) =>
+      steps.some(({ needs }) => needs === need),
     );
-  const blind = (needs: readonly Need[], index: number, from: Edge): Start => ({
+  const blind = (needs: readonly Need[], index: number, from: Boundary): Start => ({
     from,
     positions: {},
     counting: needs.some((need) => has(need, from, endOf(index))),

@@ -8,18 +8,18 @@ import { RunState } from '../../engine/run-state';
 import { firstFailure } from '../../engine/stream-job';
 import { Backlog } from '../../engine/write/backlog';
 import { writeFile } from '../../storage/write-file';
+import { pin, readerIn, type TaskContext } from '../rounds/context';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
-import { pin, readerIn, type Worker } from '../rounds/workplace';
 import { planFor } from '../survey/worker-plan';
 import { RowStager } from './row-stager';
 import { filesBetween, type ShardReport, type ShardTask } from './shard';
 import { ShardView } from './shard-view';
 
 /** However small a shard is, it is read in several batches. */
-const LEAST_BATCHES = 16;
+const MIN_BATCHES = 16;
 
-export async function shardTask(task: ShardTask, worker: Worker): Promise<ShardReport> {
-  const { job, storage, prefix } = worker;
+export async function shardTask(task: ShardTask, context: TaskContext): Promise<ShardReport> {
+  const { job, storage, prefix } = context;
   const own = filesBetween(task.from, task.to);
   // A footer row has the place of the row before it, which may be in an earlier file.
   const known = [...own, 0, ...Object.values(task.positions).map(({ last }) => last.file)];
@@ -36,14 +36,14 @@ export async function shardTask(task: ShardTask, worker: Worker): Promise<ShardR
     files,
     task.counting ? () => {} : job.onError === 'reject' ? reject : failOnBadRow,
   );
-  const plan = await planFor(worker, task, state.heap, known);
+  const plan = await planFor(context, task, state.heap, known);
   for (const { file } of plan.files) files.push(file);
   const view = new ShardView(task, known);
-  const stager = new RowStager(worker, known, task.shardBytes);
+  const stager = new RowStager(context, known, task.shardBytes);
   const request = {
     files: files.slice(0, own.length),
-    read: readerIn(worker),
-    batchBytes: Math.min(BATCH_BYTES, Math.ceil(task.shardBytes / LEAST_BATCHES)),
+    read: readerIn(context),
+    batchBytes: Math.min(BATCH_BYTES, Math.ceil(task.shardBytes / MIN_BATCHES)),
   };
 
   let failure: StoredFailure | undefined;

@@ -2,14 +2,14 @@ import type { Batch } from '../../columns/batch';
 import type { Vector } from '../../columns/vector';
 import type { PlannedFile, RunPlan } from '../../engine/read/inspect';
 import type { Position, Span, Trailer } from '../../formats/input-format';
-import type { FileTally } from '../../plan/control-totals';
-import type { Stage } from '../../plan/steps';
-import { type StreamPosition, type Stretch, streamStart } from '../../steps/step';
+import type { FileTotals } from '../../plan/control-totals';
+import type { BoundStep } from '../../plan/steps';
+import { type ShardContext, type StreamPosition, streamStart } from '../../steps/step';
 import type { KeyChanges } from '../../values/keys';
 import { keyText } from './row-index';
 import type { GroupEnds, Positions, Scope, ShardReport, ShardTask } from './shard';
 
-const DISCARD: Stage = { input: [], columns: [], start: () => ({ push: () => [], end: () => [] }) };
+const DISCARD: BoundStep = { input: [], columns: [], start: () => ({ push: () => [], end: () => [] }) };
 
 /** Fits a run's plan to one shard, and watches what the shard's neighbours must agree with. */
 export class ShardView {
@@ -18,7 +18,7 @@ export class ShardView {
   private began?: Position;
   private ended?: Position;
   private head?: ShardReport['head'];
-  private tail?: FileTally;
+  private tail?: FileTotals;
   private groups?: GroupEnds;
   private seeksSecondGroup = true;
   private source?: { readonly start: number; readonly offsetOf: (batch: Batch, row: number) => number; batch?: Batch };
@@ -31,11 +31,11 @@ export class ShardView {
 
   of(plan: RunPlan): RunPlan {
     const { counting, isLast } = this.task;
-    const stages = this.stretched(plan.stages, 'run', !isLast);
+    const steps = this.stretched(plan.steps, 'run', !isLast);
     return {
       ...plan,
       files: plan.files.map((file, index) => this.pieceOf(file, index, index === plan.files.length - 1)),
-      stages: counting ? [...stages.slice(0, stages.findLastIndex(({ needs }) => needs) + 1), DISCARD] : stages,
+      steps: counting ? [...steps.slice(0, steps.findLastIndex(({ needs }) => needs) + 1), DISCARD] : steps,
     };
   }
 
@@ -53,9 +53,9 @@ export class ShardView {
     if (!file.plan) return file;
     const from = index === 0 ? this.task.from.within : undefined;
     const to = isLast ? this.task.to.within?.offset : undefined;
-    const tally: FileTally = { rows: 0, skipped: 0, totals: [] };
-    if (from) this.head = { tally };
-    if (isLast) this.tail = tally;
+    const totals: FileTotals = { rows: 0, skipped: 0, sums: [] };
+    if (from) this.head = { totals };
+    if (isLast) this.tail = totals;
     const span: Span = {
       from,
       to,
@@ -70,14 +70,14 @@ export class ShardView {
     };
     // Only the coordinator knows the totals of a file that began in an earlier shard.
     const keepTrailer = (trailer: Trailer) => {
-      this.head = { tally: { ...tally }, trailer };
+      this.head = { totals: { ...totals }, trailer };
     };
-    const stages = this.stretched(file.plan.stages, this.known[index] as number, to !== undefined);
+    const steps = this.stretched(file.plan.steps, this.known[index] as number, to !== undefined);
     return {
       ...file,
       format: { ...file.format, read: (...given) => this.watched(file.format.read(...given)) },
-      plan: { ...file.plan, stages },
-      piece: { span, tally, checkTrailer: from && keepTrailer },
+      plan: { ...file.plan, steps },
+      piece: { span, totals, checkTrailer: from && keepTrailer },
     };
   }
 
@@ -89,14 +89,14 @@ export class ShardView {
     this.source = undefined;
   }
 
-  private stretched(stages: readonly Stage[], scope: Scope, continues: boolean): Stage[] {
-    return stages.map((stage, index) => {
-      if (stage.needs === undefined || stage.needs === 'all') return stage;
+  private stretched(steps: readonly BoundStep[], scope: Scope, continues: boolean): BoundStep[] {
+    return steps.map((step, index) => {
+      if (step.needs === undefined || step.needs === 'all') return step;
       const { rows, last } = this.task.positions[`${scope}/${index}`] ?? streamStart();
       const position = { rows, last: { ...last, file: this.known.indexOf(last.file) } };
       this.positions.set(`${scope}/${index}`, position);
-      const stretch: Stretch = { position, continues, sawKeys: (...seen) => this.sawKeys(scope, ...seen) };
-      return { ...stage, start: (context) => stage.start({ ...context, stretch }) };
+      const shard: ShardContext = { position, continues, sawKeys: (...seen) => this.sawKeys(scope, ...seen) };
+      return { ...step, start: (context) => step.start({ ...context, shard }) };
     });
   }
 
@@ -115,10 +115,10 @@ export class ShardView {
 
   /** Where a row is in its file, if that is past the shard's start. */
   private locate(batch: Batch, row: number): GroupEnds['second'] {
-    const { file, line } = batch.place(row);
+    const { file, line } = batch.origin(row);
     const { batch: read, offsetOf, start = 0 } = this.source ?? {};
     for (let at = 0; read && offsetOf && file === this.reading && at < read.rows; at++) {
-      if (read.place(at).line !== line) continue;
+      if (read.origin(at).line !== line) continue;
       const offset = offsetOf(read, at);
       return offset > start ? { file: this.known[file] as number, line, offset } : undefined;
     }

@@ -1,8 +1,8 @@
 // What a shard is asked to read, and what it reports.
-import type { Place } from '../../columns/batch';
+import type { RowOrigin } from '../../columns/batch';
 import type { RowCounts } from '../../engine/request';
 import type { Position, Span, Trailer } from '../../formats/input-format';
-import type { FileTally } from '../../plan/control-totals';
+import type { FileTotals } from '../../plan/control-totals';
 import type { StreamPosition } from '../../steps/step';
 import type { PinnedObject } from '../../storage/storage';
 import type { StoredFailure } from '../rounds/stored-failure';
@@ -10,7 +10,7 @@ import type { PlannedTask } from '../survey/worker-plan';
 import type { StagedRows } from './row-index';
 
 /** Between two shards: at the top of a file, or `within` it. */
-export interface Edge {
+export interface Boundary {
   readonly file: number;
   readonly within?: Span['from'];
 }
@@ -22,8 +22,8 @@ export type Scope = 'run' | number;
 export type Positions = Readonly<Record<`${Scope}/${number}`, StreamPosition>>;
 
 export interface ShardTask extends PlannedTask {
-  readonly from: Edge;
-  readonly to: Edge;
+  readonly from: Boundary;
+  readonly to: Boundary;
   /** Where the steps are taken to stand at `from`. */
   readonly positions: Positions;
   readonly isLast: boolean;
@@ -42,7 +42,7 @@ export interface GroupEnds {
   readonly first: GroupKey;
   readonly last: GroupKey;
   /** Where the second group starts. */
-  readonly second?: Place & Position;
+  readonly second?: RowOrigin & Position;
 }
 
 /** Lines in the first file count on from `began`, whose own line may have been a guess. */
@@ -57,9 +57,9 @@ export interface ShardReport {
   readonly inputRows: readonly number[];
   readonly warnings: readonly (readonly [text: string, count: number])[];
   /** What was read of a file that began in an earlier shard, up to its trailer if that was reached. */
-  readonly head?: { readonly tally: FileTally; readonly trailer?: Trailer };
+  readonly head?: { readonly totals: FileTotals; readonly trailer?: Trailer };
   /** What was read of the last file. */
-  readonly tail?: FileTally;
+  readonly tail?: FileTotals;
   readonly staged?: StagedRows;
   /** Bad rows as JSON Lines, in the order that they were found. */
   readonly rejects?: PinnedObject;
@@ -72,7 +72,7 @@ export interface Shift {
   readonly lines: number;
 }
 
-export const shifted = <T extends Place>(place: T, { file, lines }: Shift): T =>
+export const shifted = <T extends RowOrigin>(place: T, { file, lines }: Shift): T =>
   place.file === file ? { ...place, line: place.line + lines } : place;
 
 export function shiftedFailure(failure: StoredFailure, shift: Shift): StoredFailure {
@@ -82,5 +82,5 @@ export function shiftedFailure(failure: StoredFailure, shift: Shift): StoredFail
 }
 
 /** The positions of the files that lie, whole or in part, between two edges. */
-export const filesBetween = (from: Edge, to: Edge): number[] =>
+export const filesBetween = (from: Boundary, to: Boundary): number[] =>
   Array.from({ length: to.file - from.file + (to.within ? 1 : 0) }, (_, index) => from.file + index);

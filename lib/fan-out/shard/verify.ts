@@ -3,14 +3,14 @@
 import type { Position } from '../../formats/input-format';
 import type { StreamPosition } from '../../steps/step';
 import type { Shard } from './divide';
-import { type Edge, type Positions, type ShardReport, type ShardTask, type Shift, shifted } from './shard';
+import { type Boundary, type Positions, type ShardReport, type ShardTask, type Shift, shifted } from './shard';
 
 export interface Verified {
   readonly shard: Shard;
   readonly task: ShardTask;
   readonly report: ShardReport;
   /** What it should have been given. */
-  readonly from: Edge;
+  readonly from: Boundary;
   readonly positions: Positions;
   readonly shift: Shift;
 }

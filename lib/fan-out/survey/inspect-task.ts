@@ -5,9 +5,9 @@ import { sourceOf } from '../../engine/read/sources';
 import type { InputFile, ReadFile } from '../../engine/request';
 import type { Job } from '../../job/schema/job';
 import { Heap } from '../../kernels/heap';
+import { readerIn, type TaskContext, writeJson } from '../rounds/context';
 import { errorOf, type StoredFailure, storedFailure } from '../rounds/stored-failure';
-import { readerIn, type Worker, writeJson } from '../rounds/workplace';
-import { tieOfFile } from '../sizing';
+import { whyFileUnsplittable } from '../sizing';
 
 export const FILES_PER_INSPECTION = 500;
 
@@ -31,9 +31,9 @@ export interface Survey {
   readonly failure?: StoredFailure;
 }
 
-export async function inspectTask({ index, files, shardBytes }: InspectTask, worker: Worker): Promise<Survey> {
-  const { job } = worker;
-  const read = readerIn(worker);
+export async function inspectTask({ index, files, shardBytes }: InspectTask, context: TaskContext): Promise<Survey> {
+  const { job } = context;
+  const read = readerIn(context);
   const lists = new Map<string, number>();
   const surveyed: Survey['files'][number][] = [];
   let failure: StoredFailure | undefined;
@@ -54,14 +54,14 @@ export async function inspectTask({ index, files, shardBytes }: InspectTask, wor
     files: surveyed,
     failure,
   };
-  await writeJson(worker.storage, surveyPath(worker.folder, index), survey);
+  await writeJson(context.storage, surveyPath(context.folder, index), survey);
   return survey;
 }
 
 async function edgesOf(job: Job, { file, inspection }: Inspected, read: ReadFile, shardBytes: number) {
-  if (inspection.columns.length === 0 || tieOfFile(job, file)) return [];
+  if (inspection.columns.length === 0 || whyFileUnsplittable(job, file)) return [];
   const { input, format } = await readerOf(job, file);
-  return (await format.edges?.(sourceOf(file, read), inspection.layout, input, shardBytes)) ?? [];
+  return (await format.splitOffsets?.(sourceOf(file, read), inspection.layout, input, shardBytes)) ?? [];
 }
 
 /** Throws a survey's failure when its file's turn comes, as inspecting in one process would. */

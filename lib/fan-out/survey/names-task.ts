@@ -5,20 +5,23 @@ import { sourceOf } from '../../engine/read/sources';
 import type { InputFile } from '../../engine/request';
 import type { Span } from '../../formats/input-format';
 import { Heap } from '../../kernels/heap';
-import { readerIn, type Worker } from '../rounds/workplace';
+import { readerIn, type TaskContext } from '../rounds/context';
 
 export interface NamesTask extends Pick<Span, 'from' | 'to'> {
   readonly file: InputFile;
 }
 
 /** Null if the file as a whole is at fault, which inspecting it will then put in words. */
-export async function namesTask({ file, from, to }: NamesTask, worker: Worker): Promise<readonly string[] | null> {
-  const { input, format } = await readerOf(worker.job, file);
+export async function namesTask(
+  { file, from, to }: NamesTask,
+  context: TaskContext,
+): Promise<readonly string[] | null> {
+  const { input, format } = await readerOf(context.job, file);
   const ignore = () => {};
-  const context = { heap: new Heap(), limits: worker.job.limits, expected: [], warn: ignore };
+  const inspecting = { heap: new Heap(), limits: context.job.limits, expected: [], warn: ignore };
   const span = { from, to, onStart: ignore, onEnd: ignore };
   try {
-    return (await format.namesIn?.(sourceOf(file, readerIn(worker)), input, context, span)) ?? null;
+    return (await format.namesIn?.(sourceOf(file, readerIn(context)), input, inspecting, span)) ?? null;
   } catch (error) {
     if (!(error instanceof DataError)) throw error;
     // A shard will meet a fault in a line again, and know the line's true number.

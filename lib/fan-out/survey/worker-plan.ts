@@ -1,24 +1,24 @@
-// A worker plans the run again, from as few of its files as give the same plan.
+// A context plans the run again, from as few of its files as give the same plan.
 import pMap from 'p-map';
 import { type PlannedFile, planRun, type RunPlan } from '../../engine/read/inspect';
 import { Warnings } from '../../engine/warnings';
 import type { Heap } from '../../kernels/heap';
 import { REQUESTS_AT_ONCE } from '../../storage/storage';
-import { readerIn, readJson, type Workplace } from '../rounds/workplace';
+import { type FanOutContext, readerIn, readJson } from '../rounds/context';
 import { FILES_PER_INSPECTION, type Survey, type Surveyed, surveyedFiles, surveyPath } from './inspect-task';
 
 export interface PlannedTask {
   /** The positions of the first file of each kind, which decide the run's columns. */
-  readonly exemplars: readonly number[];
+  readonly schemaFiles: readonly number[];
 }
 
-export function exemplarsOf(files: readonly PlannedFile[]): number[] {
+export function schemaFilesOf(files: readonly PlannedFile[]): number[] {
   const seen = new Set<unknown>();
   return files.flatMap(({ plan }, index) => (plan && seen.size < seen.add(plan).size ? [index] : []));
 }
 
 /** The files at these positions in the run's list, as they were inspected. */
-export async function loadFiles({ storage, folder }: Workplace, positions: readonly number[]): Promise<Surveyed[]> {
+export async function loadFiles({ storage, folder }: FanOutContext, positions: readonly number[]): Promise<Surveyed[]> {
   const taskOf = (position: number) => Math.floor(position / FILES_PER_INSPECTION);
   const load = async (task: number) =>
     [task, [...surveyedFiles([await readJson<Survey>(storage, surveyPath(folder, task))])]] as const;
@@ -28,12 +28,12 @@ export async function loadFiles({ storage, folder }: Workplace, positions: reado
 
 /** The run's plan, whose files are only those at `positions`. */
 export async function planFor(
-  place: Workplace,
-  { exemplars }: PlannedTask,
+  context: FanOutContext,
+  { schemaFiles }: PlannedTask,
   heap: Heap,
   positions: readonly number[] = [],
 ): Promise<RunPlan> {
-  const inspected = await loadFiles(place, [...exemplars, ...positions]);
-  const plan = await planRun({ job: place.job, files: [], read: readerIn(place), inspected }, heap, new Warnings());
-  return { ...plan, files: plan.files.slice(exemplars.length) };
+  const inspected = await loadFiles(context, [...schemaFiles, ...positions]);
+  const plan = await planRun({ job: context.job, files: [], read: readerIn(context), inspected }, heap, new Warnings());
+  return { ...plan, files: plan.files.slice(schemaFiles.length) };
 }

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createGzip } from 'node:zlib';
-import type { Packer } from '../output-format';
+import type { Encoder } from '../output-format';
 
-export function gzipPacker(): Packer {
+export function gzipEncoder(): Encoder {
   const gzip = createGzip({ chunkSize: 64 << 10 });
   const packed: Buffer[] = [];
   gzip.on('data', (chunk: Buffer) => packed.push(chunk));

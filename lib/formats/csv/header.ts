@@ -113,8 +113,8 @@ export class HeaderFinder {
       throw window.error('the header names no column; set skipLines, or header: false with fields');
     const twice = firstDuplicate(names);
     if (twice !== undefined) {
-      const mend = 'rename one, or name them all with header: false, skipLines and fields';
-      throw window.error(`two columns ${twice === '' ? 'have no name' : `are named ${quote(twice)}`}; ${mend}`);
+      const hint = 'rename one, or name them all with header: false, skipLines and fields';
+      throw window.error(`two columns ${twice === '' ? 'have no name' : `are named ${quote(twice)}`}; ${hint}`);
     }
     window.consume(record.next, record.lines);
     return { separator, names, nameless: all.length - names.length };

@@ -24,7 +24,7 @@ export const csvInput: InputFormat<CsvLayout> = {
       return { columns: names.map(stringColumn), layout, doubtfulHeader: doubtful };
     }),
 
-  edges: textEdges,
+  splitOffsets: textEdges,
 
   read: (source, layout, options, context) =>
     readRecords(source, layout, { ...layout, enclosure: options.enclosure, escape: options.escape }, options, context),

@@ -1,7 +1,7 @@
 // Where a fixed-width line's fields lie, and what to make of a line of another length.
 import { quote } from '../../columns/errors';
 import { looseName } from '../../columns/names';
-import type { Fault } from '../../columns/row-errors';
+import type { RowError } from '../../columns/row-errors';
 import { codePoints } from '../../values/text/text';
 import type { ReadField } from '../input-format';
 
@@ -38,11 +38,11 @@ export class LineLayout {
   }
 
   /** For a line that is too long or too short. Undefined if all that it can have lost is trailing spaces. */
-  faultOf(line: string): Fault | undefined {
+  faultOf(line: string): RowError | undefined {
     const length = codePoints(line);
-    const fault = (mend: string, column?: string) => ({
+    const fault = (hint: string, column?: string) => ({
       column,
-      reason: `the line has ${length} characters, and the widths add up to ${this.length}; ${mend}`,
+      reason: `the line has ${length} characters, and the widths add up to ${this.length}; ${hint}`,
     });
     if (length > this.length) {
       const filler = `the rest is spaces, so a field has shifted, or fields needs a filler of width ${length - this.length}`;

@@ -17,7 +17,7 @@ export const fixedInput: InputFormat<BodyStart> = {
       return { columns: first ? options.fields.map(({ name }) => stringColumn(name)) : [], layout: head.body };
     }),
 
-  edges: textEdges,
+  splitOffsets: textEdges,
 
   async *read(source, body, options, context) {
     const layout = new LineLayout(options.fields);
@@ -45,7 +45,7 @@ function fieldsOf(batch: Batch, layout: LineLayout, context: ReadContext): Batch
   if (misfits.size === 0) return batch.with(vectors);
   const kept = batch.where((row) => {
     const fault = misfits.has(row) && layout.faultOf(lines.text(row));
-    if (fault) context.badRecord(batch.place(row).line, lines.text(row), fault);
+    if (fault) context.badRecord(batch.origin(row).line, lines.text(row), fault);
     return !fault;
   });
   const filled = pad(kept.vector(0), { length: layout.length, fill: ' ', align: 'left' });

@@ -55,7 +55,7 @@ async function scan(source: Source, body: BodyStart, options: ReadOptions, conte
     }
     keyless ??= new DataError(objects.reason(0) ?? 'no object has a key, so there are no columns', {
       path,
-      line: batch.place(0).line,
+      line: batch.origin(0).line,
     });
     bytes += objects.lines.byteBound;
     if (sample && bytes > SAMPLE_BYTES) break;

@@ -14,15 +14,15 @@ export class ScannedObjects {
   /** For each row, the address after its last member. */
   readonly ends: Address;
   readonly wrongLines: number;
-  private readonly faults: Address;
+  private readonly errors: Address;
 
   constructor(readonly lines: Vector) {
     const { heap, rows, cells, byteBound } = lines;
     this.members = heap.scratch(Math.ceil(byteBound / SHORTEST_MEMBER) * MEMBER_BYTES);
     this.ends = heap.scratch(rows * 4);
-    this.faults = heap.scratch(rows * 4);
+    this.errors = heap.scratch(rows * 4);
     const text = heap.scratch(byteBound);
-    this.wrongLines = heap.kernels.scanObjects(cells, rows, this.members, this.ends, this.faults, text);
+    this.wrongLines = heap.kernels.scanObjects(cells, rows, this.members, this.ends, this.errors, text);
   }
 
   get end(): Address {
@@ -33,7 +33,7 @@ export class ScannedObjects {
   /** Why the line is no JSON object; undefined if it is one. */
   reason(row: number): string | undefined {
     const { lines } = this;
-    const at = lines.heap.word(this.faults, row);
+    const at = lines.heap.word(this.errors, row);
     if (at === 0) return undefined;
     const end = lines.start(row) + lines.length(row);
     const before = lines.heap.bytes.toString('utf8', lines.start(row), Math.min(at, end));

@@ -37,7 +37,7 @@ export const jsonlInput: InputFormat<JsonLayout> = {
     return findKeys(source, body, options, { ...context, span: { ...span, from } });
   },
 
-  edges: textEdges,
+  splitOffsets: textEdges,
 
   async *read(source, layout, options, context) {
     const table = new KeyTable(context.heap, layout.keys);
@@ -71,7 +71,7 @@ function valuesOf(batch: Batch, table: KeyTable, skipsEmptyRows: boolean, contex
     const reason = column === undefined ? objects.reason(row) : 'the object has this key twice; remove one';
     if (reason === undefined) return true;
     const line = lines.text(row);
-    if (!isBlank(line)) context.badRecord(batch.place(row).line, line, { column, reason });
+    if (!isBlank(line)) context.badRecord(batch.origin(row).line, line, { column, reason });
     else if (skipsEmptyRows) context.countSkipped(1);
     else return true;
     return false;

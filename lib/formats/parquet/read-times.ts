@@ -5,7 +5,7 @@ import { Zone } from '../../values/dates/zone';
 import { withoutTrailingZeros } from '../../values/numbers/decimal';
 import type { ReadField } from '../input-format';
 import type { Stored } from './pages';
-import type { Reading } from './read-types';
+import type { Reading } from './vectors';
 
 const FINER_DIGITS = { MILLIS: 0, MICROS: 3, NANOS: 6 };
 type Unit = keyof typeof FINER_DIGITS;
@@ -62,8 +62,8 @@ export function timestampReading(unit: Unit, isUtc: boolean, field?: ReadField):
       const instant = zone.instantAt(wall);
       if (field?.lenient || (finer === '' && zone.wallAt(instant) === wall)) return instant;
       const cause = finer === '' ? `is a time that the clocks skip in ${zone.id}` : 'has digits below a millisecond';
-      const mend = `list it in fields with lenient: true to ${finer === '' ? 'move it on' : 'drop them'}`;
-      throw new BadValue(`${textOf(stored)} ${cause}; ${mend}, or with type: string to keep it as it is`);
+      const hint = `list it in fields with lenient: true to ${finer === '' ? 'move it on' : 'drop them'}`;
+      throw new BadValue(`${textOf(stored)} ${cause}; ${hint}, or with type: string to keep it as it is`);
     },
   };
 }

@@ -1,19 +1,11 @@
 // What each Parquet type is as a column, and how its stored values become that column's.
 import type { LogicalType, SchemaElement, SchemaTree } from 'hyparquet';
 import { parseFloat16 } from 'hyparquet/src/convert.js';
-import type { Column } from '../../columns/column';
 import { BadValue } from '../../columns/row-errors';
-import type { Value } from '../../columns/vector';
 import { decimalText, doubleText, fromDigits } from '../../values/numbers/decimal';
 import type { ReadField } from '../input-format';
-import type { Stored } from './pages';
 import { dayReading, timeReading, timestampReading } from './read-times';
-
-export interface Reading {
-  readonly column: Omit<Column, 'name'>;
-  /** Throws `BadValue`. Unset for bytes that are text as they are. */
-  readonly decode?: (stored: Stored) => Value;
-}
+import type { Reading } from './vectors';
 
 /** What older writers say in place of a logical type. */
 const CONVERTED: Partial<Record<string, LogicalType>> = {

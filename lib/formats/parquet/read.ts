@@ -6,7 +6,7 @@ import { type Footer, readFooter } from './footer';
 import { planReading } from './read-types';
 import { type FileColumn, RowGroupReader } from './row-group';
 
-const LEAST_ROW_BYTES = 64;
+const MIN_ROW_BYTES = 64;
 
 /** The footer says all that `read` needs, so there is no layout. An offset counts rows. */
 export const parquetInput: InputFormat<null> = {
@@ -15,7 +15,7 @@ export const parquetInput: InputFormat<null> = {
     return { columns: columns.map(({ column }) => column), layout: null };
   },
 
-  async edges(source, _layout, _options, bytes) {
+  async splitOffsets(source, _layout, _options, bytes) {
     const edges: number[] = [];
     let [offset, spanBytes] = [0, 0];
     for (const { num_rows, total_byte_size } of (await readFooter(source)).row_groups) {
@@ -26,7 +26,7 @@ export const parquetInput: InputFormat<null> = {
       }
       offset += Number(num_rows);
       // Encoded rows may take next to no room, but each is still work.
-      spanBytes += Math.max(Number(total_byte_size), Number(num_rows) * LEAST_ROW_BYTES);
+      spanBytes += Math.max(Number(total_byte_size), Number(num_rows) * MIN_ROW_BYTES);
     }
     return edges;
   },
@@ -37,7 +37,7 @@ export const parquetInput: InputFormat<null> = {
     const { span } = context;
     const from = span?.from?.offset ?? 0;
     const to = Math.max(from, span?.to ?? Number(footer.num_rows));
-    span?.onStart({ offset: from, line: from + 1 }, (batch, row) => batch.place(row).line - 1);
+    span?.onStart({ offset: from, line: from + 1 }, (batch, row) => batch.origin(row).line - 1);
     let offset = 0;
     for (const group of footer.row_groups) {
       const next = offset + Number(group.num_rows);
@@ -66,7 +66,7 @@ function planColumns({ path }: Source, { root }: Footer, options: ReadOptions, l
     if (!field && options.unknownColumns === 'drop') return { column: stringColumn(name), schemaPath: [root, node] };
     const reading = planReading(node, field);
     if (typeof reading !== 'string') return { column: { name, ...reading.column }, schemaPath: [root, node], reading };
-    const mend = 'store it as text, or list only the other columns under fields and set unknownColumns: drop';
-    throw new DataError(`it holds ${reading}, which no column type can; ${mend}`, { path, column: name });
+    const hint = 'store it as text, or list only the other columns under fields and set unknownColumns: drop';
+    throw new DataError(`it holds ${reading}, which no column type can; ${hint}`, { path, column: name });
   });
 }

@@ -1,20 +1,19 @@
 // One row group, as batches of ordinary size.
 import type { ColumnMetaData, RowGroup, SchemaTree } from 'hyparquet';
-import { Batch, writePlace } from '../../columns/batch';
+import { Batch, writeOrigin } from '../../columns/batch';
 import type { Column } from '../../columns/column';
 import { DataError } from '../../columns/errors';
-import { Faults } from '../../columns/row-errors';
+import { RowErrors } from '../../columns/row-errors';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import { valueAt } from '../../values/convert/conversion';
 import type { ReadContext, Source } from '../input-format';
 import { damaged, decoding, readRange } from './footer';
 import { PageCursor, rangeOf } from './pages';
-import type { Reading } from './read-types';
-import { takeVector } from './vectors';
+import { type Reading, takeVector } from './vectors';
 
 /** A group up to this size is fetched in one request. In a larger one, the columns share this much. */
 const FETCH_BYTES = 16 << 20;
-const MOST_ROWS = 4096;
+const MAX_ROWS = 4096;
 
 export interface FileColumn {
   readonly column: Column;
@@ -40,7 +39,7 @@ export class RowGroupReader {
       for (const cursor of open) await cursor.skip(from - first);
       for (let row = from; row < to; ) {
         for (const cursor of open) if (cursor.available === 0) await cursor.fill();
-        const rows = this.rowsThatFit(open, Math.min(to - row, MOST_ROWS), row + 1);
+        const rows = this.rowsThatFit(open, Math.min(to - row, MAX_ROWS), row + 1);
         const mark = heap.mark();
         yield this.take(cursors, rows, row + 1);
         heap.rewind(mark);
@@ -104,21 +103,21 @@ export class RowGroupReader {
   private take(cursors: Map<FileColumn, PageCursor>, rows: number, firstLine: number): Batch {
     const { columns, context } = this;
     const { heap, file } = context;
-    const faults = new Faults();
+    const errors = new RowErrors();
     const nulls = Vector.repeat(heap, rows, null);
     const vectors = columns.map((fileColumn) => {
       const { column, reading } = fileColumn;
       const cursor = cursors.get(fileColumn);
       if (!cursor || !reading) return nulls;
-      const refuse = (row: number, reason: string) => faults.add(row, { column: column.name, reason });
+      const refuse = (row: number, reason: string) => errors.add(row, { column: column.name, reason });
       return decoding(this.source, () => takeVector(heap, cursor, rows, reading, refuse));
     });
-    const places = heap.scratch(rows * CELL_BYTES);
-    for (let row = 0; row < rows; row++) writePlace(heap, places, row, { file, line: firstLine + row });
-    const batch = new Batch(heap, rows, vectors, places);
-    if (faults.byRow.size === 0) return batch;
-    for (const [row, fault] of faults.byRow) context.badRecord(firstLine + row, this.recordOf(batch, row), fault);
-    return batch.where((row) => !faults.byRow.has(row));
+    const origins = heap.scratch(rows * CELL_BYTES);
+    for (let row = 0; row < rows; row++) writeOrigin(heap, origins, row, { file, line: firstLine + row });
+    const batch = new Batch(heap, rows, vectors, origins);
+    if (errors.byRow.size === 0) return batch;
+    for (const [row, fault] of errors.byRow) context.badRecord(firstLine + row, this.recordOf(batch, row), fault);
+    return batch.where((row) => !errors.byRow.has(row));
   }
 
   private recordOf(batch: Batch, row: number): string {

@@ -1,10 +1,10 @@
 // Stored values to vectors.
+import type { Column } from '../../columns/column';
 import { quote } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
-import { Vector } from '../../columns/vector';
+import { type Value, Vector } from '../../columns/vector';
 import type { Heap } from '../../kernels/heap';
-import type { PageCursor } from './pages';
-import type { Reading } from './read-types';
+import type { PageCursor, Stored } from './pages';
 import type { Texts } from './texts';
 
 type Refuse = (row: number, reason: string) => void;
@@ -36,6 +36,12 @@ function pointAtText(vector: Vector, row: number, texts: Texts, index: number): 
   vector.point(row, start, length);
   if (texts.invalid.size === 0 || !texts.invalid.has(index)) return;
   const bytes = quote(vector.heap.bytes.toString('hex', start, start + length));
-  const mend = 'store it as text, or leave the column out with fields and unknownColumns: drop';
-  throw new BadValue(`the bytes ${bytes} are not UTF-8 text; ${mend}`);
+  const hint = 'store it as text, or leave the column out with fields and unknownColumns: drop';
+  throw new BadValue(`the bytes ${bytes} are not UTF-8 text; ${hint}`);
+}
+
+export interface Reading {
+  readonly column: Omit<Column, 'name'>;
+  /** Throws `BadValue`. Unset for bytes that are text as they are. */
+  readonly decode?: (stored: Stored) => Value;
 }

@@ -13,7 +13,7 @@ import { numberMasks } from '../../values/numbers/mask';
 import { round } from '../../values/numbers/rounding';
 import type { WrittenField } from '../../values/options/line-options';
 
-const MOST_DIGITS = 38;
+const MAX_DIGITS = 38;
 const DIGITS_IN_64_BITS = 18;
 /** For a decimal whose decimals the job does not tell. Spark chooses the same. */
 const DEFAULT_SCALE = 18;
@@ -72,10 +72,10 @@ function decimalStoring(column: Column, entry: WrittenField, roundsTo: number | 
   const { rounding = 'half_even' } = column;
   const scale =
     entry.precision ?? roundsTo ?? column.precision ?? column.impliedDecimals ?? maskDecimals(column) ?? DEFAULT_SCALE;
-  const precision = entry.length ?? MOST_DIGITS;
+  const precision = entry.length ?? MAX_DIGITS;
   const type = `DECIMAL(${precision}, ${scale})`;
-  if (precision > MOST_DIGITS || precision < Math.max(scale, 1)) {
-    const rule = `its length counts all digits, from its precision up to ${MOST_DIGITS}`;
+  if (precision > MAX_DIGITS || precision < Math.max(scale, 1)) {
+    const rule = `its length counts all digits, from its precision up to ${MAX_DIGITS}`;
     throw JobError.at([], `${quote(column.name)} cannot be a ${type}; ${rule}`);
   }
   const decimals = entry.precision ?? roundsTo;
@@ -129,8 +129,8 @@ function dayStoring({ timeZone, mayRound }: Column): Storing {
     prepare(instant) {
       const day = Math.floor(zone.wallAt(instant as number) / DAY);
       if (mayRound || zone.instantAt(day * DAY) === instant) return day;
-      const mend = 'give it a format in output.fields, with a time to keep that or with none to drop it';
-      throw new BadValue(`${new Date(instant).toISOString()} has a time of day, and its mask makes it a DATE; ${mend}`);
+      const hint = 'give it a format in output.fields, with a time to keep that or with none to drop it';
+      throw new BadValue(`${new Date(instant).toISOString()} has a time of day, and its mask makes it a DATE; ${hint}`);
     },
     load: (bytes, start) => bytes.readDoubleLE(start),
   };

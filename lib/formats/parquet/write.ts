@@ -4,7 +4,7 @@ import { convertRows } from '../../values/convert/rows';
 import type { WriteContext } from '../../values/line/field-writer';
 import { planNamedFields } from '../named-fields';
 import type { OutputFormat } from '../output-format';
-import { ParquetPacker, SIZE_BYTES } from './packer';
+import { ParquetEncoder, SIZE_BYTES } from './encoder';
 import { planStoring } from './write-types';
 
 export const parquetOutput: OutputFormat = (columns, options) => {
@@ -15,8 +15,8 @@ export const parquetOutput: OutputFormat = (columns, options) => {
     const prepare = storing.prepare && convertRows(column, storing.prepare);
     function write(source: Vector, context: WriteContext): Vector {
       if (column.type === 'string') return field.write(source, context);
-      const values = field.convert(source, context.faults);
-      return prepare?.(values, context.faults) ?? values;
+      const values = field.convert(source, context.errors);
+      return prepare?.(values, context.errors) ?? values;
     }
     return { ...storing, name: column.name, index, write };
   });
@@ -32,6 +32,6 @@ export const parquetOutput: OutputFormat = (columns, options) => {
       heap.kernels.writeSizedRows(cells, vectors.length, rows, heap.scratch(bytes), written.cells);
       return written;
     },
-    pack: () => new ParquetPacker(stored, options.compression === 'gzip' ? 'GZIP' : 'SNAPPY'),
+    encoder: () => new ParquetEncoder(stored, options.compression === 'gzip' ? 'GZIP' : 'SNAPPY'),
   };
 };

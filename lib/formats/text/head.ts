@@ -87,7 +87,7 @@ export class Head {
     return record && this.lineOf(record);
   }
 
-  /** Up to `count` lines, as far as they can be had. Their faults are left for whoever reads them. */
+  /** Up to `count` lines, as far as they can be had. Their errors are left for whoever reads them. */
   async peekLines(count: number): Promise<HeadLine[]> {
     const { window } = this;
     for (;;) {

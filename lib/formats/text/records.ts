@@ -1,5 +1,5 @@
 // The rows of a text file's body, for every text format.
-import { Batch, writePlace } from '../../columns/batch';
+import { Batch, writeOrigin } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import type { Heap } from '../../kernels/heap';
 import type { ReadContext, ReadOptions, Source, Span } from '../input-format';
@@ -135,8 +135,8 @@ class RecordReader {
       const tooLong = (record === 'unclosed' ? window.end : record.end) - window.start > context.limits.recordBytes;
       if (record === 'unclosed' || tooLong) {
         if (seen > 0) break;
-        const mend = 'close it, or set enclosure: "" if quotes are plain text in this file';
-        throw tooLong ? window.tooLong() : window.error(`a quote opens in this record and never closes; ${mend}`);
+        const hint = 'close it, or set enclosure: "" if quotes are plain text in this file';
+        throw tooLong ? window.tooLong() : window.error(`a quote opens in this record and never closes; ${hint}`);
       }
       const reason = record.blank ? undefined : faultOf(record, this.shape);
       if (record.blank && this.skipsEmptyRows) context.countSkipped(1);
@@ -153,7 +153,7 @@ class RecordReader {
     const rows = records.length;
     const vectors = Array.from({ length: this.shape.columns + this.shape.nameless }, () => Vector.allocate(heap, rows));
     const texts = Vector.allocate(heap, rows);
-    const places = heap.scratch(rows * CELL_BYTES);
+    const origins = heap.scratch(rows * CELL_BYTES);
     records.forEach(([{ start, end, fields }, line], row) => {
       vectors.forEach((vector, column) => {
         const field = fields[column];
@@ -161,9 +161,9 @@ class RecordReader {
         vector.point(row, address, length);
       });
       texts.point(row, start, end - start);
-      writePlace(heap, places, row, { file, line });
+      writeOrigin(heap, origins, row, { file, line });
     });
-    return new Batch(heap, rows, vectors, places, texts);
+    return new Batch(heap, rows, vectors, origins, texts);
   }
 
   private withoutNameless(batch: Batch): Batch {
@@ -175,7 +175,7 @@ class RecordReader {
       'the row has a value in a last column with no name; name it in the header, or set skipLines if the header is further down';
     return named.where((row) => {
       if (filled.every((vector) => vector.text(row).trim() === '')) return true;
-      this.context.badRecord(batch.place(row).line, batch.records?.text(row) ?? '', { reason });
+      this.context.badRecord(batch.origin(row).line, batch.records?.text(row) ?? '', { reason });
       return false;
     });
   }

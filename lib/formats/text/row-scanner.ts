@@ -1,4 +1,4 @@
-import { Batch, writePlace } from '../../columns/batch';
+import { Batch, writeOrigin } from '../../columns/batch';
 import { CELL_BYTES } from '../../columns/vector';
 import type { Address } from '../../kernels/heap';
 import type { ReadContext } from '../input-format';
@@ -8,7 +8,7 @@ import type { TextWindow } from './window';
 
 /** Never in UTF-8, so it stands for no separator or no enclosure. */
 const NO_BYTE = 0xff;
-const MOST_ROWS = 16384;
+const MAX_ROWS = 16384;
 /** The kernel writes this many field ends before it checks where it is. */
 const SPARE_FIELDS = 80;
 
@@ -37,26 +37,26 @@ export class RowScanner {
     const { heap, file, limits } = this.context;
     const { columns, separator, quote } = this;
     const { start } = window;
-    const fieldEnds = heap.scratch(4 * (Math.min(end - start, (MOST_ROWS + 1) * columns) + SPARE_FIELDS));
-    const rowStarts = heap.scratch(4 * MOST_ROWS);
-    const quotedRows = heap.scratch(4 * MOST_ROWS);
-    const places = heap.scratch(CELL_BYTES * MOST_ROWS);
-    writePlace(heap, places, 0, { file, line: window.line });
+    const fieldEnds = heap.scratch(4 * (Math.min(end - start, (MAX_ROWS + 1) * columns) + SPARE_FIELDS));
+    const rowStarts = heap.scratch(4 * MAX_ROWS);
+    const quotedRows = heap.scratch(4 * MAX_ROWS);
+    const origins = heap.scratch(CELL_BYTES * MAX_ROWS);
+    writeOrigin(heap, origins, 0, { file, line: window.line });
     const rows = heap.kernels.scanRows(
       start,
       end,
       separator,
       quote,
       columns,
-      MOST_ROWS,
+      MAX_ROWS,
       limits.recordBytes,
       fieldEnds,
       rowStarts,
-      places,
+      origins,
       quotedRows,
     );
     window.consume(heap.result(0), heap.result(1));
-    const stoppedAt = rows === MOST_ROWS ? 'full batch' : heap.result(3) ? 'doubtful row' : 'end';
+    const stoppedAt = rows === MAX_ROWS ? 'full batch' : heap.result(3) ? 'doubtful row' : 'end';
     const scanned = new ScannedRows(heap, {
       start,
       end: window.start,
@@ -70,6 +70,6 @@ export class RowScanner {
       quotedCount: heap.result(2),
     });
     const vectors = Array.from({ length: columns }, (_, column) => scanned.column(column));
-    return { batch: new Batch(heap, rows, vectors, places, scanned.records()), stoppedAt };
+    return { batch: new Batch(heap, rows, vectors, origins, scanned.records()), stoppedAt };
   }
 }

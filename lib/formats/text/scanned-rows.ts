@@ -39,7 +39,7 @@ export class ScannedRows implements SourceRows {
       return total;
     };
     if (quote !== DOUBLE_QUOTE) return new Vector(heap, rows, cells, { fill });
-    return new Vector(heap, rows, cells, { fill, plainFor: separator, origin: { rows: this, index } });
+    return new Vector(heap, rows, cells, { fill, plainFor: separator, rawField: { rows: this, index } });
   }
 
   records(): Vector {
@@ -48,7 +48,7 @@ export class ScannedRows implements SourceRows {
     return new Vector(this.heap, rows, cells, { fill: () => this.locate(0, columns - 1, cells) });
   }
 
-  passage(first: number, last: number, separator: number): Vector {
+  rawFields(first: number, last: number, separator: number): Vector {
     const { heap, scan } = this;
     const { rows, columns } = scan;
     const fields = last - first + 1;
@@ -62,7 +62,7 @@ export class ScannedRows implements SourceRows {
       text = heap.result(0);
     }
     const ends = scan.fieldEnds + 4 * first;
-    heap.kernels.respellPassages(cells, awkwardRows, count, ends, columns, fields, separator, text);
+    heap.kernels.rewriteRawFields(cells, awkwardRows, count, ends, columns, fields, separator, text);
     return new Vector(heap, rows, cells, { byteBound, plainFor: separator });
   }
 

@@ -105,8 +105,8 @@ export class TextWindow {
   }
 
   tooLong(): DataError {
-    const mend = 'look for an unclosed quote or a missing line end, or raise limits.recordBytes';
-    return this.error(`the record has more than ${this.options.recordBytes} bytes; ${mend}`);
+    const hint = 'look for an unclosed quote or a missing line end, or raise limits.recordBytes';
+    return this.error(`the record has more than ${this.options.recordBytes} bytes; ${hint}`);
   }
 
   async close(): Promise<void> {
@@ -171,8 +171,8 @@ export class TextWindow {
 
   private notInEncoding(): DataError {
     const linesBelow = this.heap.bytes.toString('latin1', this.start, this.valid).split(/\r\n?|\n/).length - 1;
-    const mend = 'set encoding to the one that the file was saved in, such as windows-1252 or utf-16';
-    return this.error(`the bytes are not valid ${this.options.encoding}; ${mend}`, linesBelow);
+    const hint = 'set encoding to the one that the file was saved in, such as windows-1252 or utf-16';
+    return this.error(`the bytes are not valid ${this.options.encoding}; ${hint}`, linesBelow);
   }
 }
 

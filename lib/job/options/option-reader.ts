@@ -8,13 +8,13 @@ import {
   fromJson,
   type Json,
   type ListNode,
+  MAX_SIZE,
   type MapNode,
-  MOST_SIZE,
   ownSize,
   type TreeNode,
   toJson,
 } from '../yaml/tree';
-import { slipInCollection } from '../yaml/typos';
+import { likelyTypoInCollection } from '../yaml/typos';
 import { readScalar } from './scalars';
 import { explainUnknownKey } from './unknown-keys';
 import { describeIssue, problemsOf } from './zod-problems';
@@ -23,7 +23,7 @@ import { describeIssue, problemsOf } from './zod-problems';
 const UNUSABLE = Symbol('unusable');
 
 /** Past this many, nobody reads on, and each costs memory. */
-const MOST_PROBLEMS = 1000;
+const MAX_PROBLEMS = 1000;
 
 const keyOf = (path: OptionPath): string => JSON.stringify(path);
 const ancestry = (path: OptionPath): string[] => [[], ...path.map((_, i) => path.slice(0, i + 1))].map(keyOf);
@@ -41,7 +41,7 @@ export class OptionReader {
   /** The parsed option, if it is sound and wholly known. With no scope, `${name}` is just text. */
   parse<S extends Schema>(schema: S, node: TreeNode | undefined, path: OptionPath, scope?: Scope) {
     const value = node && this.read(node, schema, path, scope);
-    if (this.problems.length > MOST_PROBLEMS) return undefined;
+    if (this.problems.length > MAX_PROBLEMS) return undefined;
     // Compiling a parser for each object costs more than it saves on one use.
     const result = z.safeParse(schema, value, { error: describeIssue, jitless: true });
     for (const problem of problemsOf(result.error?.issues ?? [], path)) {
@@ -52,10 +52,10 @@ export class OptionReader {
   }
 
   private report(path: OptionPath, message: string): void {
-    if (this.problems.length === MOST_PROBLEMS) {
-      this.problems.push({ path, message: 'has further problems from here on; mend those above' });
+    if (this.problems.length === MAX_PROBLEMS) {
+      this.problems.push({ path, message: 'has further problems from here on; fix those above' });
     }
-    if (this.problems.length > MOST_PROBLEMS) return;
+    if (this.problems.length > MAX_PROBLEMS) return;
     const parameter = ancestry(path).flatMap((key) => this.parameterAt.get(key) ?? [])[0];
     this.problems.push({ path, message: parameter ? `${message} (from the parameter ${quote(parameter)})` : message });
   }
@@ -67,7 +67,7 @@ export class OptionReader {
   }
 
   private read(node: TreeNode, schema: Schema, path: OptionPath, scope?: Scope): unknown {
-    if (this.problems.length > MOST_PROBLEMS) return UNUSABLE;
+    if (this.problems.length > MAX_PROBLEMS) return UNUSABLE;
     if (scope && node.kind === 'scalar' && node.text.includes('${')) {
       const value = this.fillIn(node.text, path, scope);
       // A parameter's value is data, so it is read with no scope.
@@ -84,7 +84,7 @@ export class OptionReader {
 
   private grow(size: number, path: OptionPath): void {
     this.size += size;
-    if (this.size > 4 * MOST_SIZE) throw JobError.at(path, 'parameters swell the job past the limit of 16 MiB');
+    if (this.size > 4 * MAX_SIZE) throw JobError.at(path, 'parameters swell the job past the limit of 16 MiB');
   }
 
   private fillIn(text: string, path: OptionPath, scope: Scope): Json | typeof UNUSABLE {
@@ -108,8 +108,8 @@ export class OptionReader {
 
   private wrongKind(node: TreeNode, forms: Form[], path: OptionPath): typeof UNUSABLE {
     const dashes = node.kind === 'map' && findForm(forms, 'array') ? 'start each entry with a dash' : undefined;
-    const mend = (findForm(forms, 'string') && slipInCollection(node)) ?? dashes;
-    return this.giveUp(path, `must be ${describeForms(forms)}, not a ${node.kind}${mend ? `; ${mend}` : ''}`);
+    const hint = (findForm(forms, 'string') && likelyTypoInCollection(node)) ?? dashes;
+    return this.giveUp(path, `must be ${describeForms(forms)}, not a ${node.kind}${hint ? `; ${hint}` : ''}`);
   }
 
   private readList(node: ListNode, forms: Form[], path: OptionPath, scope?: Scope): unknown {

@@ -2,7 +2,7 @@ import { quote } from '../../columns/errors';
 import { nearest } from '../../columns/names';
 import { choicesOf, describeForms, type Form, findForm } from '../schema/forms';
 import { type ScalarNode, spellsNullAsText } from '../yaml/tree';
-import { slipInText } from '../yaml/typos';
+import { likelyTypoInText } from '../yaml/typos';
 
 export type Reading = { readonly value: unknown } | { readonly problem: string };
 
@@ -26,7 +26,7 @@ export function readScalar(node: ScalarNode, forms: readonly Form[], key: string
   if (findForm(forms, 'string')) {
     if (isNull && text)
       return { problem: `YAML reads ${text} as no value; write "${text}" for that text, or "" for none` };
-    const problem = slipInText(node, key);
+    const problem = likelyTypoInText(node, key);
     return problem ? { problem } : { value: text };
   }
   const value = (findForm(forms, 'number') && readNumber(text)) ?? (findForm(forms, 'boolean') && readFlag(text));
@@ -36,10 +36,10 @@ export function readScalar(node: ScalarNode, forms: readonly Form[], key: string
     if (findForm(forms, 'object') ?? findForm(forms, 'map')) return { value: {} };
     return { problem: `has no value; it must be ${describeForms(forms)}` };
   }
-  return { problem: `must be ${describeForms(forms)}, not ${quote(text)}${mendFor(text, forms)}` };
+  return { problem: `must be ${describeForms(forms)}, not ${quote(text)}${hintFor(text, forms)}` };
 }
 
-function mendFor(text: string, forms: readonly Form[]): string {
+function hintFor(text: string, forms: readonly Form[]): string {
   const near = nearest(
     text,
     choicesOf(forms).filter((choice) => typeof choice === 'string'),

@@ -1,6 +1,6 @@
 // A job that read what it wrote would double its rows, and a deployed one would never stop.
 import { VARIES } from '../outline';
-import type { JobPlaces } from '../resolved-job';
+import type { JobLocations } from '../resolved-job';
 import type { Glob } from './glob';
 import { RUN_ID } from './names';
 import { asFolder, jobFolders } from './paths';
@@ -22,7 +22,7 @@ function namePattern(template: string, job: string): string {
  * Tells the matches of `glob` that are the job's own. The folders for output and manifests are left out whole, unless
  * the glob points into one, as when it is the root itself: then only the names that the job gives are.
  */
-export function ownFiles({ root, outline, anyDay, folders }: JobPlaces, glob: Glob): (path: string) => boolean {
+export function ownFiles({ root, outline, anyDay, folders }: JobLocations, glob: Glob): (path: string) => boolean {
   const whole = [folders.output, folders.manifests].filter((folder) => !glob.prefix.startsWith(folder));
   const dated = jobFolders(root, { name: outline.name, output: anyDay });
   const names = [anyDay.name, anyDay.redshiftManifest].filter((name) => name !== undefined);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MOST_FILES } from '../../columns/batch';
+import { MAX_FILES } from '../../columns/batch';
 
 const MIB = 1 << 20;
 const limit = z.int().min(1);
@@ -11,7 +11,7 @@ export const limits = z.strictObject({
     .describe('The most bytes in one record or joined value.'),
   columns: limit.default(10_000).describe('The most columns.'),
   parts: limit.default(100_000).describe('The most parts in one run.'),
-  inputs: limit.max(MOST_FILES).default(100_000).describe('The most input files in one run.'),
+  inputs: limit.max(MAX_FILES).default(100_000).describe('The most input files in one run.'),
   memoryBytes: limit
     .max(1024 * MIB)
     .default(128 * MIB)

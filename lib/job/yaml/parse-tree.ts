@@ -1,7 +1,7 @@
 import { isAlias, isMap, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { type OptionPath, type Problem, quote } from '../../columns/errors';
 import { BRACES_ARE_A_MAP, type ParsedYaml, parseYaml, refuse, TOO_DEEP } from './syntax';
-import { type MapNode, MOST_DEPTH, MOST_SIZE, ownSize, type ScalarNode, type TreeNode } from './tree';
+import { MAX_DEPTH, MAX_SIZE, type MapNode, ownSize, type ScalarNode, type TreeNode } from './tree';
 
 export interface ParsedTree {
   readonly root: TreeNode;
@@ -93,8 +93,8 @@ class TreeBuilder {
 
   private weigh(node: TreeNode, depth: number, line: number): void {
     this.size += ownSize(node);
-    if (this.size > MOST_SIZE) throw refuse(line, 'YAML aliases swell the file past the limit of 4 MiB; use fewer');
-    if (depth > MOST_DEPTH) throw refuse(line, `the alias ${TOO_DEEP}`);
+    if (this.size > MAX_SIZE) throw refuse(line, 'YAML aliases swell the file past the limit of 4 MiB; use fewer');
+    if (depth > MAX_DEPTH) throw refuse(line, `the alias ${TOO_DEEP}`);
     if (node.kind === 'list') for (const item of node.items) this.weigh(item, depth + 1, line);
     if (node.kind !== 'map') return;
     for (const [key, value] of node.entries) {

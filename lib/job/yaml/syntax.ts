@@ -1,7 +1,7 @@
 // Parses YAML, which takes in JSON, and says in plain words what is wrong with its syntax.
 import { Composer, CST, type Document, type ErrorCode, Lexer, LineCounter, Parser } from 'yaml';
 import { JobError, type Problem } from '../../columns/errors';
-import { MOST_DEPTH, MOST_FILE_BYTES, MOST_TOKENS } from './tree';
+import { MAX_DEPTH, MAX_FILE_BYTES, MAX_TOKENS } from './tree';
 
 export interface ParsedYaml {
   readonly document: Document.Parsed;
@@ -12,10 +12,10 @@ export interface ParsedYaml {
 
 export const refuse = (line: number, message: string): JobError => new JobError([{ path: [], line, message }]);
 
-export const TOO_DEEP = `is nested more than ${MOST_DEPTH} levels deep; look for brackets that are never closed`;
+export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep; look for brackets that are never closed`;
 
 export function parseYaml(text: string): ParsedYaml {
-  if (new TextEncoder().encode(text).length > MOST_FILE_BYTES) {
+  if (new TextEncoder().encode(text).length > MAX_FILE_BYTES) {
     throw JobError.at([], 'the file is larger than 1 MiB, the limit for a job or its parameters; is it a data file?');
   }
   const source = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
@@ -69,15 +69,15 @@ function* tokens(source: string, lines: LineCounter) {
   for (const lexeme of new Lexer().lex(source)) {
     const type = CST.tokenType(lexeme);
     count += (type && WEIGHTS[type]) ?? 1;
-    if (count > MOST_TOKENS) {
-      const message = `the file has more than ${MOST_TOKENS} values and punctuation marks, the limit; is it a data file?`;
+    if (count > MAX_TOKENS) {
+      const message = `the file has more than ${MAX_TOKENS} values and punctuation marks, the limit; is it a data file?`;
       throw refuse(lines.linePos(parser.offset).line, message);
     }
     for (const token of parser.next(lexeme)) {
       yield token;
       if (token.type === 'error') return;
     }
-    if (parser.stack.length > MOST_DEPTH + 2) throw refuse(lines.linePos(parser.offset).line, `the file ${TOO_DEEP}`);
+    if (parser.stack.length > MAX_DEPTH + 2) throw refuse(lines.linePos(parser.offset).line, `the file ${TOO_DEEP}`);
   }
   yield* parser.end();
 }
@@ -88,7 +88,7 @@ interface SyntaxFault {
   readonly pos: readonly [number, number];
 }
 
-const MOST_SYNTAX_PROBLEMS = 20;
+const MAX_SYNTAX_PROBLEMS = 20;
 
 /** Enough of each line to tell a slip by, and little enough that the search is quick. */
 const lineStarts = (source: string): string[] => source.split('\n').map((line) => line.slice(0, 500));
@@ -96,11 +96,11 @@ const lineStarts = (source: string): string[] => source.split('\n').map((line) =
 /** One fault sets off others on the lines below it, so past the first only those with a known cause are listed. */
 function syntaxProblems(faults: SyntaxFault[], lines: string[], lineOf: (offset: number) => number): Problem[] {
   const problems = new Map<number, Problem>();
-  for (const fault of faults.slice(0, MOST_SYNTAX_PROBLEMS)) {
+  for (const fault of faults.slice(0, MAX_SYNTAX_PROBLEMS)) {
     const unclosedQuote = fault.code === 'MISSING_CHAR' && fault.message.includes('quote');
     const seen = Math.min(lineOf(fault.pos[0]), lines.length);
     const line = unclosedQuote ? lastUnclosedQuote(lines, seen) : seen;
-    const known = knownSlip(fault, lines[line - 1] ?? '');
+    const known = likelyTypo(fault, lines[line - 1] ?? '');
     // A comment that swallows a closing bracket is noticed only further down.
     const swallowing = known || problems.size > 0 ? -1 : lines.slice(0, line).findIndex(swallowsBracket);
     if (swallowing >= 0) problems.set(swallowing + 1, { path: [], line: swallowing + 1, message: HASH_IS_COMMENT });
@@ -122,7 +122,7 @@ function lastUnclosedQuote(lines: string[], line: number): number {
 export const HASH_IS_COMMENT = 'YAML reads # as the start of a comment; put the value in quotes, as in "#,##0.00"';
 export const BRACES_ARE_A_MAP = 'YAML reads { as the start of a map; put the value in quotes, as in "{a}-{b}"';
 
-function knownSlip({ code, message }: SyntaxFault, line: string): string | undefined {
+function likelyTypo({ code, message }: SyntaxFault, line: string): string | undefined {
   if (code === 'TAB_AS_INDENT') return 'YAML does not allow a tab in the indentation; use spaces';
   if (code === 'BAD_DQ_ESCAPE') {
     return `${message.toLowerCase()} between double quotes; use single quotes, or in JSON double the backslash`;

@@ -32,12 +32,12 @@ export interface MapNode {
 /** The line of a map's value is that of its key. */
 export type TreeNode = ScalarNode | ListNode | MapNode;
 
-export const MOST_FILE_BYTES = 1 << 20;
+export const MAX_FILE_BYTES = 1 << 20;
 /** Values and punctuation marks. Parsing takes half a kilobyte for each, however short it is. */
-export const MOST_TOKENS = 200_000;
-export const MOST_DEPTH = 64;
+export const MAX_TOKENS = 200_000;
+export const MAX_DEPTH = 64;
 /** What aliases or parameters may swell a file to, counted by `ownSize`. Without them, no file comes near it. */
-export const MOST_SIZE = 4 * MOST_FILE_BYTES;
+export const MAX_SIZE = 4 * MAX_FILE_BYTES;
 
 /** Roughly the characters that a node takes to write, without its children. */
 export const ownSize = (node: TreeNode): number => 4 + (node.kind === 'scalar' ? node.text.length : 0);

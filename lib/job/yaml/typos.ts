@@ -11,7 +11,7 @@ const NOT_SWITCHES = [...MARKS, 'leader', 'trailer', 'endingLine', 'redshiftMani
 const REST_OF_VALUE = /^#(#*[,.\d{]|\$\{)/;
 
 /** Why `node` is unlikely to be the text that was meant for the option `key`. */
-export function slipInText(node: ScalarNode, key: string): string | undefined {
+export function likelyTypoInText(node: ScalarNode, key: string): string | undefined {
   const { value, text, style, comment = '' } = node;
   if (text === '' && comment && (key === 'format' || !comment.startsWith('# '))) return HASH_IS_COMMENT;
   if (REST_OF_VALUE.test(comment)) return HASH_IS_COMMENT;
@@ -37,7 +37,7 @@ export const isStrayKey = (value: TreeNode): boolean => value.kind === 'scalar' 
 export const COMMA_ENDS_VALUE = 'between { }, a comma ends a value and a colon needs a space after it; use quotes';
 
 /** Why a map or list stands where text belongs. */
-export function slipInCollection(node: TreeNode): string | undefined {
+export function likelyTypoInCollection(node: TreeNode): string | undefined {
   if (node.kind === 'list') return 'if it is text that starts with [, put it in quotes';
   return node.kind === 'map' && node.flow ? BRACES_ARE_A_MAP : undefined;
 }

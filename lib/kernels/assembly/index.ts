@@ -19,7 +19,7 @@ export * from './values/text';
 export * from './vectors';
 export * from './write/join';
 export * from './write/json-write';
-export * from './write/passages';
+export * from './write/raw-fields';
 export * from './write/sized-rows';
 
 export const HEAP_START: usize = __heap_base;

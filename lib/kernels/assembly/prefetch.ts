@@ -1,6 +1,6 @@
 // WebAssembly has no prefetch instruction, but the cache misses of a short loop with no branches overlap.
 
-/** How many places to prefetch at a time. More would crowd each other out of the address cache. */
+/** How many origins to prefetch at a time. More would crowd each other out of the address cache. */
 export const PREFETCH_ROWS = 128;
 
 const SINK: usize = memory.data(4, 4);

@@ -11,7 +11,7 @@ export function repeatCell(cells: usize, rows: i32, start: usize, length: u32): 
   for (let row = 0; row < rows; row++) setCell(cellAt(cells, row), start, length);
 }
 
-/** Gathers the 8-byte items (cells or places) at the given row numbers. */
+/** Gathers the 8-byte items (cells or origins) at the given row numbers. */
 export function takeRows(items: usize, rowNumbers: usize, count: i32, out: usize): void {
   for (let i = 0; i < count; i++) store<u64>(cellAt(out, i), load<u64>(cellAt(items, wordAt(rowNumbers, i))));
 }

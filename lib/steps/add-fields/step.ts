@@ -4,7 +4,7 @@ import type { Batch } from '../../columns/batch';
 import { type Column, stringColumn } from '../../columns/column';
 import { planEach, within } from '../../columns/errors';
 import { NameIndex } from '../../columns/names';
-import { Faults } from '../../columns/row-errors';
+import { RowErrors } from '../../columns/row-errors';
 import { Vector } from '../../columns/vector';
 import { readConstant, unmasked } from '../../values/convert/constant';
 import { planField } from '../../values/convert/field';
@@ -37,7 +37,7 @@ type Entry = z.output<typeof entry>;
 
 interface Making {
   readonly context: StepContext;
-  readonly faults: Faults;
+  readonly errors: RowErrors;
   /** The rows that reached the step before this batch. */
   readonly rowsBefore: number;
 }
@@ -53,9 +53,9 @@ function planSource({ name, value, template, from }: Entry, columns: readonly Co
   const integer: Column = { name, type: 'integer' };
   if (template !== undefined) {
     const fill = planTemplate(template, columns);
-    const make: NewField['make'] = (batch, { faults, context }) => {
-      const filled = fill(batch, faults);
-      requireWithinLimit(filled, name, batch, faults, context);
+    const make: NewField['make'] = (batch, { errors, context }) => {
+      const filled = fill(batch, errors);
+      requireWithinLimit(filled, name, batch, errors, context);
       return filled;
     };
     return { column: text, make };
@@ -83,7 +83,7 @@ function planEntry(given: Entry, columns: readonly Column[]): NewField {
   requireDistinctNames([...columns, column], 'choose another name, or remove the other one first');
   const { value } = given;
   if (typeof value !== 'string' || column.type === 'string') {
-    return { column, make: (batch, making) => convert(source.make(batch, making), making.faults) };
+    return { column, make: (batch, making) => convert(source.make(batch, making), making.errors) };
   }
   // Read once, and not for each row. A mask that the text does not fit is there for writing.
   const constant = within(['value'], () => readConstant(value, column, ...(column.format ? [unmasked(column)] : [])));
@@ -115,13 +115,13 @@ export const addFields = defineStep({
     return {
       columns,
       start(context) {
-        const position = context.stretch?.position ?? streamStart();
+        const position = context.shard?.position ?? streamStart();
         return eachBatch((batch) => {
-          const making = { context, faults: new Faults(), rowsBefore: position.rows };
+          const making = { context, errors: new RowErrors(), rowsBefore: position.rows };
           position.rows += batch.rows;
           const vectors = [...batch.vectors];
           for (const field of fields) vectors.push(field.make(batch.with(vectors), making));
-          return context.dropBadRows(batch, making.faults, batch.with(vectors));
+          return context.dropBadRows(batch, making.errors, batch.with(vectors));
         });
       },
     };

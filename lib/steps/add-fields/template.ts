@@ -2,20 +2,20 @@ import type { Batch } from '../../columns/batch';
 import type { Column } from '../../columns/column';
 import { JobError, planEach, quote } from '../../columns/errors';
 import { columnFinder, type FoundColumn } from '../../columns/names';
-import type { Faults } from '../../columns/row-errors';
+import type { RowErrors } from '../../columns/row-errors';
 import { Vector } from '../../columns/vector';
 import { planConversion, planText } from '../../values/convert/conversion';
 import { join } from '../../values/text/join';
 import { parseTemplate } from '../../values/text/template';
 
-type MakeText = (batch: Batch, faults: Faults) => Vector;
+type MakeText = (batch: Batch, errors: RowErrors) => Vector;
 
 function planPlaceholder({ index, column }: FoundColumn, mask: string | undefined): MakeText {
   if (mask !== undefined && column.type === 'string') {
     throw JobError.at([], `${quote(column.name)} is a string, which takes no mask; declare its type first`);
   }
   const write = planText(mask === undefined ? column : planConversion(column, { format: [mask] }).column);
-  return (batch, faults) => write(batch.vector(index), faults);
+  return (batch, errors) => write(batch.vector(index), errors);
 }
 
 /** A null is empty text. */
@@ -26,8 +26,8 @@ export function planTemplate(template: string, columns: readonly Column[]): Make
       if ('literal' in part) return ({ heap, rows }) => Vector.repeat(heap, rows, part.literal);
       return planPlaceholder(find(part.name), part.mask);
     });
-    return (batch, faults) => {
-      const texts = parts.map((part) => part(batch, faults));
+    return (batch, errors) => {
+      const texts = parts.map((part) => part(batch, errors));
       return join(batch.heap, batch.rows, texts, { separator: '' });
     };
   } catch (error) {

@@ -1,8 +1,8 @@
-import { Batch, writePlace } from '../../columns/batch';
+import { Batch, writeOrigin } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import type { Heap } from '../../kernels/heap';
 import { rowsPerPart, type SplitRule } from '../../values/split-rule';
-import { type StreamPosition, type Stretch, streamStart } from '../step';
+import { type ShardContext, type StreamPosition, streamStart } from '../step';
 
 /** Puts header, footer and ending rows where the output would put those lines. Their text goes in the last column. */
 export class FramingRows {
@@ -14,7 +14,7 @@ export class FramingRows {
     private readonly rule: SplitRule & { readonly endingLine?: string },
     private readonly names: string,
     private readonly columnCount: number,
-    private readonly stretch?: Stretch,
+    private readonly stretch?: ShardContext,
   ) {
     this.partRows = rowsPerPart(rule);
     this.position = stretch?.position ?? streamStart();
@@ -27,12 +27,12 @@ export class FramingRows {
       const rowsInPart = position.rows % this.partRows;
       if (rowsInPart === 0) {
         if (position.rows > 0 && this.rule.footer) yield this.row(this.names);
-        position.last = batch.place(from);
+        position.last = batch.origin(from);
         if (this.rule.header) yield this.row(this.names);
       }
       const to = Math.min(batch.rows, from + this.partRows - rowsInPart);
       position.rows += to - from;
-      position.last = batch.place(to - 1);
+      position.last = batch.origin(to - 1);
       yield batch.slice(from, to);
       from = to;
       this.heap.rewind(mark);
@@ -49,9 +49,9 @@ export class FramingRows {
 
   private row(text: string): Batch {
     const { heap } = this;
-    const places = heap.scratch(CELL_BYTES);
-    writePlace(heap, places, 0, this.position.last);
+    const origins = heap.scratch(CELL_BYTES);
+    writeOrigin(heap, origins, 0, this.position.last);
     const nulls = Array<Vector>(this.columnCount - 1).fill(Vector.repeat(heap, 1, null));
-    return new Batch(heap, 1, [...nulls, Vector.repeat(heap, 1, text)], places);
+    return new Batch(heap, 1, [...nulls, Vector.repeat(heap, 1, text)], origins);
   }
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { slicesFor } from '../../columns/batch';
-import { Faults } from '../../columns/row-errors';
+import { RowErrors } from '../../columns/row-errors';
 import { Line, paddingBytes } from '../../values/line/line';
 import { columnName, fieldEntry, lengthOption } from '../../values/options/format-options';
 import { lineOptions, splitOptions, writtenFieldOptions } from '../../values/options/line-options';
@@ -56,15 +56,15 @@ export const concatFields = defineStep({
         const { heap } = context;
         const framing =
           header || footer || endingLine
-            ? new FramingRows(heap, settings, line.names(heap), columns.length, context.stretch)
+            ? new FramingRows(heap, settings, line.names(heap), columns.length, context.shard)
             : undefined;
         return {
           *push(whole) {
             for (const batch of slicesFor(whole, growth)) {
-              const faults = new Faults();
-              const lines = line.write(batch, { faults, tally: context.tally });
-              requireWithinLimit(lines, target, batch, faults, context);
-              const rows = context.dropBadRows(batch, faults, batch.with([...kept(batch.vectors), lines]));
+              const errors = new RowErrors();
+              const lines = line.write(batch, { errors, countWarning: context.countWarning });
+              requireWithinLimit(lines, target, batch, errors, context);
+              const rows = context.dropBadRows(batch, errors, batch.with([...kept(batch.vectors), lines]));
               yield* framing?.around(rows) ?? [rows];
             }
           },

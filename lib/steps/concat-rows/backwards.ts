@@ -1,22 +1,22 @@
 import type { Batch } from '../../columns/batch';
 import { quote } from '../../columns/errors';
-import type { Fault } from '../../columns/row-errors';
+import type { RowError } from '../../columns/row-errors';
 import { encodeKeys } from '../../values/keys';
 import { type KeyColumn, keyParts } from '../key-columns';
 
 const ANY_ORDER = 'remove sorted, which takes rows in any order';
 
-/** Why the second row of `pair` breaks the promise of `sorted`, with the likely mend. */
-export function explainBackwards(by: readonly KeyColumn[], pair: Batch): Fault {
+/** Why the second row of `pair` breaks the promise of `sorted`, with the likely hint. */
+export function explainBackwards(by: readonly KeyColumn[], pair: Batch): RowError {
   const show = (row: number) => by.map((key) => showValue(key, pair, row)).join(', ');
   const culprit = by.find((key) => differs(key, pair)) as KeyColumn;
   const { name, type } = culprit.column;
   const vector = pair.vector(culprit.index);
   const ascendsAsNumbers = type === 'string' && asNumber(vector.text(0)) < asNumber(vector.text(1));
-  const mend = ascendsAsNumbers
+  const hint = ascendsAsNumbers
     ? `they are compared as text, so declare a type for ${quote(name)}, such as type: integer, or ${ANY_ORDER}`
     : `sort the input, or ${ANY_ORDER}`;
-  return { column: name, reason: `sorted promises ascending keys, but ${show(1)} comes after ${show(0)}; ${mend}` };
+  return { column: name, reason: `sorted promises ascending keys, but ${show(1)} comes after ${show(0)}; ${hint}` };
 }
 
 const asNumber = (text: string): number => (text.trim() === '' ? Number.NaN : Number(text));

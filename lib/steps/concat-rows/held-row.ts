@@ -1,4 +1,4 @@
-import { Batch, type Place, writePlace } from '../../columns/batch';
+import { Batch, type RowOrigin, writeOrigin } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import type { Address, Block, Heap } from '../../kernels/heap';
 
@@ -6,7 +6,7 @@ import type { Address, Block, Heap } from '../../kernels/heap';
 export class HeldRow {
   private block: Block;
   private lengths: number[];
-  private place: Place = { file: 0, line: 0 };
+  private place: RowOrigin = { file: 0, line: 0 };
 
   constructor(
     private readonly heap: Heap,
@@ -18,7 +18,7 @@ export class HeldRow {
 
   hold(batch: Batch, row: number): void {
     const { heap } = this;
-    this.place = batch.place(row);
+    this.place = batch.origin(row);
     this.lengths = this.lengths.map((_, column) => batch.vector(column).length(row));
     const bytes = this.lengths.reduce((sum, length) => sum + length, 0);
     this.block = heap.enlarge(this.block, bytes, 0);
@@ -38,7 +38,7 @@ export class HeldRow {
   before(batch: Batch, rowNumbers: Address, count: number): Batch {
     const { takeRows } = this.heap.kernels;
     const joined = this.topOf(count + 1);
-    takeRows(batch.places, rowNumbers, count, joined.places + CELL_BYTES);
+    takeRows(batch.origins, rowNumbers, count, joined.origins + CELL_BYTES);
     joined.vectors.forEach((vector, column) => {
       takeRows(batch.vector(column).cells, rowNumbers, count, vector.cells + CELL_BYTES);
     });
@@ -58,8 +58,8 @@ export class HeldRow {
       start += length;
       return vector;
     });
-    const places = heap.scratch(rows * CELL_BYTES);
-    writePlace(heap, places, 0, this.place);
-    return new Batch(heap, rows, vectors, places);
+    const origins = heap.scratch(rows * CELL_BYTES);
+    writeOrigin(heap, origins, 0, this.place);
+    return new Batch(heap, rows, vectors, origins);
   }
 }

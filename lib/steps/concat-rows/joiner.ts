@@ -1,5 +1,5 @@
 import { Batch } from '../../columns/batch';
-import { Faults } from '../../columns/row-errors';
+import { RowErrors } from '../../columns/row-errors';
 import { Vector } from '../../columns/vector';
 import type { Address, Heap } from '../../kernels/heap';
 import { type KeyChanges, startsBefore } from '../../values/keys';
@@ -84,7 +84,7 @@ export class Joiner {
   private failAt(row: number, { batch, texts }: Joined): void {
     this.layout.fields.forEach(({ target }, field) => {
       const text = (texts[field] as Vector).slice(row + 1, row + 2);
-      requireWithinLimit(text, target, batch.slice(row, row + 1), new Faults(), this.context);
+      requireWithinLimit(text, target, batch.slice(row, row + 1), new RowErrors(), this.context);
     });
   }
 
@@ -106,7 +106,7 @@ export class Joiner {
       ...texts.map(atRows),
       ...this.spell(counts && atRows(counts)),
     ];
-    yield* inSmallSlices(new Batch(heap, good, vectors, batch.places));
+    yield* inSmallSlices(new Batch(heap, good, vectors, batch.origins));
   }
 
   private spell(counts: Vector | undefined): Vector[] {

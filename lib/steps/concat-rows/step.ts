@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Batch } from '../../columns/batch';
 import { type Column, stringColumn } from '../../columns/column';
 import { JobError } from '../../columns/errors';
-import { Faults } from '../../columns/row-errors';
+import { RowErrors } from '../../columns/row-errors';
 import { planText } from '../../values/convert/conversion';
 import { columnName, fieldEntry } from '../../values/options/format-options';
 import { requireDistinctNames } from '../checks';
@@ -86,11 +86,11 @@ export const concatRows = defineStep({
     const asTexts = fields.map(({ index, column }) => ({ index, asText: planText(column) }));
 
     function narrow(batch: Batch, context: StepContext): Batch {
-      const faults = new Faults();
+      const errors = new RowErrors();
       const pick = ({ index }: KeyColumn) => batch.vector(index);
-      const texts = asTexts.map(({ index, asText }) => asText(batch.vector(index), faults));
+      const texts = asTexts.map(({ index, asText }) => asText(batch.vector(index), errors));
       const vectors = [...carried.map(pick), ...texts, ...orderBy.map(pick)];
-      return context.dropBadRows(batch, faults, new Batch(batch.heap, batch.rows, vectors, batch.places));
+      return context.dropBadRows(batch, errors, new Batch(batch.heap, batch.rows, vectors, batch.origins));
     }
 
     return {

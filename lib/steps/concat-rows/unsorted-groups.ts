@@ -9,12 +9,12 @@ import { type GroupedRows, type Grouper, groupKeys, type Layout } from './layout
 
 /**
  * Groups in any order, sorted into first-seen order by a rank. A hash set of bounded size ranks the first keys.
- * Rows with later keys, the strangers, are first sorted by key, so that each learns its group's first position.
+ * Rows with later keys, the overflowKeys, are first sorted by key, so that each learns its group's first position.
  */
 export class UnsortedGroups implements Grouper {
   private readonly seen: ByteSet;
   private readonly ranked: GroupSorter;
-  private readonly strangers: Sorter;
+  private readonly overflowKeys: Sorter;
   private seenIsFull = false;
   private position = 0;
 
@@ -24,14 +24,14 @@ export class UnsortedGroups implements Grouper {
   ) {
     this.seen = new ByteSet(context.heap, memoryShare(context));
     this.ranked = new GroupSorter(layout, context);
-    this.strangers = new Sorter(context);
+    this.overflowKeys = new Sorter(context);
   }
 
   push(batch: Batch): Iterable<GroupedRows> {
     const { heap, rows } = batch;
     const keys = groupKeys(this.layout, batch);
     const ranks = Vector.allocate(heap, rows, { byteBound: rows * CELL_BYTES });
-    const [known, strangers] = [heap.scratch(rows * 4), heap.scratch(rows * 4)];
+    const [known, overflowKeys] = [heap.scratch(rows * 4), heap.scratch(rows * 4)];
     const count = heap.kernels.rankGroups(
       this.seen.address,
       !this.seenIsFull,
@@ -41,14 +41,17 @@ export class UnsortedGroups implements Grouper {
       ranks.cells,
       heap.scratch(rows * CELL_BYTES),
       known,
-      strangers,
+      overflowKeys,
     );
     this.position += rows;
     if (count === 0) this.addRanked(ranks, batch);
     else {
       this.seenIsFull = true;
       this.addRanked(ranks.take(known, rows - count), batch.take(known, rows - count));
-      this.strangers.add(keys.take(strangers, count), batch.with([...batch.vectors, ranks]).take(strangers, count));
+      this.overflowKeys.add(
+        keys.take(overflowKeys, count),
+        batch.with([...batch.vectors, ranks]).take(overflowKeys, count),
+      );
     }
     return [];
   }
@@ -57,15 +60,15 @@ export class UnsortedGroups implements Grouper {
     this.seen.release();
     // Every stranger was first seen after every other key.
     yield* this.ranked.drain();
-    this.rankStrangers();
+    this.rankOverflowKeys();
     yield* this.ranked.drain();
   }
 
-  private rankStrangers(): void {
+  private rankOverflowKeys(): void {
     const { heap } = this.context;
     const adjacent = new AdjacentKeys(heap);
     let openRank = 0;
-    for (const { keys, batch } of this.strangers.drain()) {
+    for (const { keys, batch } of this.overflowKeys.drain()) {
       const ranks = batch.vector(batch.vectors.length - 1);
       const { starts, count } = adjacent.changes(keys);
       openRank = heap.kernels.spreadRanks(ranks.cells, batch.rows, starts, count, openRank);

@@ -3,7 +3,7 @@ import type { Batch } from '../../columns/batch';
 import type { Column } from '../../columns/column';
 import { JobError, planEach, quote, within } from '../../columns/errors';
 import { type FoundColumn, listNames } from '../../columns/names';
-import type { Faults } from '../../columns/row-errors';
+import type { RowErrors } from '../../columns/row-errors';
 import type { Value, Vector } from '../../columns/vector';
 import { readConstantFor } from '../../values/convert/constant';
 import { planText } from '../../values/convert/conversion';
@@ -15,7 +15,7 @@ export interface Rule {
   /** In words, for a rejected row. */
   readonly text: string;
   readonly sources: readonly FoundColumn[];
-  test(batch: Batch, faults: Faults): Verdict;
+  test(batch: Batch, errors: RowErrors): Verdict;
 }
 
 export interface Verdict {
@@ -40,14 +40,18 @@ export function planRule(condition: Condition, find: (name: string) => FoundColu
 }
 
 /** A rule that is blamed as a whole. */
-function wholeRule(text: string, sources: readonly FoundColumn[], mark: (batch: Batch, faults: Faults) => Marks): Rule {
-  const rule: Rule = { text, sources, test: (batch, faults) => ({ marks: mark(batch, faults), failedBy: () => rule }) };
+function wholeRule(
+  text: string,
+  sources: readonly FoundColumn[],
+  mark: (batch: Batch, errors: RowErrors) => Marks,
+): Rule {
+  const rule: Rule = { text, sources, test: (batch, errors) => ({ marks: mark(batch, errors), failedBy: () => rule }) };
   return rule;
 }
 
 const negation = (rule: Rule): Rule =>
-  wholeRule(`not (${rule.text})`, rule.sources, (batch, faults) =>
-    invert(batch.heap, batch.rows, rule.test(batch, faults).marks),
+  wholeRule(`not (${rule.text})`, rule.sources, (batch, errors) =>
+    invert(batch.heap, batch.rows, rule.test(batch, errors).marks),
   );
 
 function combination(parts: readonly Rule[], mode: 'all' | 'any'): Rule {
@@ -55,8 +59,8 @@ function combination(parts: readonly Rule[], mode: 'all' | 'any'): Rule {
   const rule: Rule = {
     text: `(${parts.map((part) => part.text).join(mode === 'all' ? ' and ' : ' or ')})`,
     sources: parts.flatMap((part) => part.sources),
-    test(batch, faults) {
-      const verdicts = parts.map((part) => part.test(batch, faults));
+    test(batch, errors) {
+      const verdicts = parts.map((part) => part.test(batch, errors));
       const marks = verdicts.map((verdict) => verdict.marks);
       const firstFailed = (row: number) => verdicts.find((verdict) => batch.heap.bytes[verdict.marks + row] === 0);
       return {
@@ -81,12 +85,16 @@ function comparison(source: FoundColumn, key: Comparison, condition: Condition):
   const given = condition[key];
   const operand = typeof given === 'string' ? quote(given) : Array.isArray(given) ? `[${listNames(given)}]` : given;
   const mark = planMarks(source.column, key, condition);
-  return wholeRule(`${source.column.name} ${key} ${operand}`, [source], (batch, faults) =>
-    mark(batch.vector(source.index), faults),
+  return wholeRule(`${source.column.name} ${key} ${operand}`, [source], (batch, errors) =>
+    mark(batch.vector(source.index), errors),
   );
 }
 
-function planMarks(column: Column, key: Comparison, condition: Condition): (vector: Vector, faults: Faults) => Marks {
+function planMarks(
+  column: Column,
+  key: Comparison,
+  condition: Condition,
+): (vector: Vector, errors: RowErrors) => Marks {
   const { type } = column;
   if (key === 'isNull') return compareWith('', 'string', condition.isNull ? NULL : LESS | EQUAL | GREATER);
   if (key === 'in') {
@@ -96,7 +104,7 @@ function planMarks(column: Column, key: Comparison, condition: Condition): (vect
   const text = condition[key] ?? '';
   if (key !== 'matches') return compareWith(operandFor(text, column), type, OUTCOMES[key]);
   const [pattern, write] = [compilePattern(text), planText(column)];
-  return (vector, faults) => searchFor(pattern, write(vector, faults));
+  return (vector, errors) => searchFor(pattern, write(vector, errors));
 }
 
 /** Numbers compare by value, so an integer may be held against `1.5`. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Batch } from '../../columns/batch';
 import { quote } from '../../columns/errors';
 import { columnFinder, type FoundColumn } from '../../columns/names';
-import { type Fault, Faults } from '../../columns/row-errors';
+import { type RowError, RowErrors } from '../../columns/row-errors';
 import { unmasked } from '../../values/convert/constant';
 import { valueAt, valueWriter } from '../../values/convert/conversion';
 import { defineStep, eachBatch, type StepContext } from '../step';
@@ -25,7 +25,7 @@ function shownValue({ index, column }: FoundColumn, batch: Batch, row: number): 
   return quote(typeof value === 'string' ? value : valueWriter(unmasked(column))(value));
 }
 
-function explain(rule: Rule, batch: Batch, row: number): Fault {
+function explain(rule: Rule, batch: Batch, row: number): RowError {
   const sources = [...new Map(rule.sources.map((source) => [source.index, source])).values()];
   const values = sources.map((source) => `${source.column.name} is ${shownValue(source, batch, row)}`).join(' and ');
   return {
@@ -35,25 +35,25 @@ function explain(rule: Rule, batch: Batch, row: number): Fault {
 }
 
 function keepOrReject(rule: Rule, batch: Batch, context: StepContext): Batch {
-  const faults = new Faults();
-  const { marks, failedBy } = rule.test(batch, faults);
+  const errors = new RowErrors();
+  const { marks, failedBy } = rule.test(batch, errors);
   const view = batch.heap.bytes.subarray(marks, marks + batch.rows);
   for (let row = view.indexOf(0); row >= 0; row = view.indexOf(0, row + 1)) {
-    faults.add(row, explain(failedBy(row), batch, row));
+    errors.add(row, explain(failedBy(row), batch, row));
   }
-  return context.dropBadRows(batch, faults);
+  return context.dropBadRows(batch, errors);
 }
 
 function keepOrDrop(rule: Rule, batch: Batch, context: StepContext): Batch {
   const { heap, rows } = batch;
-  const faults = new Faults();
-  const { marks } = rule.test(batch, faults);
+  const errors = new RowErrors();
+  const { marks } = rule.test(batch, errors);
   // A value that `matches` could not write as text makes a bad row, not a filtered one.
-  if (faults.byRow.size > 0) context.dropBadRows(batch, faults);
-  for (const row of faults.byRow.keys()) heap.bytes[marks + row] = 0;
+  if (errors.byRow.size > 0) context.dropBadRows(batch, errors);
+  for (const row of errors.byRow.keys()) heap.bytes[marks + row] = 0;
   const rowNumbers = heap.scratch(rows * 4);
   const kept = heap.kernels.listMarked(marks, rows, rowNumbers);
-  context.countFiltered(rows - kept - faults.byRow.size);
+  context.countFiltered(rows - kept - errors.byRow.size);
   return kept === rows ? batch : batch.take(rowNumbers, kept);
 }
 

@@ -15,7 +15,7 @@ const CURSOR_BYTES = 16;
 const AT = 0;
 const END = 1;
 
-const MOST_RECORDS = 16384;
+const MAX_RECORDS = 16384;
 
 export const bufferBytesOf = (runs: readonly Run[]): number => runs.reduce((sum, run) => sum + run.bufferBytes, 0);
 
@@ -53,7 +53,7 @@ export function* mergeRuns(heap: Heap, file: SpillFile, runs: readonly Run[], sp
   const mark = heap.mark();
   const cursors = heap.scratch(runs.length * CURSOR_BYTES);
   const tree = heap.scratch(runs.length * 4);
-  const table = heap.scratch(MOST_RECORDS * 4);
+  const table = heap.scratch(MAX_RECORDS * 4);
   let buffer = space;
   const readers = runs.map((run, index) => {
     const reader = new RunReader(heap, file, run, buffer, cursors + index * CURSOR_BYTES);
@@ -63,7 +63,7 @@ export function* mergeRuns(heap: Heap, file: SpillFile, runs: readonly Run[], sp
   });
   heap.kernels.startMerge(cursors, runs.length, tree);
   for (;;) {
-    const count = heap.kernels.mergeRecords(cursors, runs.length, tree, table, MOST_RECORDS);
+    const count = heap.kernels.mergeRecords(cursors, runs.length, tree, table, MAX_RECORDS);
     if (count === 0) break;
     const emptied = readers[heap.result(0)];
     yield { table, count };

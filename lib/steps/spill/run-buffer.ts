@@ -36,7 +36,7 @@ export class RunBuffer {
     const to = heap.kernels.packRecords(
       columns,
       cells.length,
-      batch.places,
+      batch.origins,
       from,
       batch.rows,
       out,

@@ -10,7 +10,7 @@ const READ_BYTES = 64 << 10;
 const AMPLE_READ_BYTES = 512 << 10;
 const WRITE_BYTES = 256 << 10;
 /** A small budget still merges this many runs at once. */
-const LEAST_FAN_IN = 4;
+const MIN_FAN_IN = 4;
 
 /** Sorted runs, one after another in a temporary file. They are merged in the memory of the buffer that made them. */
 export class RunFile {
@@ -30,7 +30,7 @@ export class RunFile {
   /** Empties the buffer into a new run. */
   spill(): void {
     const { largest, size } = this.buffer;
-    this.write([this.buffer.takeSorted()], Math.max(largest, Math.min(READ_BYTES, size / LEAST_FAN_IN)));
+    this.write([this.buffer.takeSorted()], Math.max(largest, Math.min(READ_BYTES, size / MIN_FAN_IN)));
   }
 
   /** Every record in key order. The file is gone afterwards. */

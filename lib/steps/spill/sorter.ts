@@ -23,7 +23,7 @@ export const memoryShare = ({ memoryBytes }: SpillContext): number =>
 const cellsOf = (keys: Vector, { vectors, records }: Batch): Address[] =>
   [keys, ...vectors, ...(records ? [records] : [])].map((vector) => vector.cells);
 
-/** A stable sort of any number of rows in bounded memory. Rows keep their places and records. */
+/** A stable sort of any number of rows in bounded memory. Rows keep their origins and records. */
 export class Sorter {
   private buffer: RunBuffer | undefined;
   private spilled: RunFile | undefined;
@@ -71,10 +71,10 @@ export class Sorter {
     const allocate = () => Vector.allocate(heap, rows);
     const keys = allocate();
     const vectors = Array.from({ length: this.columns }, allocate);
-    const places = heap.scratch(rows * CELL_BYTES);
-    const batch = new Batch(heap, rows, vectors, places, this.hasRecords ? allocate() : undefined);
+    const origins = heap.scratch(rows * CELL_BYTES);
+    const batch = new Batch(heap, rows, vectors, origins, this.hasRecords ? allocate() : undefined);
     const cells = cellsOf(keys, batch);
-    heap.kernels.unpackRecords(table, rows, heap.scratchWords(cells), cells.length, places);
+    heap.kernels.unpackRecords(table, rows, heap.scratchWords(cells), cells.length, origins);
     return { keys, batch };
   }
 }

@@ -15,7 +15,7 @@ export function readConstant(text: string, ...columns: Column[]): Value | null {
       return valueReader(column)(text);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
-      // The mend that follows the cause is for data, not for a job's text.
+      // The hint that follows the cause is for data, not for a job's text.
       reason ||= error.message.slice(0, error.message.lastIndexOf('; '));
     }
   }

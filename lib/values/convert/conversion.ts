@@ -25,8 +25,8 @@ export function planConversion(from: Column, options: FormatOptions): Conversion
   const { type = from.type } = options;
   const maskedType = type === 'string' ? from.type : type;
   if (options.format && (maskedType === 'string' || maskedType === 'boolean')) {
-    const mend = maskedType === 'string' ? 'give a type too, such as decimal or date' : 'remove it';
-    throw JobError.at(['format'], `${quote(from.name)} is a ${maskedType}, which takes no mask; ${mend}`);
+    const hint = maskedType === 'string' ? 'give a type too, such as decimal or date' : 'remove it';
+    throw JobError.at(['format'], `${quote(from.name)} is a ${maskedType}, which takes no mask; ${hint}`);
   }
   const column = mergeOptions(from, options, maskedType);
   if (from.type === 'string') return { column, convert: type === 'string' ? undefined : planReading(from, column) };

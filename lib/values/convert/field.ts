@@ -1,6 +1,6 @@
 import type { Column, FormatOptions } from '../../columns/column';
 import { quote } from '../../columns/errors';
-import type { Faults } from '../../columns/row-errors';
+import type { RowErrors } from '../../columns/row-errors';
 import type { Vector } from '../../columns/vector';
 import { codePoints, rowsLongerThan, trim } from '../text/text';
 import { type Convert, planConversion } from './conversion';
@@ -14,21 +14,21 @@ export interface PlannedField {
 export function planField(from: Column, options: FormatOptions): PlannedField {
   const { column, convert = (vector) => vector } = planConversion(from, options);
   const { trim: sides = column.trim ?? 'none', maxLength = column.maxLength } = options;
-  const tidy: Convert = (text, faults) => {
+  const tidy: Convert = (text, errors) => {
     const trimmed = trim(text, sides);
-    checkMaxLength(trimmed, column.name, maxLength, faults);
+    checkMaxLength(trimmed, column.name, maxLength, errors);
     return trimmed;
   };
-  if (from.type === 'string') return { column, convert: (vector, faults) => convert(tidy(vector, faults), faults) };
-  if (column.type === 'string') return { column, convert: (vector, faults) => tidy(convert(vector, faults), faults) };
+  if (from.type === 'string') return { column, convert: (vector, errors) => convert(tidy(vector, errors), errors) };
+  if (column.type === 'string') return { column, convert: (vector, errors) => tidy(convert(vector, errors), errors) };
   return { column, convert };
 }
 
-export function checkMaxLength(text: Vector, column: string, maxLength: number | undefined, faults: Faults): void {
+export function checkMaxLength(text: Vector, column: string, maxLength: number | undefined, errors: RowErrors): void {
   if (maxLength === undefined) return;
   for (const row of rowsLongerThan(text, maxLength)) {
     const value = text.text(row);
-    faults.add(row, {
+    errors.add(row, {
       column,
       reason: `${quote(value)} has ${codePoints(value)} characters, and maxLength is ${maxLength}`,
     });

@@ -1,16 +1,16 @@
 // A conversion runs in a kernel until a row that the kernel cannot vouch for. The general path takes that one row,
 // and the kernel goes on from the next.
 import type { Column } from '../../columns/column';
-import { BadValue, type Faults } from '../../columns/row-errors';
+import { BadValue, type RowErrors } from '../../columns/row-errors';
 import { type Value, Vector } from '../../columns/vector';
 import { type Kernel, startKernel } from './kernel';
 import { valueAt } from './scalars';
 
-/** A row that cannot be converted is null in the result, and is added to `faults`. */
-export type Convert = (vector: Vector, faults: Faults) => Vector;
+/** A row that cannot be converted is null in the result, and is added to `errors`. */
+export type Convert = (vector: Vector, errors: RowErrors) => Vector;
 
 export function convertRows(from: Column, convert: (value: Value) => Value | null, kernel?: Kernel): Convert {
-  return (vector, faults) => {
+  return (vector, errors) => {
     const result = Vector.allocate(vector.heap, vector.rows);
     const runFrom = kernel ? startKernel(kernel, vector, result) : (row: number) => row;
     for (let row = runFrom(0); row < vector.rows; row = runFrom(row + 1)) {
@@ -19,7 +19,7 @@ export function convertRows(from: Column, convert: (value: Value) => Value | nul
         result.set(row, value === null ? null : convert(value));
       } catch (error) {
         if (!(error instanceof BadValue)) throw error;
-        faults.add(row, { column: from.name, reason: error.message });
+        errors.add(row, { column: from.name, reason: error.message });
         result.set(row, null);
       }
     }

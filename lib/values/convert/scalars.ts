@@ -30,7 +30,7 @@ export function valueReader(column: Column): (text: string) => Value | null {
     if (text.trim() === '') return null;
     const value = parse(text);
     if (!(value instanceof Misfit)) return value;
-    if (value.mend) throw unreadable(text, column, value.cause, value.mend);
+    if (value.hint) throw unreadable(text, column, value.cause, value.hint);
     advise ??= type === 'date' ? dateAdviser(column) : numberAdviser(column);
     throw unreadable(
       text,
@@ -41,9 +41,9 @@ export function valueReader(column: Column): (text: string) => Value | null {
   };
 }
 
-function unreadable(text: string, { type, format }: Column, cause: string | undefined, mend: string): BadValue {
+function unreadable(text: string, { type, format }: Column, cause: string | undefined, hint: string): BadValue {
   const form = format ? ` under the mask ${format.map(quote).join(' or ')}` : type === 'date' ? ' in ISO 8601' : '';
-  return new BadValue(`${quote(text)} is not ${aValueOf(type)}${form}${cause ? `: ${cause}` : ''}; ${mend}`);
+  return new BadValue(`${quote(text)} is not ${aValueOf(type)}${form}${cause ? `: ${cause}` : ''}; ${hint}`);
 }
 
 function booleanParser({ lenient }: Column): Parse<string> {
@@ -77,7 +77,7 @@ export function valueCaster(from: ColumnType, to: Column): (value: Value) => Val
     const text = from === 'boolean' ? (value === 'true' ? '1' : '0') : String(value);
     const result = cast(parseDecimal(text), from, to);
     if (!(result instanceof Misfit)) return result;
-    throw new BadValue(`${quote(text)} cannot become ${aValueOf(to.type)}: ${result.cause}; ${result.mend}`);
+    throw new BadValue(`${quote(text)} cannot become ${aValueOf(to.type)}: ${result.cause}; ${result.hint}`);
   };
 }
 

@@ -10,7 +10,7 @@ export interface Span {
   readonly change: number;
 }
 
-const MOST_CACHED_SPANS = 1 << 16;
+const MAX_CACHED_SPANS = 1 << 16;
 /** Java knows no local mean time before this, and takes today's standard offset; dates moved from it must agree. */
 const RECORDS_START = Date.UTC(1900, 0, 1);
 export const WINTER_AND_SUMMER = [Date.UTC(2025, 0, 15), Date.UTC(2025, 6, 15)];
@@ -52,7 +52,7 @@ export class Zone {
   span(index: number): Span {
     let span = this.spans.get(index);
     if (!span) {
-      if (this.spans.size >= MOST_CACHED_SPANS) this.spans.clear();
+      if (this.spans.size >= MAX_CACHED_SPANS) this.spans.clear();
       span = this.survey(index * SPAN);
       this.spans.set(index, span);
     }

@@ -1,7 +1,7 @@
 // One field of a written line: convert, format, trim, fit to its length. Enclosing is the line's job.
 import { type Column, type FormatOptions, isNumeric } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
-import type { Faults } from '../../columns/row-errors';
+import type { RowErrors } from '../../columns/row-errors';
 import type { Vector } from '../../columns/vector';
 import { type Convert, planConversion, planText } from '../convert/conversion';
 import { checkMaxLength } from '../convert/field';
@@ -32,9 +32,9 @@ export interface FieldStyle {
 }
 
 export interface WriteContext {
-  readonly faults: Faults;
+  readonly errors: RowErrors;
   /** Adds to a counted warning. */
-  tally(text: string, count: number): void;
+  countWarning(text: string, count: number): void;
 }
 
 export interface FieldWriter {
@@ -79,17 +79,17 @@ export function planFieldWriter(source: Column, entry: WrittenField, style: Fiel
   const nullText = entry.nullText ?? style.nullText;
 
   function write(sourceValues: Vector, context: WriteContext): Vector {
-    const { faults } = context;
-    const values = planned.convert(sourceValues, faults);
-    let text = trim(format(values, faults), sides);
-    checkMaxLength(text, column.name, entry.maxLength ?? column.maxLength, faults);
+    const { errors } = context;
+    const values = planned.convert(sourceValues, errors);
+    let text = trim(format(values, errors), sides);
+    checkMaxLength(text, column.name, entry.maxLength ?? column.maxLength, errors);
     if (style.escapeFormulas && column.type === 'string') text = escapeFormulas(text);
     if (fit?.zeros) text = replaceNulls(pad(text, fit.zeros), '', values);
     if (nullText) text = replaceNulls(text, nullText, values);
     if (fit) text = applyFit(text, fit, column, context);
     if (fit?.padding && !fit.padsNulls && !nullText) text = replaceNulls(text, '', values);
-    if (style.fixedWidth) refuseLineBreaks(text, column, faults);
-    style.charset?.check(text, column.name, faults);
+    if (style.fixedWidth) refuseLineBreaks(text, column, errors);
+    style.charset?.check(text, column.name, errors);
     return text;
   }
 
@@ -144,22 +144,22 @@ function fixedFit({ name, type, length }: Column, entry: WrittenField): Fit {
 function applyFit(text: Vector, { length, padding, overflow }: Fit, column: Column, context: WriteContext): Vector {
   const tooLong = rowsLongerThan(text, length);
   if (overflow === 'bad row') {
-    const mend = column.type === 'string' ? 'raise its length, or set truncate: true' : 'raise its length';
+    const hint = column.type === 'string' ? 'raise its length, or set truncate: true' : 'raise its length';
     for (const row of tooLong) {
       const value = text.text(row);
-      const reason = `${quote(value)} has ${codePoints(value)} characters, and the field holds ${length}; ${mend}`;
-      context.faults.add(row, { column: column.name, reason });
+      const reason = `${quote(value)} has ${codePoints(value)} characters, and the field holds ${length}; ${hint}`;
+      context.errors.add(row, { column: column.name, reason });
     }
   } else {
-    context.tally(`value(s) of ${quote(column.name)} cut to length ${length}`, tooLong.length);
+    context.countWarning(`value(s) of ${quote(column.name)} cut to length ${length}`, tooLong.length);
   }
   const fitting = tooLong.length > 0 ? cut(text, length) : text;
   return padding ? pad(fitting, padding) : fitting;
 }
 
-function refuseLineBreaks(text: Vector, column: Column, faults: Faults): void {
+function refuseLineBreaks(text: Vector, column: Column, errors: RowErrors): void {
   for (const row of rowsWithLineBreak(text)) {
     const reason = `${quote(text.text(row).trimEnd())} holds a line break, which a fixed file cannot; replace it first`;
-    faults.add(row, { column: column.name, reason });
+    errors.add(row, { column: column.name, reason });
   }
 }

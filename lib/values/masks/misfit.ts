@@ -2,7 +2,7 @@
 export class Misfit {
   constructor(
     readonly cause?: string,
-    readonly mend?: string,
+    readonly hint?: string,
   ) {}
 }
 

@@ -13,7 +13,7 @@ export interface Decimal {
 export const ZERO: Decimal = { negative: false, whole: '', fraction: '' };
 
 /** Past these, a few bytes such as `1e999999999` would take all the memory or time there is. */
-export const MOST_DIGITS = 10_000;
+export const MAX_DIGITS = 10_000;
 export const LARGEST_EXPONENT = 1000;
 
 export const withoutLeadingZeros = (digits: string): string => digits.replace(/^0+/, '');

@@ -3,7 +3,7 @@ import type { Kernel } from '../convert/kernel';
 import { numberMasks } from './mask';
 
 /** With more, every value is longer than the kernel takes. */
-const MOST_IMPLIED = 29;
+const MAX_IMPLIED = 29;
 
 /** For the column's first mask; a row that needs a later one takes the general path. */
 export function numberReadingKernel(column: Column): Kernel | undefined {
@@ -13,7 +13,7 @@ export function numberReadingKernel(column: Column): Kernel | undefined {
   const affixes = signs.flat();
   // The kernel cuts the affixes off first, which is the same only while none can be taken for a part of the number.
   const ambiguous = affixes.some((affix) => /\d/.test(affix) || affix.includes(decimal));
-  if (scale > 0 || impliedDecimals > MOST_IMPLIED || ambiguous) return undefined;
+  if (scale > 0 || impliedDecimals > MAX_IMPLIED || ambiguous) return undefined;
   const takesCanonical = affixes.join() === ',,-,' && decimal === '.' && impliedDecimals === 0;
   const trims = affixes.every((affix) => affix === affix.trim());
   return {

@@ -1,5 +1,5 @@
 import { digitsEnd, Misfit, NO_FIT, type Parse } from '../masks/misfit';
-import { type Decimal, fromDigits, LARGEST_EXPONENT, MOST_DIGITS } from './decimal';
+import { type Decimal, fromDigits, LARGEST_EXPONENT, MAX_DIGITS } from './decimal';
 import type { Affixes, NumberMask } from './mask';
 
 export interface ScanOptions {
@@ -41,8 +41,8 @@ export function numberScanner(mask: NumberMask, { lenient, impliedDecimals }: Sc
     if (impliedDecimals && at > end) {
       return new Misfit('with impliedDecimals it may hold only digits', 'remove impliedDecimals');
     }
-    if (whole.length + fraction.length > MOST_DIGITS || Math.abs(Number(exponent)) > LARGEST_EXPONENT) {
-      const limits = `${MOST_DIGITS} digits and an exponent of ${LARGEST_EXPONENT}`;
+    if (whole.length + fraction.length > MAX_DIGITS || Math.abs(Number(exponent)) > LARGEST_EXPONENT) {
+      const limits = `${MAX_DIGITS} digits and an exponent of ${LARGEST_EXPONENT}`;
       return new Misfit(`it is past the limit of ${limits}`, 'keep the column a string');
     }
     return fromDigits(sign === mask.negative, whole + fraction, whole.length + Number(exponent));
@@ -60,7 +60,7 @@ function scanWhole(text: string, from: number, groupSymbols: readonly string[], 
   let end = digitsEnd(text, from);
   const groups = [text.slice(from, end)];
   let taken = 1;
-  for (let at = end; groups.length <= MOST_DIGITS + 1; ) {
+  for (let at = end; groups.length <= MAX_DIGITS + 1; ) {
     const symbol = groupSymbols.find((candidate) => text.startsWith(candidate, at));
     if (!symbol) break;
     const start = at + symbol.length;

@@ -81,11 +81,11 @@ function lostDigits(value: string, text: string, { source = '', impliedDecimals 
     impliedDecimals > 0
       ? `has digits beyond impliedDecimals: ${impliedDecimals}`
       : `would be written as ${quote(text)} by the mask it was read with, ${quote(source)}`;
-  const mend =
+  const hint =
     impliedDecimals > 0
       ? 'raise it, or give a precision or a format for writing'
       : 'widen that mask, or give a format for writing';
-  return new BadValue(`${value} ${cause}; ${mend}, which may round`);
+  return new BadValue(`${value} ${cause}; ${hint}, which may round`);
 }
 
 /** How many places the point stands after the first digit that is not zero. */

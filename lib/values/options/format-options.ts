@@ -3,7 +3,7 @@ import { ROUNDINGS, TRIMS, TYPES } from '../../columns/column';
 
 /** Past this a length or a count of decimals is a slip of the hand, and padding to it would exhaust memory. */
 const LONGEST_FIELD = 1 << 20;
-const MOST_DECIMALS = 1000;
+const MAX_DECIMALS = 1000;
 
 export const columnName = z.string().min(1);
 
@@ -18,7 +18,7 @@ export function fieldEntry<Shape extends z.ZodRawShape>(shape: Shape) {
 }
 
 export const lengthOption = z.int().min(0).max(LONGEST_FIELD);
-const precisionOption = z.int().min(0).max(MOST_DECIMALS);
+const precisionOption = z.int().min(0).max(MAX_DECIMALS);
 
 function accepts(construct: () => unknown): boolean {
   try {

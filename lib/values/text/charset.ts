@@ -1,5 +1,5 @@
 import { JobError, quote } from '../../columns/errors';
-import type { Faults } from '../../columns/row-errors';
+import type { RowErrors } from '../../columns/row-errors';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import { rowsBeyondAscii } from './text';
 
@@ -78,12 +78,12 @@ export class Charset {
     return undefined;
   }
 
-  check(text: Vector, column: string, faults: Faults): void {
+  check(text: Vector, column: string, errors: RowErrors): void {
     const doubtful = this.holdsAscii ? rowsBeyondAscii(text) : Array(text.rows).keys();
     for (const row of doubtful) {
       // The padding of a field would only blur the message.
       const reason = this.refusal(text.text(row).replace(/^ +|(?<! ) +$/g, ''));
-      if (reason) faults.add(row, { column, reason });
+      if (reason) errors.add(row, { column, reason });
     }
   }
 

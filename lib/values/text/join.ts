@@ -18,19 +18,19 @@ export interface JoinStyle {
 const SUSPECT = 1 << 31;
 
 /** Columns that are neighbours here as they were in their file become one, which is copied in one move. */
-function inPassages(vectors: readonly Vector[], separator: number): Vector[] {
-  const passages: Vector[] = [];
+function mergeRawFields(vectors: readonly Vector[], separator: number): Vector[] {
+  const merged: Vector[] = [];
   for (let at = 0, count = 1; at < vectors.length; at += count) {
     const vector = vectors[at] as Vector;
-    const { origin } = vector;
-    const follows = (next: Vector['origin']) =>
-      origin && next?.rows === origin.rows && next.index === origin.index + count;
-    for (count = 1; follows(vectors[at + count]?.origin); ) count++;
-    passages.push(
-      origin && count > 1 ? origin.rows.passage(origin.index, origin.index + count - 1, separator) : vector,
+    const { rawField } = vector;
+    const follows = (next: Vector['rawField']) =>
+      rawField && next?.rows === rawField.rows && next.index === rawField.index + count;
+    for (count = 1; follows(vectors[at + count]?.rawField); ) count++;
+    merged.push(
+      rawField && count > 1 ? rawField.rows.rawFields(rawField.index, rawField.index + count - 1, separator) : vector,
     );
   }
-  return passages;
+  return merged;
 }
 
 /** Joins text vectors row by row. The resulting rows lie back to back in memory. */
@@ -43,7 +43,7 @@ export function join(heap: Heap, rows: number, values: readonly Vector[], style:
   // What the CSV reader found out about a cell holds only if this dialect is the one that it read.
   const trusted = style.enclosure === '"' && separator.size === 1 ? style.separator.charCodeAt(0) : -1;
   const isOrdinaryCsv = trusted >= 0 && enclose === 'needed' && !style.skipEmpty;
-  const vectors = isOrdinaryCsv ? inPassages(values, trusted) : values;
+  const vectors = isOrdinaryCsv ? mergeRawFields(values, trusted) : values;
   const inspects = (vector: Vector) => enclose === 'always' || (enclose === 'needed' && vector.plainFor !== trusted);
   const columns = heap.scratchWords(vectors.flatMap((vector) => [vector.cells, inspects(vector) ? SUSPECT : 0]));
   const styleWords = heap.scratchWords([

@@ -3,10 +3,9 @@ import { useState } from 'preact/hooks';
 import { childOf, isParameter, isWithin, keysOf, nameOf, textOf } from '../../yaml/nodes';
 import { IconButton, Problems } from '../controls';
 import { useEditing } from '../editing';
-import type { NestingProps } from './field';
 import { TextInput } from './inputs';
 import { ObjectFields } from './object-fields';
-import { below, labelOf } from './place';
+import { below, labelOf, type NestingProps } from './place';
 
 interface Props extends NestingProps {
   beside?: string;

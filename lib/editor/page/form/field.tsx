@@ -1,23 +1,11 @@
 // The control for any option, chosen by its shape. The controls that hold others are handed `Field` in turn.
-import type { ComponentType } from 'preact';
 import { isBlank } from '../../yaml/nodes';
 import { Problems } from '../controls';
 import { ScalarInput } from './inputs';
 import { ListField } from './list-field';
 import { MapField } from './map-field';
 import { ObjectFields } from './object-fields';
-import type { Aids, Place } from './place';
-
-export interface FieldProps {
-  place: Place;
-  aids?: Aids;
-  /** Options that are shown elsewhere. */
-  without?: readonly string[];
-}
-
-export interface NestingProps extends FieldProps {
-  Field: ComponentType<FieldProps>;
-}
+import type { FieldProps } from './place';
 
 export function Field(props: FieldProps) {
   const { node, shape, path } = props.place;

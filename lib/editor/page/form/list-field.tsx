@@ -6,8 +6,7 @@ import { useEditing } from '../editing';
 import { blankOf } from '../shape';
 import { Sortable } from '../sortable';
 import { Entry } from './entry';
-import type { NestingProps } from './field';
-import { below, keyOf, labelOf, type Place, setting } from './place';
+import { below, keyOf, labelOf, type NestingProps, type Place, setting } from './place';
 
 interface Props extends NestingProps {
   /** An option of each entry to show beside its name. */

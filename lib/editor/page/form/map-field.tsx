@@ -3,9 +3,8 @@ import { keysOf } from '../../yaml/nodes';
 import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
 import { useEditing } from '../editing';
 import { blankOf } from '../shape';
-import type { NestingProps } from './field';
 import { KeyInput } from './inputs';
-import { below, keyOf, setting, unusedName } from './place';
+import { below, keyOf, type NestingProps, setting, unusedName } from './place';
 
 /** Names of the user's own choosing, each with a value. */
 export function MapField({ place, Field }: NestingProps) {

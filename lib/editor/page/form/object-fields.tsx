@@ -3,8 +3,7 @@ import { remove } from '../../yaml/edits';
 import { childOf, isWithin, keysOf } from '../../yaml/nodes';
 import { Help, IconButton, Problems, useFocusLater } from '../controls';
 import { useEditing } from '../editing';
-import type { NestingProps } from './field';
-import { below, setting } from './place';
+import { below, type NestingProps, setting } from './place';
 
 /** The options that are given or needed, and a button for each of the others. */
 export function ObjectFields({ place, aids = {}, without = [], Field }: NestingProps) {

@@ -45,3 +45,14 @@ export function unusedName(stem: string, taken: readonly string[]): string {
   while (taken.includes(`${stem}${count}`)) count++;
   return `${stem}${count}`;
 }
+
+export interface FieldProps {
+  place: Place;
+  aids?: Aids;
+  /** Options that are shown elsewhere. */
+  without?: readonly string[];
+}
+
+export interface NestingProps extends FieldProps {
+  Field: ComponentType<FieldProps>;
+}

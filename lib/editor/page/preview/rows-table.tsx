@@ -5,7 +5,7 @@ import { type Column, isNumeric } from '../../../columns/column';
 import { counted, shortened } from '../visible';
 import { markRows } from './marked-rows';
 
-const MOST_COLUMNS = 200;
+const MAX_COLUMNS = 200;
 
 interface Props {
   table: PreviewTable;
@@ -16,7 +16,7 @@ interface Props {
 }
 
 export function RowsTable({ table, before, badRows, onlyBad }: Props) {
-  const columns = table.columns.slice(0, MOST_COLUMNS).map((column) => ({
+  const columns = table.columns.slice(0, MAX_COLUMNS).map((column) => ({
     ...column,
     marks: {
       'data-new': before?.every(({ name }) => name !== column.name),
@@ -89,8 +89,8 @@ export function RowsTable({ table, before, badRows, onlyBad }: Props) {
         </tbody>
       </table>
       {rows.length === 0 && <p class="empty">No row of the sample comes this far.</p>}
-      {table.columns.length > MOST_COLUMNS && (
-        <p class="empty">Not shown: {counted(table.columns.length - MOST_COLUMNS, 'more column')}.</p>
+      {table.columns.length > MAX_COLUMNS && (
+        <p class="empty">Not shown: {counted(table.columns.length - MAX_COLUMNS, 'more column')}.</p>
       )}
       {table.rows.some(({ provisional }) => provisional) && (
         <p class="empty">~ is from the sample alone: a run may give other rows, groups or totals.</p>

@@ -6,8 +6,8 @@ import { addMember, findMember, hashAndPrefetch, setAt } from './byte-set';
 
 /**
  * Ranks each row by where its key stands in the set, adding new keys while `open`. Once a key has found no room, it
- * and every other new key are strangers, ranked by their row's `position` instead.
- * Lists the ranked rows in `known` and the others in `strangers`, and returns the count of strangers.
+ * and every other new key are overflowKeys, ranked by their row's `position` instead.
+ * Lists the ranked rows in `known` and the others in `overflowKeys`, and returns the count of overflowKeys.
  */
 export function rankGroups(
   address: usize,
@@ -18,7 +18,7 @@ export function rankGroups(
   cells: usize,
   ranks: usize,
   known: usize,
-  strangers: usize,
+  overflowKeys: usize,
 ): i32 {
   const set = setAt(address);
   // Each row's hash is read before the list of known rows grows over it.
@@ -34,7 +34,7 @@ export function rankGroups(
     let offset = findMember(set, start, length, hash);
     if (offset < 0 && open && count === 0) offset = addMember(set, start, length, hash, offset);
     if (offset > 0) setWord(known, row - count, row);
-    else setWord(strangers, count++, row);
+    else setWord(overflowKeys, count++, row);
     store<f64>(cellAt(ranks, row), offset > 0 ? <f64>offset : position + row);
     setCell(cellAt(cells, row), cellAt(ranks, row), 8);
   }

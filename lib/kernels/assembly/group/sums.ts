@@ -1,7 +1,7 @@
 import { cellAt, lengthOf, startOf } from '../cell';
 
 /** With no more digits than this, a total below the guard cannot overflow. */
-const MOST_DIGITS: u32 = 18;
+const MAX_DIGITS: u32 = 18;
 const GUARD: i64 = 8000000000000000000;
 
 /** A total is two 64-bit words: its units, and whether any value had its scale. */
@@ -15,7 +15,7 @@ export function sumCells(cells: usize, from: i32, to: i32, totals: usize): i32 {
   for (let row = from; row < to; row++) {
     const length = lengthOf(cellAt(cells, row));
     if (length === 0) continue;
-    if (length > MOST_DIGITS) return row;
+    if (length > MAX_DIGITS) return row;
     const start = startOf(cellAt(cells, row));
     const end = start + length;
     const negative = load<u8>(start) === 0x2d;

@@ -5,8 +5,8 @@ import { keyPrefix, PREFIX_BYTES, recordSize } from './records';
 const ENTRY: usize = 12;
 const RECORD: usize = 8;
 const FEW_ENTRIES: usize = 24;
-const MOST_BITS: u32 = 11;
-const BUCKETS: usize = memory.data(4 << MOST_BITS, 4);
+const MAX_BITS: u32 = 11;
+const BUCKETS: usize = memory.data(4 << MAX_BITS, 4);
 
 /** `space` has two entries' room for each record. It ends up as a table of the records' addresses, in order. */
 export function sortRecords(record: usize, count: i32, space: usize): void {
@@ -78,7 +78,7 @@ function insertAll(start: usize, end: usize): u64 {
 
 /** Sorts by the highest bits that vary, and returns how many low bits it left unsorted. */
 function distribute(start: usize, end: usize, spare: usize, varying: u64): u64 {
-  const bits = min(MOST_BITS, 32 - clz(<u32>((end - start) / ENTRY)));
+  const bits = min(MAX_BITS, 32 - clz(<u32>((end - start) / ENTRY)));
   const shift = <u64>max(0, 64 - <i32>clz(varying) - <i32>bits);
   const mask = (1 << bits) - 1;
   memory.fill(BUCKETS, 0, 4 << bits);

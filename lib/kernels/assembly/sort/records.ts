@@ -44,7 +44,7 @@ export function compareKeys(a: usize, b: usize): i32 {
 export function packRecords(
   columns: usize,
   width: i32,
-  places: usize,
+  origins: usize,
   row: i32,
   rows: i32,
   out: usize,
@@ -62,7 +62,7 @@ export function packRecords(
     if (size + overhead > room) break;
     room -= size + overhead;
     store<u32>(out, size);
-    store<u64>(out, load<u64>(cellAt(places, row)), PLACE);
+    store<u64>(out, load<u64>(cellAt(origins, row)), PLACE);
     out += KEY;
     for (let column = 0; column < width; column++) {
       out = inline.always(packValue(out, cellAt(wordAt(columns, column), row)));
@@ -84,10 +84,10 @@ function packValue(out: usize, cell: usize): usize {
 }
 
 /** Points the cells that `columns` lists at the records' keys and values. A value that a record lacks is null. */
-export function unpackRecords(records: usize, count: i32, columns: usize, width: i32, places: usize): void {
+export function unpackRecords(records: usize, count: i32, columns: usize, width: i32, origins: usize): void {
   for (let row = 0; row < count; row++) {
     const record: usize = wordAt(records, row);
-    store<u64>(cellAt(places, row), load<u64>(record, PLACE));
+    store<u64>(cellAt(origins, row), load<u64>(record, PLACE));
     const end = record + recordSize(record);
     let value = record + KEY;
     for (let column = 0; column < width; column++) {

@@ -4,15 +4,15 @@ import { ObjectGoneError, type PinnedObject, type Storage } from '../../storage/
 import { writeFile } from '../../storage/write-file';
 
 /** What the coordinator and the workers of one attempt have in common. They share nothing but its folder. */
-export interface Workplace {
+export interface FanOutContext {
   readonly job: Job;
   readonly storage: Storage;
   /** The attempt's own. */
   readonly folder: string;
 }
 
-/** A worker at one task. */
-export interface Worker extends Workplace {
+/** A context at one task. */
+export interface TaskContext extends FanOutContext {
   /** What the names of the task's files start with. */
   readonly prefix: string;
 }
@@ -33,6 +33,6 @@ export async function pin(storage: Storage, path: string): Promise<PinnedObject>
   return { path, version: found.version, bytes: found.bytes };
 }
 
-export function readerIn({ storage }: Workplace): ReadFile {
+export function readerIn({ storage }: FanOutContext): ReadFile {
   return (file, range) => storage.read(file, { range });
 }

@@ -2,7 +2,7 @@
 import { gzipSync } from 'node:zlib';
 import type { CompressionCodec } from 'hyparquet';
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
-import type { Packer } from '../output-format';
+import type { Encoder } from '../output-format';
 import type { Storing } from './write-types';
 
 /** The size before a row, and the length before each of its values. */
@@ -13,7 +13,7 @@ const GROUP_ROWS = 1 << 16;
 /** More than the writer stores of a least or greatest text, so it still knows when to round one up. */
 const BOUND_BYTES = 64;
 
-export class ParquetPacker implements Packer {
+export class ParquetEncoder implements Encoder {
   private readonly output = new ByteWriter();
   private readonly file: ParquetWriter;
   private held = Buffer.alloc(0);

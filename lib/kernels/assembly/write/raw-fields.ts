@@ -1,4 +1,4 @@
-// A passage is some neighbouring fields of a CSV row, in one cell. These kernels spell it as the writer would.
+// Raw fields are neighbouring fields of a CSV row, held in one cell. These kernels rewrite them for the output.
 import { append, cellAt, lengthOf, setCell, setResult, setWord, startOf, wordAt } from '../cell';
 import { CR, either, LF } from '../scan/csv';
 import { firstBits } from '../values/text';
@@ -6,7 +6,7 @@ import { firstBits } from '../values/text';
 const QUOTE: u8 = 0x22;
 
 /**
- * Copies each passage to `text` with another separator. Lists the rows for which that is not enough, because they
+ * Copies each cell to `text` with another separator. Lists the rows for which that is not enough, because they
  * hold a quote or the new separator, and returns their count. Their cells stay. Result 0 is the end of the text.
  */
 export function swapSeparators(cells: usize, rows: i32, old: u8, separator: u8, text: usize, rowNumbers: usize): i32 {
@@ -58,10 +58,10 @@ function respellField(to: usize, start: usize, end: usize, separators: v128): us
 }
 
 /**
- * Rewrites the passages of the listed rows in `text`, field by field. `fieldEnds` points at the end of the first
+ * Rewrites the cells of the listed rows in `text`, field by field. `fieldEnds` points at the end of the first
  * row's first field, in the table that `scanRows` wrote for so many `columns`.
  */
-export function respellPassages(
+export function rewriteRawFields(
   cells: usize,
   rowNumbers: usize,
   count: i32,
@@ -75,7 +75,7 @@ export function respellPassages(
   let to = text;
   for (let i = 0; i < count; i++) {
     const row = wordAt(rowNumbers, i);
-    const passage = to;
+    const cellStart = to;
     let start = startOf(cellAt(cells, row));
     for (let field = 0; field < fields; field++) {
       const end: usize = wordAt(fieldEnds, row * columns + field);
@@ -83,6 +83,6 @@ export function respellPassages(
       store<u8>(to++, separator);
       start = end + 1;
     }
-    setCell(cellAt(cells, row), passage, <u32>(--to - passage));
+    setCell(cellAt(cells, row), cellStart, <u32>(--to - cellStart));
   }
 }
