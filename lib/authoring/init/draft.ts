@@ -1,9 +1,10 @@
 // A commented job for a profiled file.
 import { quote } from '../../columns/errors';
 import { listNames } from '../../columns/names';
+import type { Json } from '../../job/yaml/tree';
+import { comment, indented, inline } from '../../job/yaml/write';
 import { suggestMapping, withoutAccents } from './mapping';
 import type { Profile, ProfiledColumn } from './profile';
-import { comment, entry, excerpt, scalar, value } from './yaml-text';
 
 export interface DraftRequest {
   /** As the job should spell it. */
@@ -24,11 +25,26 @@ export interface Draft {
 /** Comments on more columns than this could take a job file past its size limit. */
 const MAX_COMMENTED = 1000;
 
-const indented = (spaces: number, lines: readonly string[]) => lines.map((line) => ' '.repeat(spaces) + line);
+const EXCERPT_LENGTH = 40;
+
+/** Safe in a block and between braces alike, and never taken for a parameter. */
+const literal = (value: Json): string => inline(value, 'flow').replaceAll('${', () => '$${');
+
+/** A field entry in its shortest form: no empty options, no list of one, and a bare name if that is all. */
+function entry(name: string, options: object): string {
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  const short = given.map(([key, value]) => [key, Array.isArray(value) && value.length === 1 ? value[0] : value]);
+  return literal(given.length === 0 ? name : { name, ...Object.fromEntries(short) });
+}
+
+function excerpt(text: string): string {
+  const letters = [...text.slice(0, 2 * EXCERPT_LENGTH + 1)];
+  return quote(letters.length > EXCERPT_LENGTH ? `${letters.slice(0, EXCERPT_LENGTH).join('')}…` : text);
+}
 
 export function draftJob({ path, profile, like, schema }: DraftRequest): Draft {
   const doubts: string[] = [];
-  const name = scalar(jobNameFor(path));
+  const name = literal(jobNameFor(path));
   const lines = [
     comment(`yaml-language-server: $schema=${schema}`),
     '# Next: catena check, catena preview and catena run, each with this file.',
@@ -38,12 +54,12 @@ export function draftJob({ path, profile, like, schema }: DraftRequest): Draft {
     'inputs:',
     `  ${name}:`,
     "    # From this job file's folder. With a * in it, it takes every file that matches.",
-    ...indented(4, [`path: ${scalar(path)}`, ...dialectLines(profile, doubts), ...fieldLines(profile, doubts)]),
+    ...indented([`path: ${literal(path)}`, ...dialectLines(profile, doubts), ...fieldLines(profile, doubts)], 4),
     '',
     ...(like ? mappingLines(profile, like, doubts) : stepLines(profile)),
     '',
     'output:',
-    ...indented(2, [`path: ${scalar(`out/${jobNameFor(path)}`)}`, ...outputLines(profile, like)]),
+    ...indented([`path: ${literal(`out/${jobNameFor(path)}`)}`, ...outputLines(profile, like)]),
     '  # splitEvery: 10000',
     '',
     ...badRowLines(profile, doubts),
@@ -77,7 +93,7 @@ function dialectLines({ dialect, layout, renamed, headerIsDoubtful }: Profile, d
   const keys = Object.entries(dialect).flatMap(([key, option]) =>
     option === undefined || (key === 'header' && option)
       ? []
-      : [...(remarks[key] ?? []).map(comment), `${key}: ${value(option)}`],
+      : [...(remarks[key] ?? []).map(comment), `${key}: ${literal(option)}`],
   );
   return headerIsDoubtful ? [...keys, comment(asData)] : keys;
 }
@@ -92,11 +108,7 @@ function fieldLines({ format, columns, sample }: Profile, doubts: string[]): str
     return index < MAX_COMMENTED ? commented(line, column) : line;
   });
   const rule = `A type is given only if it writes back the same text for ${seen}.`;
-  return [
-    comment(format === 'parquet' ? 'The file itself gives the types.' : rule),
-    'fields:',
-    ...indented(2, entries),
-  ];
+  return [comment(format === 'parquet' ? 'The file itself gives the types.' : rule), 'fields:', ...indented(entries)];
 }
 
 function commented(line: string, { column, example, remark, choices = [] }: ProfiledColumn): string[] {
@@ -112,7 +124,7 @@ function commented(line: string, { column, example, remark, choices = [] }: Prof
 }
 
 function stepLines({ columns }: Profile): string[] {
-  const names = columns.slice(0, 2).map(({ column }) => scalar(column.name));
+  const names = columns.slice(0, 2).map(({ column }) => literal(column.name));
   return [
     '# Every row goes through the steps, in order.',
     '# steps:',
@@ -133,27 +145,22 @@ function mappingLines(profile: Profile, like: Profile, doubts: string[]): string
 
   const select = mappings.map(({ target, source, doubtful }) => {
     if (source === undefined)
-      return `# - { name: ?, rename: ${scalar(target)} }  # missing: no column has a name like it`;
+      return `# - { name: ?, rename: ${literal(target)} }  # missing: no column has a name like it`;
     const line = `- ${entry(source, { rename: source === target ? undefined : target })}`;
     return doubtful ? `${line}  # a guess from the names: check it` : line;
   });
-  const step = ['steps:', '  - selectValues:', '      select:', ...indented(8, select)];
+  const step = ['steps:', '  - selectValues:', '      select:', ...indented(select, 8)];
   if (missing.length === mappings.length) return step.map((line) => `# ${line}`);
-  return [
-    ...step,
-    ...indented(
-      6,
-      unused.map((name) => comment(`left out: ${quote(name)}`)),
-    ),
-  ];
+  const leftOut = unused.map((name) => comment(`left out: ${quote(name)}`));
+  return [...step, ...indented(leftOut, 6)];
 }
 
 function outputLines(profile: Profile, like: Profile | undefined): string[] {
   const { separator = ',' } = (like ?? profile).dialect;
   const encoding = like?.dialect.encoding;
   return [
-    ...(separator === ',' ? [] : [`separator: ${scalar(separator)}`]),
-    ...(encoding === undefined ? [] : [`encoding: ${scalar(encoding)}`]),
+    ...(separator === ',' ? [] : [`separator: ${literal(separator)}`]),
+    ...(encoding === undefined ? [] : [`encoding: ${literal(encoding)}`]),
   ];
 }
 

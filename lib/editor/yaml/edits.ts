@@ -4,9 +4,9 @@ import { isCollection, isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
 import type { OptionPath } from '../../columns/errors';
 import { parseTree } from '../../job/yaml/parse-tree';
 import type { Json } from '../../job/yaml/tree';
+import { blockLines, type Context, entryLines, inline, itemLines } from '../../job/yaml/write';
 import { nodeAt } from './nodes';
 import { type Collection, EditRefused, type Item, Source, type Span } from './source';
-import { blockLines, type Context, entryLines, inline, itemLines } from './spell';
 
 export type Edit = (text: string) => string;
 

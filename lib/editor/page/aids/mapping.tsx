@@ -1,13 +1,22 @@
 import { useState } from 'preact/hooks';
+import { suggestMapping } from '../../../authoring/init/mapping';
 import { stringColumn } from '../../../columns/column';
 import { readFlag } from '../../../job/options/scalars';
+import type { Json } from '../../../job/yaml/tree';
 import { childOf, isParameter, itemsOf, nameOf, textOf } from '../../yaml/nodes';
 import { EditingContext, useEditing } from '../editing';
 import { Field } from '../form/field';
 import { ListField } from '../form/list-field';
 import { keyOf, type Place, setting } from '../form/place';
 import { ColumnPicker } from './column-picker';
-import { matchTargets } from './match-targets';
+
+/** A `select` list that yields the columns of a header line. Where the source is unsure, the user chooses it. */
+function selectListFor(header: string, sources: readonly string[]): Json[] {
+  const targets = header.split(/[,;|\t]/).map((name) => name.trim().replace(/^"(.*)"$/, '$1'));
+  return suggestMapping(sources, targets.filter(Boolean)).map(({ target, source = '', doubtful }) =>
+    source === target ? target : { name: doubtful ? '' : source, rename: target },
+  );
+}
 
 /** `selectValues.select`, as sources and their targets. */
 export function Mapping({ place }: { place: Place }) {
@@ -18,7 +27,7 @@ export function Mapping({ place }: { place: Place }) {
   function match(event: Event): void {
     event.preventDefault();
     const sources = columns.map(({ name }) => name);
-    if (apply(...setting(place, matchTargets(header, sources)))) setHeader('');
+    if (apply(...setting(place, selectListFor(header, sources)))) setHeader('');
   }
 
   return (

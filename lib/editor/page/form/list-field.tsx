@@ -1,6 +1,7 @@
-import { move, remove } from '../../yaml/edits';
-import { isBlank, isParameter, itemsOf, nameOf } from '../../yaml/nodes';
-import { FieldListAids } from '../aids/field-list';
+import { NameIndex } from '../../../columns/names';
+import { readFlag } from '../../../job/options/scalars';
+import { move, remove, setValue } from '../../yaml/edits';
+import { isBlank, isParameter, itemsOf, nameOf, textOf } from '../../yaml/nodes';
 import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
 import { useEditing } from '../editing';
 import { blankOf } from '../shape';
@@ -68,9 +69,52 @@ export function ListField({ place, Field, beside, bare }: Props) {
           <AddButton label={`Add to ${keyOf(place)}`} onClick={add}>
             Add
           </AddButton>
-          {itemShape.kind === 'object' && itemShape.hasShortForm && <FieldListAids place={place} names={names} />}
+          {itemShape.kind === 'object' && itemShape.hasShortForm && <FieldListButtons place={place} names={names} />}
         </div>
       )}
     </div>
+  );
+}
+
+/** The Get fields and Minimal width buttons. `names` are the fields that are listed already. */
+function FieldListButtons({ place, names }: { place: Place; names: readonly string[] }) {
+  const { apply, columns } = useEditing();
+  const { owner } = place;
+  const available = new NameIndex(columns.map(({ name }) => name));
+  const listed = new Set(names.map((name) => available.find(name)));
+  const missing = available.names.filter((_, at) => !listed.has(at));
+  const width = owner?.shape.keys.includes('minimalWidth') ? below(owner, 'minimalWidth') : undefined;
+  const isMinimal = readFlag(textOf(width?.node)) ?? false;
+
+  function getFields(): void {
+    if (names.length === 0) apply(...setting(place, missing));
+    else
+      apply(
+        ...below(place, 0).prepare,
+        ...missing.map((name, at) => setValue([...place.path, names.length + at], name)),
+      );
+  }
+
+  return (
+    <>
+      <button
+        type="button"
+        title="Lists the columns that are not listed yet"
+        disabled={missing.length === 0}
+        onClick={getFields}
+      >
+        Get fields
+      </button>
+      {width && (
+        <button
+          type="button"
+          title={width.shape.help}
+          aria-pressed={isMinimal}
+          onClick={() => apply(...(isMinimal ? [remove(width.path)] : setting(width, true)))}
+        >
+          Minimal width
+        </button>
+      )}
+    </>
   );
 }
