@@ -1,4 +1,4 @@
-// Builds the editor's page as text, which lib/editor/page-files.ts embeds.
+// Builds the editor's page as text, which lib/editor/server.ts embeds.
 import { build } from 'esbuild';
 import { noteBundledPackages } from './build-notices.mjs';
 

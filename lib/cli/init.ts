@@ -24,9 +24,9 @@ export async function init(path: string, flags: InitFlags): Promise<number> {
   const like =
     flags.like === undefined ? undefined : await profileOf(flags.like, { encoding: flags.likeEncoding }, '--like-');
   const schema = shortPath(fileURLToPath(import.meta.resolve('catena/job.schema.json')));
-  const { text, doubts } = draftJob({ path, profile, like, schema });
+  const { text, warnings } = draftJob({ path, profile, like, schema });
   process.stdout.write(text);
-  for (const doubt of doubts) warn(doubt);
+  for (const warning of warnings) warn(warning);
   return EXIT.done;
 }
 

@@ -25,7 +25,7 @@ export function readJob(path: string): Saved {
   return { text: bytes.toString(), version: versionOf(bytes) };
 }
 
-/** Replaces the file in one step. Gives nothing, and changes nothing, unless the file is still at `version`. */
+/** Replaces the file atomically. If it is no longer at `version`, leaves it and returns undefined. */
 export function saveJob(path: string, { text, version }: Saved): Saved | undefined {
   return explained('save', path, () => {
     const target = realpathSync(path);

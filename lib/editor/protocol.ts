@@ -1,4 +1,4 @@
-// What the page and its server say to each other, as JSON.
+// The JSON messages between the page and its server.
 
 import type { Point, Preview } from '../authoring/preview/report';
 import type { Problem } from '../columns/errors';
@@ -13,19 +13,17 @@ export interface Opened extends Saved {
   readonly path: string;
 }
 
-export interface Question {
+export interface PreviewQuery {
   readonly text: string;
   readonly after?: Point;
 }
 
-export interface Answer {
-  /** Each with its line. */
+export interface PreviewResult {
   readonly problems: readonly Problem[];
-  /** Of as much of the job as has no problem. */
+  /** Covers the job up to its first problem. */
   readonly preview?: Preview;
   /** Why the input cannot be read, or would fail a run. */
   readonly failure?: string;
-  /** A bad row stops a run. */
   readonly stopsAtBadRow?: boolean;
 }
 

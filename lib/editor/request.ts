@@ -1,4 +1,4 @@
-// Which requests the server takes. Any site that the user has open can send one to a loopback port.
+// Validates requests, since any site that the user has open can send one to a loopback port.
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -19,7 +19,7 @@ export const tooLarge = () => new HttpError(413, 'a job file is at most 1 MiB');
 /** Leaves room for JSON's escapes. */
 const MAX_BODY_BYTES = 3 * MAX_FILE_BYTES;
 
-/** The method and the path below the token, as in `PUT /job`, for a request from the editor's own page. */
+/** The route, such as `PUT /job`. Throws unless the request comes from the editor's own page. */
 export function routeOf({ method, url = '', headers, socket }: IncomingMessage, token: string): string {
   const { host, origin } = headers;
   const ownHost = ['127.0.0.1', 'localhost'].some((name) => host === `${name}:${socket.localPort}`);

@@ -6,22 +6,23 @@ import * as z from 'zod';
 import { jobJsonSchema } from '../job/schema/json-schema';
 import { MAX_FILE_BYTES } from '../job/yaml/tree';
 import { StorageError } from '../storage/storage';
-import { answer, type Setting } from './answer';
+import styles from './build/page.css.txt';
+import script from './build/page.js.txt';
 import { readJob, saveJob } from './job-on-disk';
-import { PAGE } from './page-files';
+import { type PreviewContext, previewText } from './preview-text';
 import { CONFLICT, type Opened, type Saved } from './protocol';
 import { bodyOf, HttpError, routeOf, tooLarge } from './request';
 
-export interface EditorOptions extends Setting {
+export interface EditorOptions extends PreviewContext {
   readonly jobPath: string;
-  /** Any free one, unless given. */
+  /** Defaults to any free port. */
   readonly port?: number;
-  /** Told of a fault in Catena itself. */
+  /** Called for a bug in Catena itself. */
   onFault(error: unknown): void;
 }
 
 export interface Editor {
-  /** Holds the token. */
+  /** Includes the access token. */
   readonly url: string;
   close(): Promise<void>;
 }
@@ -31,6 +32,24 @@ interface Reply {
   readonly type: string;
   readonly body: string;
 }
+
+const html = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Catena</title>
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="page.css">
+<script type="module" src="page.js"></script>
+</html>
+`;
+
+/** The built page is embedded, so the command needs no file beside it. */
+const PAGE = new Map([
+  ['GET /', { type: 'text/html', body: html }],
+  ['GET /page.css', { type: 'text/css', body: styles }],
+  ['GET /page.js', { type: 'text/javascript', body: script }],
+]);
 
 const HEADERS = {
   'content-security-policy':
@@ -42,7 +61,7 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-const question = z.object({
+const query = z.object({
   text: z.string(),
   after: z.object({ input: z.string().optional(), step: z.int().min(0) }).optional(),
 });
@@ -66,7 +85,7 @@ export async function startEditor(options: EditorOptions): Promise<Editor> {
     if (route === 'GET /schema') return json(jobJsonSchema());
     if (route === 'GET /job') return json({ path: jobPath, ...readJob(jobPath) } satisfies Opened);
     if (route === 'PUT /job') return json(save(jobPath, await bodyOf(request, saved)));
-    if (route === 'POST /preview') return json(await answer(options, await bodyOf(request, question), signal));
+    if (route === 'POST /preview') return json(await previewText(options, await bodyOf(request, query), signal));
     const file = PAGE.get(route);
     if (!file) throw new HttpError(404, 'there is no such page');
     return file;

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { draftJob } from '../../lib/authoring/init/draft';
 import { suggestMapping } from '../../lib/authoring/init/mapping';
 import { profileFile } from '../../lib/authoring/init/profile';
-import { suggestType } from '../../lib/authoring/init/types';
+import { suggestType } from '../../lib/authoring/init/suggest-type';
 import { fillInJob, parseJobFile } from '../../lib/job/job-file';
 
 function profile(text, given = {}) {
@@ -124,7 +124,7 @@ describe('the dialect', () => {
   });
 
   it('doubts a header of figures, and names the columns itself when told that there is none', async () => {
-    expect((await profile('1,x\n2,y\n')).headerIsDoubtful).toBe(true);
+    expect((await profile('1,x\n2,y\n')).headerMayBeRow).toBe(true);
     const found = await profile('1,x\n2,y\n', { header: false });
     expect([namesOf(found), found.sample.rows]).toEqual([['column_1', 'column_2'], 2]);
   });
@@ -133,7 +133,7 @@ describe('the dialect', () => {
 it('maps names exactly, then loosely, then by a guess, and uses each once', () => {
   const sources = ['ID', 'id', 'Straße Nr.', 'Prénom', 'qty', 'customer_name', 'address1', 'cost'];
   const targets = ['id', 'straße_nr', 'prenom', 'Quantity', 'custmer name', 'address2', 'host'];
-  expect(suggestMapping(sources, targets).map(({ source, doubtful }) => [source, doubtful])).toEqual([
+  expect(suggestMapping(sources, targets).map(({ source, isGuess }) => [source, isGuess])).toEqual([
     ['id', false],
     ['Straße Nr.', false],
     ['Prénom', false],

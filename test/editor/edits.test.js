@@ -2,8 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse, parseDocument } from 'yaml';
 import { move, remove, renameKey, setValue, wrap } from '../../lib/editor/yaml/edits';
-import { withLineEndings } from '../../lib/editor/yaml/retype';
-import { EditRefused } from '../../lib/editor/yaml/source';
+import { EditRefused, withLineEndings } from '../../lib/editor/yaml/source';
 
 const JOB = `# Orders
 name:   'orders'    # spaced out

@@ -3,7 +3,7 @@ import type { FormatOptions } from '../../columns/column';
 
 export interface Candidate {
   readonly options: FormatOptions;
-  /** What sets it apart from another that fits the same text. */
+  /** Tells the user how it differs from other candidates that fit the same text. */
   readonly meaning?: string;
   /** For a date: the order of year, month and day. */
   readonly order?: string;

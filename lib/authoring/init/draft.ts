@@ -1,4 +1,4 @@
-// A commented job for a profiled file.
+// Writes a commented job for a profiled file.
 import { quote } from '../../columns/errors';
 import { listNames } from '../../columns/names';
 import type { Json } from '../../job/yaml/tree';
@@ -7,7 +7,7 @@ import { suggestMapping, withoutAccents } from './mapping';
 import type { Profile, ProfiledColumn } from './profile';
 
 export interface DraftRequest {
-  /** As the job should spell it. */
+  /** The input's path, as the job gives it. */
   readonly path: string;
   readonly profile: Profile;
   /** The file that the output should be like. */
@@ -19,7 +19,7 @@ export interface DraftRequest {
 export interface Draft {
   readonly text: string;
   /** What the user should look at before trusting it. */
-  readonly doubts: readonly string[];
+  readonly warnings: readonly string[];
 }
 
 /** Comments on more columns than this could take a job file past its size limit. */
@@ -43,7 +43,7 @@ function excerpt(text: string): string {
 }
 
 export function draftJob({ path, profile, like, schema }: DraftRequest): Draft {
-  const doubts: string[] = [];
+  const warnings: string[] = [];
   const name = literal(jobNameFor(path));
   const lines = [
     comment(`yaml-language-server: $schema=${schema}`),
@@ -54,20 +54,20 @@ export function draftJob({ path, profile, like, schema }: DraftRequest): Draft {
     'inputs:',
     `  ${name}:`,
     "    # From this job file's folder. With a * in it, it takes every file that matches.",
-    ...indented([`path: ${literal(path)}`, ...dialectLines(profile, doubts), ...fieldLines(profile, doubts)], 4),
+    ...indented([`path: ${literal(path)}`, ...dialectLines(profile, warnings), ...fieldLines(profile, warnings)], 4),
     '',
-    ...(like ? mappingLines(profile, like, doubts) : stepLines(profile)),
+    ...(like ? mappingLines(profile, like, warnings) : stepLines(profile)),
     '',
     'output:',
     ...indented([`path: ${literal(`out/${jobNameFor(path)}`)}`, ...outputLines(profile, like)]),
     '  # splitEvery: 10000',
     '',
-    ...badRowLines(profile, doubts),
+    ...badRowLines(profile, warnings),
     '',
     '# Once deployed, each new file that matches the path starts a run.',
     `triggers: { upload: ${name} }`,
   ];
-  return { text: `${lines.join('\n')}\n`, doubts };
+  return { text: `${lines.join('\n')}\n`, warnings };
 }
 
 /** The file's name or, if that has no letters or digits, its folder's. */
@@ -80,28 +80,28 @@ function jobNameFor(path: string): string {
   return name.slice(0, 40);
 }
 
-function dialectLines({ dialect, layout, renamed, headerIsDoubtful }: Profile, doubts: string[]): string[] {
+function dialectLines({ dialect, layout, renamed, headerMayBeRow }: Profile, warnings: string[]): string[] {
   const titles = layout?.titles.map(({ line, cells }) => `line ${line}, ${excerpt(cells.filter(Boolean).join(' '))}`);
   const remarks: Record<string, string[] | undefined> = {
     skipLines: titles?.map((title) => `Taken for a title, and passed over: ${title}`),
     header: renamed ? ['The header lacks or repeats a name, so fields names the columns by position.'] : [],
   };
   const asData = `Line ${layout?.first.line} is taken for the header, but has figures in it. If it is a row, give init --no-header.`;
-  if (titles?.length) doubts.push(`took line ${layout?.first.line} as the header; if it is not, give --skip-lines`);
-  if (headerIsDoubtful)
-    doubts.push(`line ${layout?.first.line} has figures in it; if it is no header, give --no-header`);
+  if (titles?.length) warnings.push(`took line ${layout?.first.line} as the header; if it is not, give --skip-lines`);
+  if (headerMayBeRow)
+    warnings.push(`line ${layout?.first.line} has figures in it; if it is no header, give --no-header`);
   const keys = Object.entries(dialect).flatMap(([key, option]) =>
     option === undefined || (key === 'header' && option)
       ? []
       : [...(remarks[key] ?? []).map(comment), `${key}: ${literal(option)}`],
   );
-  return headerIsDoubtful ? [...keys, comment(asData)] : keys;
+  return headerMayBeRow ? [...keys, comment(asData)] : keys;
 }
 
-function fieldLines({ format, columns, sample }: Profile, doubts: string[]): string[] {
+function fieldLines({ format, columns, sample }: Profile, warnings: string[]): string[] {
   const open = columns.filter(({ choices }) => choices).map(({ column }) => column.name);
   if (open.length > 0)
-    doubts.push(`the type of ${listNames(open)} is yours to choose; the job's comments list the choices`);
+    warnings.push(`the type of ${listNames(open)} is yours to choose; the job's comments list the choices`);
   const seen = sample.whole ? `all ${sample.rows} rows` : `the first ${sample.rows} rows, which are only a sample`;
   const entries = columns.flatMap((column, index) => {
     const line = `- ${entry(column.column.name, column.options)}`;
@@ -133,21 +133,21 @@ function stepLines({ columns }: Profile): string[] {
   ];
 }
 
-function mappingLines(profile: Profile, like: Profile, doubts: string[]): string[] {
+function mappingLines(profile: Profile, like: Profile, warnings: string[]): string[] {
   const namesOf = ({ columns }: Profile) => columns.map(({ column }) => column.name);
   const mappings = suggestMapping(namesOf(profile), namesOf(like));
   const used = new Set(mappings.map(({ source }) => source));
   const unused = namesOf(profile).filter((name) => !used.has(name));
-  const guessed = mappings.filter(({ doubtful }) => doubtful).map(({ target }) => target);
+  const guessed = mappings.filter(({ isGuess }) => isGuess).map(({ target }) => target);
   const missing = mappings.filter(({ source }) => source === undefined).map(({ target }) => target);
-  if (guessed.length > 0) doubts.push(`the source of ${listNames(guessed)} is a guess from a similar name`);
-  if (missing.length > 0) doubts.push(`the output lacks ${listNames(missing)}, for which no column was found`);
+  if (guessed.length > 0) warnings.push(`the source of ${listNames(guessed)} is a guess from a similar name`);
+  if (missing.length > 0) warnings.push(`the output lacks ${listNames(missing)}, for which no column was found`);
 
-  const select = mappings.map(({ target, source, doubtful }) => {
+  const select = mappings.map(({ target, source, isGuess }) => {
     if (source === undefined)
       return `# - { name: ?, rename: ${literal(target)} }  # missing: no column has a name like it`;
     const line = `- ${entry(source, { rename: source === target ? undefined : target })}`;
-    return doubtful ? `${line}  # a guess from the names: check it` : line;
+    return isGuess ? `${line}  # a guess from the names: check it` : line;
   });
   const step = ['steps:', '  - selectValues:', '      select:', ...indented(select, 8)];
   if (missing.length === mappings.length) return step.map((line) => `# ${line}`);
@@ -164,10 +164,10 @@ function outputLines(profile: Profile, like: Profile | undefined): string[] {
   ];
 }
 
-function badRowLines({ badRows: [first], sample }: Profile, doubts: string[]): string[] {
+function badRowLines({ badRows: [first], sample }: Profile, warnings: string[]): string[] {
   if (!first) return ['# A bad row stops the run. To go on, and keep such rows in a file:', '# onError: reject'];
   const found = `${sample.badRows} of the rows cannot be read. The first is on line ${first.line}: ${first.reason}`;
-  doubts.push(found);
+  warnings.push(found);
   return [
     comment(`${found}.`),
     '# Such rows go to a rejects file. Remove this to have them stop the run.',

@@ -1,12 +1,12 @@
-// Which source column each column of a target file likely comes from.
+// Matches target columns to source columns by name, for `init --like` and the editor.
 import { nearest } from '../../columns/names';
 
 export interface Mapping {
   readonly target: string;
-  /** None if no column is like it. */
+  /** Undefined if no source has a similar name. */
   readonly source?: string;
-  /** The names differ by more than case, accents and punctuation. */
-  readonly doubtful?: boolean;
+  /** Several sources match, or the names differ by more than case, accents and punctuation. */
+  readonly isGuess?: boolean;
 }
 
 export const withoutAccents = (text: string): string => text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
@@ -17,7 +17,7 @@ const wordsOf = (name: string): string[] =>
     .toLowerCase()
     .match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [name];
 
-const squeezed = (name: string): string => wordsOf(name).join('');
+const normalized = (name: string): string => wordsOf(name).join('');
 
 /** `qty` abbreviates `quantity`: the same first letter, and the rest in order. */
 function abbreviates(short: string, long: string): boolean {
@@ -26,7 +26,7 @@ function abbreviates(short: string, long: string): boolean {
 }
 
 function isNear(a: string, b: string): boolean {
-  // `address1` is no misspelling of `address2`.
+  // `address1` is not a misspelling of `address2`.
   if (a.replace(/\D/g, '') !== b.replace(/\D/g, '')) return false;
   const [ours, theirs] = [wordsOf(a), wordsOf(b)];
   const isAlike = (word: string, other = '') =>
@@ -34,35 +34,35 @@ function isNear(a: string, b: string): boolean {
     (Math.min(word.length, other.length) > 2 && (abbreviates(word, other) || abbreviates(other, word)));
   const sameWords = ours.toSorted().join() === theirs.toSorted().join();
   const wordByWord = ours.length === theirs.length && ours.every((word, index) => isAlike(word, theirs[index]));
-  const [x, y] = [squeezed(a), squeezed(b)];
+  const [x, y] = [normalized(a), normalized(b)];
   return sameWords || wordByWord || (Math.min(x.length, y.length) > 4 && nearest(x, [y]) === y);
 }
 
-/** Comparing every pair of names is quadratic, so wider files are matched by spelling alone. */
+/** Comparing every pair of names is quadratic, so wider files get no fuzzy matches. */
 const MAX_PAIRS = 40_000;
 
 export function suggestMapping(sources: readonly string[], targets: readonly string[]): Mapping[] {
   const free = new Set(sources);
   const found = new Map<string, Mapping>();
-  const open = () => targets.filter((target) => !found.has(target));
-  const settle = (target: string, source: string | undefined, doubtful: boolean) => {
-    if (source !== undefined && free.delete(source)) found.set(target, { target, source, doubtful });
+  const unmatched = () => targets.filter((target) => !found.has(target));
+  const pair = (target: string, source: string | undefined, isGuess: boolean) => {
+    if (source !== undefined && free.delete(source)) found.set(target, { target, source, isGuess });
   };
 
-  for (const target of targets) settle(target, target, false);
+  for (const target of targets) pair(target, target, false);
   const alike = new Map<string, string[]>();
-  for (const source of free) alike.set(squeezed(source), [...(alike.get(squeezed(source)) ?? []), source]);
-  for (const target of open()) {
-    const candidates = alike.get(squeezed(target)) ?? [];
-    settle(
+  for (const source of free) alike.set(normalized(source), [...(alike.get(normalized(source)) ?? []), source]);
+  for (const target of unmatched()) {
+    const candidates = alike.get(normalized(target)) ?? [];
+    pair(
       target,
       candidates.find((source) => free.has(source)),
       candidates.length > 1,
     );
   }
-  for (const target of open().length * free.size > MAX_PAIRS ? [] : open()) {
+  for (const target of unmatched().length * free.size > MAX_PAIRS ? [] : unmatched()) {
     const near = [...free].filter((source) => isNear(source, target));
-    settle(target, nearest(target, near) ?? near[0], true);
+    pair(target, nearest(target, near) ?? near[0], true);
   }
   return targets.map((target) => found.get(target) ?? { target });
 }

@@ -1,4 +1,4 @@
-// What the start of a file tells about how to read it. The engine itself reads the sample.
+// Works out a file's dialect and column types from a sample, which the engine reads.
 import type { Column } from '../../columns/column';
 import { DataError, JobError } from '../../columns/errors';
 import { firstDuplicate, listNames } from '../../columns/names';
@@ -11,10 +11,10 @@ import { Heap } from '../../kernels/heap';
 import { loadCharsets } from '../../values/text/charset';
 import { previewJob } from '../preview/preview';
 import type { Preview } from '../preview/report';
-import { guessLayout, isFigure, type Layout } from './dialect';
-import { suggestType, type TypeSuggestion } from './types';
+import { guessLayout, type Layout, looksNumeric } from './layout';
+import { suggestType, type TypeSuggestion } from './suggest-type';
 
-/** Keys of an input. */
+/** The options of an input that say how to read its text. */
 export type Dialect = {
   readonly format?: FileFormat;
   readonly encoding?: string;
@@ -34,16 +34,16 @@ export interface Profile extends Pick<Preview, 'sample' | 'badRows'> {
   readonly format: FileFormat;
   /** What differs from an input's defaults, and the separator. */
   readonly dialect: Dialect;
-  /** None unless the file is delimited. */
+  /** Undefined unless the file is delimited. */
   readonly layout?: Layout;
   /** The header has names that are missing or repeated, so the columns are named by position. */
   readonly renamed: boolean;
-  /** The header's cells are figures, as a row's would be. */
-  readonly headerIsDoubtful: boolean;
+  /** The header holds numbers, so it may be a row. */
+  readonly headerMayBeRow: boolean;
   readonly columns: readonly ProfiledColumn[];
 }
 
-/** A job that only reads one input, in whose options nothing is a parameter. */
+/** A job that only reads one input. Its options are literal text, never parameters. */
 export function readingJobFile(input: object): JobFile {
   const job = { name: 'sample', inputs: { file: input }, output: { path: 'out' } };
   return parseJobFile(JSON.stringify(job).replaceAll('${', () => '$${'));
@@ -51,7 +51,7 @@ export function readingJobFile(input: object): JobFile {
 
 const readingJob = (input: object): Job => fillInJob(readingJobFile(input), { now: new Date() }).job;
 
-/** Throws a `DataError` for a file that cannot be read so, and a `JobError` for options that are wrong. */
+/** Throws a `DataError` for an unreadable file, and a `JobError` for wrong options. */
 export async function profileFile(stored: InputFile, read: ReadFile, given: Dialect): Promise<Profile> {
   const file = { ...stored, name: 'file' };
   const format = given.format ?? formatOfPath(file.path);
@@ -83,20 +83,20 @@ export async function profileFile(stored: InputFile, read: ReadFile, given: Dial
     return { column, example: cells.find((cell) => cell !== null), ...suggestion };
   });
   const hasHeader = given.header !== false;
-  const headerIsDoubtful = hasHeader && (layout?.first.cells.some(isFigure) ?? false);
+  const headerMayBeRow = hasHeader && (layout?.first.cells.some(looksNumeric) ?? false);
   return {
     format,
     dialect,
     layout,
     renamed: hasHeader && fields !== undefined,
-    headerIsDoubtful,
+    headerMayBeRow,
     columns,
     sample,
     badRows,
   };
 }
 
-/** Whatever its name. The reader of JSON Lines explains what is wrong with other JSON. */
+/** Any JSON counts: the JSON Lines reader explains what is wrong with other kinds. */
 const isJson = ({ titles, first }: Layout): boolean =>
   /^[[{]\s*("[^"]*"\s*:|\{|$)/.test((titles[0] ?? first).cells.join());
 
@@ -107,8 +107,8 @@ async function layoutOf(file: InputFile, read: ReadFile, { header, ...given }: D
   await loadCharsets([given.encoding]);
   const context = { heap: new Heap(), limits, expected: [], warn: () => {} };
   const layout = await guessLayout(headFirst(file, read), inputs[0] as InputOptions, context);
-  if (!layout?.rival || isJson(layout)) return layout;
-  const both = listNames([layout.separator, layout.rival]);
+  if (!layout?.tiedWith || isJson(layout)) return layout;
+  const both = listNames([layout.separator, layout.tiedWith]);
   throw new DataError(`${both} both split the lines evenly; set separator to the right one`, { path: file.path });
 }
 

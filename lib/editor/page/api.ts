@@ -1,4 +1,4 @@
-import type { Answer, Opened, Question, Saved } from '../protocol';
+import type { Opened, PreviewQuery, PreviewResult, Saved } from '../protocol';
 import type { JsonSchema } from './shape';
 
 export class ApiError extends Error {
@@ -23,5 +23,5 @@ export const api = {
   schema: () => call<JsonSchema>('GET', 'schema'),
   open: () => call<Opened>('GET', 'job'),
   save: (job: Saved) => call<Saved>('PUT', 'job', job),
-  preview: (question: Question, signal: AbortSignal) => call<Answer>('POST', 'preview', question, signal),
+  preview: (query: PreviewQuery, signal: AbortSignal) => call<PreviewResult>('POST', 'preview', query, signal),
 };

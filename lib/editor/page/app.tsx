@@ -1,20 +1,20 @@
-import { useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { JobError, type OptionPath } from '../../columns/errors';
 import { parseTree } from '../../job/yaml/parse-tree';
 import type { TreeNode } from '../../job/yaml/tree';
-import type { Opened } from '../protocol';
+import type { Opened, PreviewQuery, PreviewResult } from '../protocol';
 import { asWritten, nodeAt } from '../yaml/nodes';
 import { EditRefused } from '../yaml/source';
+import { api } from './api';
 import { type Editing, EditingContext } from './editing';
 import { Outline } from './outline';
 import { PreviewPane } from './preview/preview-pane';
 import { SectionForm } from './section-form';
-import { columnsReaching, existing, firstSection, isStep, pointAfter, stepNameOf } from './sections';
+import { columnsReaching, firstSection, isStep, nearestSection, pointAfter, stepNameOf } from './sections';
 import type { Shape } from './shape';
 import { SourcePane } from './source-pane';
 import { StepPicker } from './step-picker';
 import { TopBar } from './top-bar';
-import { useAnswer } from './use-answer';
 import { useJobText } from './use-job-text';
 
 function treeOf(text: string): TreeNode | undefined {
@@ -33,22 +33,45 @@ function useLastKnown<T>(value: T | undefined): T | undefined {
   return last.current;
 }
 
+const DEBOUNCE_MS = 120;
+
+/** The latest result. While `isStale`, it belongs to an earlier query. */
+function usePreview(query: PreviewQuery): { result: PreviewResult; isStale: boolean } {
+  const key = JSON.stringify(query);
+  const [last, setLast] = useState<{ key?: string; result: PreviewResult }>({ result: { problems: [] } });
+
+  useEffect(() => {
+    const controller = new AbortController();
+    const timer = setTimeout(async () => {
+      const failed = (error: Error): PreviewResult => ({ problems: [], failure: error.message });
+      const result = await api.preview(query, controller.signal).catch(failed);
+      if (!controller.signal.aborted) setLast({ key, result });
+    }, DEBOUNCE_MS);
+    return () => {
+      clearTimeout(timer);
+      controller.abort();
+    };
+  }, [key]);
+
+  return { result: last.result, isStale: last.key !== key };
+}
+
 export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
   const job = useJobText(opened);
   const parsed = useMemo(() => treeOf(job.text), [job.text]);
-  // While the text is no YAML, the forms hold still.
+  // While the text is invalid YAML, the forms show its last valid state.
   const root = useLastKnown(parsed);
 
   const [chosen, choose] = useState<OptionPath>(() => firstSection(root));
   const [addingTo, addTo] = useState<OptionPath>();
-  const section = existing(root, chosen);
-  const { answer, isStale } = useAnswer({ text: job.text, after: pointAfter(section) });
-  // An input's field that is being typed leaves no preview, just when its columns are wanted.
-  const lastPreview = useLastKnown(answer.preview?.table && answer.preview);
+  const section = nearestSection(root, chosen);
+  const { result, isStale } = usePreview({ text: job.text, after: pointAfter(section) });
+  // A half-typed input field breaks the preview, but the form still needs columns to suggest.
+  const lastPreview = useLastKnown(result.preview?.table && result.preview);
 
   const editing: Editing = {
     section,
-    problems: answer.problems.map((problem) => ({ ...problem, path: asWritten(root, problem.path) })),
+    problems: result.problems.map((problem) => ({ ...problem, path: asWritten(root, problem.path) })),
     columns: columnsReaching(root, section, lastPreview),
     apply(...edits) {
       try {
@@ -87,7 +110,7 @@ export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
           )}
         </section>
         <SourcePane text={job.text} change={job.change} />
-        <PreviewPane root={root} answer={answer} isStale={isStale} />
+        <PreviewPane root={root} result={result} isStale={isStale} />
       </main>
     </EditingContext.Provider>
   );

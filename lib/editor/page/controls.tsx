@@ -53,7 +53,7 @@ export function Problems({ at }: { at: OptionPath }) {
   ));
 }
 
-/** Moves the focus, once the next render is done, to the last match of a selector below the element that takes `ref`. */
+/** After the next render, focuses the last element inside `ref` that matches a selector. */
 export function useFocusLater<T extends HTMLElement>() {
   const ref = useRef<T>(null);
   const wanted = useRef<string | undefined>(undefined);

@@ -6,12 +6,12 @@ import type { Edit } from '../yaml/edits';
 
 /** What every part of the outline and the forms needs. */
 export interface Editing {
-  /** With their paths as the file has them. */
+  /** Their paths follow the file's short forms. */
   readonly problems: readonly Problem[];
   readonly section: OptionPath;
-  /** Those that reach the section. */
+  /** The columns that reach the section. */
   readonly columns: readonly Column[];
-  /** Makes the edits in order, all or none, and tells which. */
+  /** Applies all the edits in order, or none. Returns whether it did. */
   apply(...edits: Edit[]): boolean;
   select(section: OptionPath): void;
 }

@@ -5,7 +5,7 @@ import { move, setValue } from '../yaml/edits';
 import { childOf, isSame, itemsOf, keysOf, nodeAt, textOf } from '../yaml/nodes';
 import { AddButton } from './controls';
 import { useEditing } from './editing';
-import { unusedName } from './form/place';
+import { unusedName } from './form/binding';
 import { sectionOf, stepNameOf, titleOf } from './sections';
 import { Sortable } from './sortable';
 
@@ -14,12 +14,12 @@ interface Props {
   addTo(list: OptionPath): void;
 }
 
-function Stop(props: { root?: TreeNode; at: OptionPath; detail?: string; grip?: ComponentChildren }) {
+function OutlineItem(props: { root?: TreeNode; at: OptionPath; detail?: string; grip?: ComponentChildren }) {
   const { section, select, problems } = useEditing();
   const { root, at, detail, grip } = props;
   const isCurrent = isSame(section, at);
   return (
-    <div class="line stop" data-current={isCurrent}>
+    <div class="line outline-item" data-current={isCurrent}>
       <button type="button" aria-current={isCurrent} onClick={() => select(at)}>
         <span class="title">{titleOf(root, at)}</span>
         <span class="detail">{detail}</span>
@@ -44,7 +44,7 @@ function Steps({ root, list }: { root?: TreeNode; list: OptionPath }) {
       names={steps.map((_, index) => titleOf(root, [...list, index]))}
       onMove={(from, to) => apply(move(list, from, to)) && select([...list, to])}
     >
-      {(index, grip) => <Stop root={root} at={[...list, index]} detail={detailOf(steps[index])} grip={grip} />}
+      {(index, grip) => <OutlineItem root={root} at={[...list, index]} detail={detailOf(steps[index])} grip={grip} />}
     </Sortable>
   );
 }
@@ -62,11 +62,11 @@ export function Outline({ root, addTo }: Props) {
 
   return (
     <>
-      <Stop root={root} at={[]} detail={textAt('name')} />
+      <OutlineItem root={root} at={[]} detail={textAt('name')} />
       <h2>Inputs</h2>
       {inputs.map((name) => (
         <div key={name}>
-          <Stop root={root} at={['inputs', name]} detail={textAt('inputs', name, 'path').replace(/.*\//, '')} />
+          <OutlineItem root={root} at={['inputs', name]} detail={textAt('inputs', name, 'path').replace(/.*\//, '')} />
           <div class="own-steps">
             <Steps root={root} list={['inputs', name, 'steps']} />
             {section[1] === name && (
@@ -75,13 +75,13 @@ export function Outline({ root, addTo }: Props) {
           </div>
         </div>
       ))}
-      <Stop root={root} at={['cat']} detail={textAt('cat', 'mode')} />
+      <OutlineItem root={root} at={['cat']} detail={textAt('cat', 'mode')} />
       <AddButton label="Add an input" onClick={addInput} />
       <h2>Steps</h2>
       <Steps root={root} list={['steps']} />
       <AddButton label="Add a step" onClick={() => addTo(['steps'])} />
       <h2>Parts</h2>
-      <Stop root={root} at={['output']} detail={textAt('output', 'path')} />
+      <OutlineItem root={root} at={['output']} detail={textAt('output', 'path')} />
     </>
   );
 }

@@ -1,23 +1,23 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { TreeNode } from '../../job/yaml/tree';
 import { remove, renameKey } from '../yaml/edits';
-import { AIDS } from './aids/index';
 import { Help, Problems } from './controls';
 import { useEditing } from './editing';
+import { type Binding, bindChild } from './form/binding';
 import { Field } from './form/field';
 import { KeyInput, TextInput } from './form/inputs';
-import { below, type Place } from './form/place';
 import { isStep, stepNameOf } from './sections';
 import type { Shape } from './shape';
+import { STEP_WIDGETS } from './widgets/index';
 
 /** These have sections of their own, or nothing to choose. */
 const ELSEWHERE = ['inputs', 'cat', 'steps', 'output', 'version', '$schema'];
 
 export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) {
   const { section, apply, select } = useEditing();
-  const whole = section.reduce<Place>(below, { path: [], node: root, shape, prepare: [] });
+  const whole = section.reduce<Binding>(bindChild, { path: [], node: root, shape, prepare: [] });
   const step = isStep(section) ? stepNameOf(whole.node) : undefined;
-  const options = step === undefined ? whole : below(whole, step);
+  const options = step === undefined ? whole : bindChild(whole, step);
   const name = step ?? String(section.at(-1) ?? 'job');
   const isInput = section[0] === 'inputs' && section.length === 2;
 
@@ -34,7 +34,7 @@ export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) 
           {isInput ? 'input' : name}
         </h2>
         {isInput && <KeyInput name={name} rename={(to) => apply(renameKey(section, to)) && select(['inputs', to])} />}
-        {isStep(section) && <TextInput place={below(whole, 'label')} placeholder="Add a label" />}
+        {isStep(section) && <TextInput binding={bindChild(whole, 'label')} placeholder="Add a label" />}
         {section.length > 1 && (
           <button type="button" class="quiet" onClick={() => apply(remove(section))}>
             Remove {isInput ? 'input' : 'step'}
@@ -44,7 +44,11 @@ export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) 
       <Help text={options.shape.help} />
       {step !== undefined && <Problems at={section} />}
       {step !== undefined && <Problems at={[...section, 'label']} />}
-      <Field place={options} aids={AIDS.get(step ?? '')?.options} without={step === undefined ? ELSEWHERE : []} />
+      <Field
+        binding={options}
+        widgets={STEP_WIDGETS.get(step ?? '')?.options}
+        without={step === undefined ? ELSEWHERE : []}
+      />
     </>
   );
 }

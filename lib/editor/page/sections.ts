@@ -1,4 +1,4 @@
-// The parts of a job that each get a form, known by their paths: the job itself, an input, `cat`, a step, the output.
+// The parts of a job with a form each, identified by path: the job itself, an input, `cat`, a step, the output.
 
 import type { Point, Preview } from '../../authoring/preview/report';
 import type { Column } from '../../columns/column';
@@ -28,11 +28,11 @@ export function firstSection(root: TreeNode | undefined): OptionPath {
 }
 
 /** The section, if the job still has it, or else the nearest one. */
-export function existing(root: TreeNode | undefined, section: OptionPath): OptionPath {
+export function nearestSection(root: TreeNode | undefined, section: OptionPath): OptionPath {
   if (section.length < 2 || nodeAt(root, section)) return section;
   const list = section.slice(0, -1);
   const count = itemsOf(nodeAt(root, list)).length;
-  return count > 0 ? [...list, count - 1] : existing(root, sectionOf(list));
+  return count > 0 ? [...list, count - 1] : nearestSection(root, sectionOf(list));
 }
 
 export function titleOf(root: TreeNode | undefined, section: OptionPath): string {
@@ -41,7 +41,7 @@ export function titleOf(root: TreeNode | undefined, section: OptionPath): string
   return textOf(childOf(step, 'label')) || (stepNameOf(step) ?? 'step');
 }
 
-/** Where a section's rows are taken. For the job and the output, that is the end. */
+/** The point to preview for a section. Undefined means after the last step. */
 export function pointAfter(section: OptionPath): Point | undefined {
   const step = isStep(section) ? Number(section.at(-1)) + 1 : 0;
   if (section[0] === 'inputs') return { input: String(section[1]), step };

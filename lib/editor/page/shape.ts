@@ -1,4 +1,4 @@
-// The job's JSON Schema, brought down to what a form needs to know.
+// The job's JSON Schema, reduced to what a form needs to know.
 import type { Json } from '../../job/yaml/tree';
 
 export interface JsonSchema {
@@ -20,15 +20,15 @@ export interface JsonSchema {
 export interface Shape {
   readonly kind: 'text' | 'number' | 'flag' | 'choice' | 'list' | 'map' | 'object' | 'any';
   readonly help?: string;
-  readonly fallback?: Json;
+  readonly defaultValue?: Json;
   readonly choices: readonly string[];
-  /** Text for which `""` is a value. */
+  /** `""` is a valid value. */
   readonly mayBeEmpty: boolean;
   /** A list may be written as its one item, or an object as its `name`. */
   readonly hasShortForm: boolean;
   readonly keys: readonly string[];
   readonly required: readonly string[];
-  /** Of an object's option, a list's items or a map's values. Made on demand, since a condition holds conditions. */
+  /** The shape of an option, a list item or a map value. Lazy, because conditions are recursive. */
   child(key?: string | number): Shape;
 }
 
@@ -57,7 +57,7 @@ export function shapeOf(schema: JsonSchema, definitions = schema.definitions ?? 
   return {
     kind: properties ? 'object' : form.enum ? 'choice' : plainKind,
     help: schema.description ?? form.description,
-    fallback: schema.default,
+    defaultValue: schema.default,
     choices: form.enum ?? [],
     mayBeEmpty: (plainKind === 'text' || plainKind === 'any') && !form.minLength,
     hasShortForm: forms.length > 1,

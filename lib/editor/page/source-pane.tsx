@@ -1,6 +1,5 @@
 import { useEffect, useMemo, useRef } from 'preact/hooks';
-import { withLineEndings } from '../yaml/retype';
-import { Source } from '../yaml/source';
+import { Source, withLineEndings } from '../yaml/source';
 import { useEditing } from './editing';
 import { sectionOf } from './sections';
 
@@ -20,7 +19,7 @@ const coloured = (line: string) =>
     ),
   );
 
-/** A clear text box lies over a coloured copy of its text. */
+/** A transparent textarea lies over a coloured copy of its text. */
 export function SourcePane({ text, change }: { text: string; change(text: string): void }) {
   const { section, problems, select } = useEditing();
   const copy = useRef<HTMLDivElement>(null);

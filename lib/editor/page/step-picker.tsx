@@ -3,10 +3,10 @@ import type { OptionPath } from '../../columns/errors';
 import type { TreeNode } from '../../job/yaml/tree';
 import { setValue } from '../yaml/edits';
 import { itemsOf, nodeAt } from '../yaml/nodes';
-import { AIDS } from './aids/index';
 import { Help } from './controls';
 import { useEditing } from './editing';
 import { blankOf, type Shape } from './shape';
+import { STEP_WIDGETS } from './widgets/index';
 
 export function StepPicker({ root, list, shape }: { root?: TreeNode; list: OptionPath; shape: Shape }) {
   const { apply, select, section } = useEditing();
@@ -15,7 +15,7 @@ export function StepPicker({ root, list, shape }: { root?: TreeNode; list: Optio
 
   function add(name: string): void {
     const path = [...list, itemsOf(nodeAt(root, list)).length];
-    if (apply(setValue(path, { [name]: AIDS.get(name)?.start ?? blankOf(shape.child(name)) }))) select(path);
+    if (apply(setValue(path, { [name]: STEP_WIDGETS.get(name)?.initial ?? blankOf(shape.child(name)) }))) select(path);
   }
 
   return (

@@ -12,7 +12,7 @@ export function TopBar({ path, job }: { path: string; job: JobText }) {
       if (!(event.ctrlKey || event.metaKey) || event.altKey || !['s', 'y', 'z'].includes(key)) return;
       event.preventDefault();
       if (key === 's') job.save();
-      else job.travel(key === 'y' || event.shiftKey ? 1 : -1);
+      else job.moveInHistory(key === 'y' || event.shiftKey ? 1 : -1);
     };
   });
 
@@ -24,10 +24,16 @@ export function TopBar({ path, job }: { path: string; job: JobText }) {
         <span class="muted" role="status">
           {isSaved ? 'Saved' : 'Unsaved changes'}
         </span>
-        <button type="button" class="quiet" title="Ctrl+Z" disabled={!job.canUndo} onClick={() => job.travel(-1)}>
+        <button
+          type="button"
+          class="quiet"
+          title="Ctrl+Z"
+          disabled={!job.canUndo}
+          onClick={() => job.moveInHistory(-1)}
+        >
           Undo
         </button>
-        <button type="button" class="quiet" title="Ctrl+Y" disabled={!job.canRedo} onClick={() => job.travel(1)}>
+        <button type="button" class="quiet" title="Ctrl+Y" disabled={!job.canRedo} onClick={() => job.moveInHistory(1)}>
           Redo
         </button>
         <button type="button" class="primary" title="Ctrl+S" disabled={isSaved} onClick={job.save}>

@@ -10,7 +10,7 @@ export interface Notice {
   readonly offersReload?: boolean;
 }
 
-/** The job's text, which is the page's only state: its history, and how it stands to the file. */
+/** The job's text, with its undo history and whether it is saved. The rest of the page derives from it. */
 export function useJobText(opened: Saved) {
   const [saved, setSaved] = useState(opened);
   const [history, setHistory] = useState({ past: [] as string[], text: opened.text, future: [] as string[] });
@@ -21,13 +21,13 @@ export function useJobText(opened: Saved) {
 
   function change(next: string): void {
     const isTyping = document.activeElement?.matches('input[type=text], textarea');
-    const goesOn = isTyping && Date.now() - typedAt.current < BURST_MS;
+    const isSameBurst = isTyping && Date.now() - typedAt.current < BURST_MS;
     typedAt.current = isTyping ? Date.now() : 0;
-    setHistory(({ past, text }) => ({ past: goesOn ? past : [...past, text], text: next, future: [] }));
+    setHistory(({ past, text }) => ({ past: isSameBurst ? past : [...past, text], text: next, future: [] }));
     notify((shown) => (shown?.offersReload ? shown : undefined));
   }
 
-  function travel(steps: number): void {
+  function moveInHistory(steps: number): void {
     typedAt.current = 0;
     setHistory((now) => {
       const all = [...now.past, now.text, ...now.future];
@@ -64,7 +64,7 @@ export function useJobText(opened: Saved) {
 
   const canUndo = history.past.length > 0;
   const canRedo = history.future.length > 0;
-  return { text, isSaved: text === saved.text, canUndo, canRedo, notice, notify, change, travel, save, reload };
+  return { text, isSaved: text === saved.text, canUndo, canRedo, notice, notify, change, moveInHistory, save, reload };
 }
 
 export type JobText = ReturnType<typeof useJobText>;

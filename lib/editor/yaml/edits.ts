@@ -1,5 +1,5 @@
-// Changes to a job file's text. The parsed document says where a value is, and only that stretch is written anew:
-// printing the whole document again would respell numbers and respace lines that nobody touched.
+// Edits a job file's text by replacing only the span of the changed value.
+// Printing the whole document again would reformat numbers and lines that nobody touched.
 import { isCollection, isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
 import type { OptionPath } from '../../columns/errors';
 import { parseTree } from '../../job/yaml/parse-tree';
@@ -10,10 +10,10 @@ import { type Collection, EditRefused, type Item, Source, type Span } from './so
 
 export type Edit = (text: string) => string;
 
-/** What may follow an item that has a line to itself between brackets. */
+/** The optional comma and comment after an item on its own line. */
 const ITEM_LINE_END = /^\s*(,)?\s*(#.*)?$/;
 
-const notSpelledOut = () =>
+const notEditable = () =>
   new EditRefused('This comes from a parameter or a YAML alias, or is of another kind. Change it in the YAML.');
 
 const contextOf = (source: Source, { flow }: Collection): Context => (source.isJson ? 'json' : flow ? 'flow' : 'block');
@@ -26,27 +26,27 @@ const nested = (path: OptionPath, value: Json): Json =>
 
 function itemAt(source: Source, path: OptionPath): Item {
   const item = source.follow(path)[path.length - 1];
-  if (!item) throw notSpelledOut();
+  if (!item) throw notEditable();
   return item;
 }
 
 function replace(source: Source, item: Item, value: Json): string {
-  const { parent, value: old, afterMark, end } = item;
+  const { parent, value: old, afterIndicator, end } = item;
   const context = contextOf(source, parent);
   const wasBlock = isCollection(old) && !old.flow;
-  const wasBeside = old !== null && end > afterMark && !wasBlock;
+  const wasBeside = old !== null && end > afterIndicator && !wasBlock;
   const below = context === 'block' && isMap(parent) ? blockLines(value) : [];
   if (below.length === 0) {
     const text = inline(value, context, isScalar(old) ? old.type : undefined);
     if (wasBeside) return source.spliced({ start: old.range[0], end, text });
-    if (!wasBlock) return source.spliced({ start: afterMark, end, text: ` ${text}` });
+    if (!wasBlock) return source.spliced({ start: afterIndicator, end, text: ` ${text}` });
   }
   // A comment on the key's line stays there.
-  const rest = source.restOfLine(wasBlock ? afterMark : end);
+  const rest = source.restOfLine(wasBlock ? afterIndicator : end);
   const comment = /^\s+#/.test(rest) ? rest : '';
   const newLine = `${source.lineEnding}${source.indentAt(item.start)}  `;
   const text = below.length > 0 ? [comment, ...below].join(newLine) : ` ${inline(value, context)}${comment}`;
-  return source.spliced({ start: afterMark, end: source.lineEnd(end), text });
+  return source.spliced({ start: afterIndicator, end: source.lineEnd(end), text });
 }
 
 function append(source: Source, last: Item, key: string | number, value: Json): string {
@@ -64,7 +64,7 @@ function append(source: Source, last: Item, key: string | number, value: Json): 
   return source.spliced({ start: last.end, end, text });
 }
 
-/** Puts an entry in a block map above `next` and its comments, set off by an empty line if `next` is. */
+/** Inserts an entry above `next` and its comments. If an empty line precedes `next`, one separates them. */
 function insertAbove(source: Source, next: Item, key: string, value: Json): string {
   const { start } = withComments(source, next);
   const newLine = source.lineEnding + source.indentAt(start);
@@ -72,7 +72,7 @@ function insertAbove(source: Source, next: Item, key: string, value: Json): stri
   return source.spliced({ start, end: start, text: entryLines(key, value).join(newLine) + gap + newLine });
 }
 
-/** Makes the maps and lists that lead to `path`. A position past a list's end appends to it. */
+/** Creates the maps and lists that lead to `path`. A position past a list's end appends to it. */
 export const setValue =
   (path: OptionPath, value: Json): Edit =>
   (text) => {
@@ -86,10 +86,10 @@ export const setValue =
     const parent = item ? item.value : source.root;
     const fits = isCollection(parent) && isSeq(parent) === (typeof key === 'number');
     const last = fits ? source.itemsOf(parent).at(-1) : undefined;
-    // An entry of the map's own would hide all of one that `<<` merges in.
+    // Adding this key would override the whole value that `<<` merges in.
     const hides = rest.length > 0 && nodeAt(parseTree(text).root, path.slice(0, trail.length + 1));
-    if (!last || key === undefined || hides) throw notSpelledOut();
-    // A job reads in the order that it runs. Comments above the first key are the file's, and stay on top.
+    if (!last || key === undefined || hides) throw notEditable();
+    // `steps` goes above `output`, unless that is the first key: the file's opening comments must stay on top.
     const [output] = !item && key === 'steps' && !last.parent.flow ? source.follow(['output']) : [];
     if (output && output.start > last.parent.range[0]) return insertAbove(source, output, 'steps', nested(rest, value));
     return append(source, last, key, nested(rest, value));
@@ -148,7 +148,7 @@ export const renameKey =
   (text) => {
     const source = new Source(text);
     const { key, parent } = itemAt(source, path);
-    if (!isScalar(key)) throw notSpelledOut();
+    if (!isScalar(key)) throw notEditable();
     if (nodeAt(parseTree(text).root, [...path.slice(0, -1), name])) throw new EditRefused(`"${name}" is taken.`);
     const [start, end] = key.range;
     return source.spliced({ start, end, text: inline(name, contextOf(source, parent), key.type) });
@@ -160,7 +160,7 @@ export const wrap =
   (text) => {
     const source = new Source(text);
     const { value, parent, end } = itemAt(source, path);
-    if (!isScalar(value) && !isMap(value)) throw notSpelledOut();
+    if (!isScalar(value) && !isMap(value)) throw notEditable();
     const [start] = value.range;
     const old = source.slice({ start, end });
     if (isMap(value) && !value.flow) {

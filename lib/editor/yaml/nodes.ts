@@ -17,13 +17,13 @@ export const isBlank = (node?: TreeNode): boolean =>
 
 export const textOf = (node?: TreeNode): string => (node?.kind === 'scalar' && !isBlank(node) ? node.text : '');
 
-/** It takes a parameter whole, which may be a list or a map. */
+/** The whole value is one parameter, so it may stand for a list or a map. */
 export const isParameter = (node?: TreeNode): boolean => /^\$\{[^{}]+\}$/.test(textOf(node));
 
 /** The column that a field entry names. */
 export const nameOf = (entry?: TreeNode): string => textOf(childOf(entry, 'name') ?? entry);
 
-/** A problem's path as the file has it: there a lone value may stand for a list, and a name for a field entry. */
+/** Shortens a problem's path where the file uses a short form: one value for a list, or a name for an entry. */
 export function asWritten(node: TreeNode | undefined, [key, ...rest]: OptionPath): OptionPath {
   if (key === undefined || !node || (node.kind === 'scalar' && !isBlank(node))) return [];
   if (key === 0 && node.kind === 'map') return asWritten(node, rest);

@@ -1,4 +1,4 @@
-// Where things are in a job file's text.
+// Finds the positions of values in a job file's text.
 import {
   isCollection,
   isMap,
@@ -24,11 +24,13 @@ export interface Item extends Span {
   readonly key?: ParsedNode;
   readonly value: ParsedNode | null;
   /** Just past the colon or the dash. */
-  readonly afterMark: number;
+  readonly afterIndicator: number;
 }
 
 /** The form cannot make this change without changing something else. */
 export class EditRefused extends Error {}
+
+const lineEndingOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? '\n';
 
 export class Source {
   readonly root: ParsedNode | null;
@@ -38,11 +40,11 @@ export class Source {
   constructor(readonly text: string) {
     // With this schema every scalar is its text, so that a key such as 007 is found as it is spelled.
     this.root = parseDocument(text, { schema: 'failsafe', keepSourceTokens: true, uniqueKeys: false }).contents;
-    this.lineEnding = /\r?\n/.exec(text)?.[0] ?? '\n';
+    this.lineEnding = lineEndingOf(text);
     this.isJson = /^\s*\{\s*"/.test(text);
   }
 
-  /** The items along `path`, as far as the text spells them out. */
+  /** The items along `path`, as far as they exist in the text. */
   follow(path: OptionPath): Item[] {
     const trail: Item[] = [];
     for (const key of path) {
@@ -62,18 +64,18 @@ export class Source {
     return parent.items.map((value, index) => {
       const dash = dashes[index]?.offset;
       const start = dash ?? value.range[0];
-      const afterMark = dash === undefined ? start : start + 1;
-      return { parent, value, start, afterMark, end: this.endOf(value) ?? afterMark };
+      const afterIndicator = dash === undefined ? start : start + 1;
+      return { parent, value, start, afterIndicator, end: this.endOf(value) ?? afterIndicator };
     });
   }
 
   private entryOf(parent: Collection, { key, value, srcToken }: Pair<ParsedNode, ParsedNode | null>): Item {
     const colon = srcToken?.sep?.find(({ type }) => type === 'map-value-ind');
-    const afterMark = colon ? colon.offset + 1 : key.range[1];
-    return { parent, key, value, start: key.range[0], afterMark, end: this.endOf(value) ?? afterMark };
+    const afterIndicator = colon ? colon.offset + 1 : key.range[1];
+    return { parent, key, value, start: key.range[0], afterIndicator, end: this.endOf(value) ?? afterIndicator };
   }
 
-  /** Before any comment or line ending that follows. Nothing, for a value that is left out. */
+  /** Excludes a trailing comment or line ending. Undefined for an omitted value. */
   private endOf(node: ParsedNode | null): number | undefined {
     if (isCollection(node) && !node.flow) return this.itemsOf(node).at(-1)?.end;
     if (!node || node.range[0] === node.range[1]) return undefined;
@@ -97,7 +99,7 @@ export class Source {
     return this.text.slice(this.lineStart(offset), offset).trim() === '';
   }
 
-  /** The white space that puts another line's text below `offset`. */
+  /** The indent that aligns another line with `offset`. */
   indentAt(offset: number): string {
     return this.text.slice(this.lineStart(offset), offset).replace(/\S/g, ' ');
   }
@@ -106,8 +108,23 @@ export class Source {
     return this.text.slice(start, end);
   }
 
-  /** The spans must be in order, and apart. */
+  /** The spans must be in order and must not overlap. */
   spliced(...changes: (Span & { readonly text: string })[]): string {
     return changes.reduceRight((all, { start, end, text }) => all.slice(0, start) + text + all.slice(end), this.text);
   }
+}
+
+/** A textarea turns every line ending into LF. Unchanged lines get theirs back, and new lines get the file's. */
+export function withLineEndings(before: string, typed: string): string {
+  const old = before.split(/(?<=\n)/);
+  const lines = typed.split(/(?<=\n)/);
+  const isKept = (at: number) => old.at(at)?.replace('\r\n', '\n') === lines.at(at);
+  const most = Math.min(old.length, lines.length);
+  let head = 0;
+  while (head < most && isKept(head)) head++;
+  let tail = 0;
+  while (head + tail < most && isKept(-1 - tail)) tail++;
+  const middle = lines.slice(head, lines.length - tail).join('');
+  const ending = lineEndingOf(before);
+  return [...old.slice(0, head), middle.replaceAll('\n', ending), ...old.slice(old.length - tail)].join('');
 }

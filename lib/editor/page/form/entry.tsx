@@ -3,9 +3,9 @@ import { useState } from 'preact/hooks';
 import { childOf, isParameter, isWithin, keysOf, nameOf, textOf } from '../../yaml/nodes';
 import { IconButton, Problems } from '../controls';
 import { useEditing } from '../editing';
+import { bindChild, labelOf, type NestingProps } from './binding';
 import { TextInput } from './inputs';
 import { ObjectFields } from './object-fields';
-import { below, labelOf, type NestingProps } from './place';
 
 interface Props extends NestingProps {
   beside?: string;
@@ -14,23 +14,23 @@ interface Props extends NestingProps {
 }
 
 /** A value such as `,` would be lost among the summary's own commas. */
-const setOff = (value: string): string => (/^\W$|[, ]/.test(value) ? `"${value}"` : value);
+const quoteIfUnclear = (value: string): string => (/^\W$|[, ]/.test(value) ? `"${value}"` : value);
 
 /** A field entry: its name on one line, and its other options below that when asked for. */
-export function Entry({ place, Field, beside, start, end }: Props) {
+export function Entry({ binding, Field, beside, start, end }: Props) {
   const { problems } = useEditing();
-  const { path, node, shape } = place;
+  const { path, node, shape } = binding;
   const onLine = beside ? ['name', beside] : ['name'];
   const isBare = node?.kind === 'scalar';
   const name = nameOf(node);
   const others = keysOf(node).filter((key) => !onLine.includes(key));
-  const summary = others.map((key) => `${key} ${setOff(textOf(childOf(node, key)))}`.trim()).join(', ');
+  const summary = others.map((key) => `${key} ${quoteIfUnclear(textOf(childOf(node, key)))}`.trim()).join(', ');
 
   const [isOpened, setOpened] = useState(!shape.hasShortForm && others.length === 0);
   const hidesProblem = problems.some(
     (problem) => isWithin(problem.path, path) && !onLine.includes(String(problem.path[path.length] ?? 'name')),
   );
-  // Once open for a problem, it stays so while that is mended.
+  // Opens to show a problem, and stays open while the user fixes it.
   if (hidesProblem && !isOpened) setOpened(true);
   const hasMore = shape.keys.length > onLine.length || others.length > 0;
   const mayBeList = isParameter(node) && typeof path.at(-1) === 'string';
@@ -40,13 +40,13 @@ export function Entry({ place, Field, beside, start, end }: Props) {
       <div class="line">
         {start}
         <TextInput
-          place={isBare ? { ...place, shape: shape.child('name') } : below(place, 'name')}
-          label={labelOf(place)}
+          binding={isBare ? { ...binding, shape: shape.child('name') } : bindChild(binding, 'name')}
+          label={labelOf(binding)}
           namesColumn
-          stays
+          keepsEmpty
         />
         {beside && <span class="muted">→</span>}
-        {beside && <TextInput place={below(place, beside)} placeholder={name} label={`${beside} ${name}`} />}
+        {beside && <TextInput binding={bindChild(binding, beside)} placeholder={name} label={`${beside} ${name}`} />}
         {summary && !isOpened && <span class="summary">{summary}</span>}
         {hasMore && !mayBeList && (
           <IconButton
@@ -62,7 +62,7 @@ export function Entry({ place, Field, beside, start, end }: Props) {
       {onLine.map((key) => (
         <Problems key={key} at={[...path, key]} />
       ))}
-      {isOpened && <ObjectFields place={place} without={onLine} Field={Field} />}
+      {isOpened && <ObjectFields binding={binding} without={onLine} Field={Field} />}
     </>
   );
 }

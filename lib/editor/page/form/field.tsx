@@ -1,14 +1,14 @@
-// The control for any option, chosen by its shape. The controls that hold others are handed `Field` in turn.
+// The control for any option, chosen by its shape. Containers get `Field` as a prop, to avoid circular imports.
 import { isBlank } from '../../yaml/nodes';
 import { Problems } from '../controls';
+import type { FieldProps } from './binding';
 import { ScalarInput } from './inputs';
 import { ListField } from './list-field';
 import { MapField } from './map-field';
 import { ObjectFields } from './object-fields';
-import type { FieldProps } from './place';
 
 export function Field(props: FieldProps) {
-  const { node, shape, path } = props.place;
+  const { node, shape, path } = props.binding;
   const kind = shape.kind === 'any' ? node?.kind : shape.kind;
   const holds = (wanted: string) => isBlank(node) || node?.kind === wanted;
   if (kind === 'list' && (holds('list') || shape.hasShortForm)) return <ListField {...props} Field={Field} />;
@@ -16,7 +16,11 @@ export function Field(props: FieldProps) {
   if (kind === 'map' && holds('map')) return <MapField {...props} Field={Field} />;
   return (
     <div class="scalar">
-      {holds('scalar') ? <ScalarInput place={props.place} /> : <span class="muted">A {node?.kind}; see the YAML</span>}
+      {holds('scalar') ? (
+        <ScalarInput binding={props.binding} />
+      ) : (
+        <span class="muted">A {node?.kind}; see the YAML</span>
+      )}
       <Problems at={path} />
     </div>
   );

@@ -4,61 +4,73 @@ import type { Json } from '../../../job/yaml/tree';
 import { remove } from '../../yaml/edits';
 import { isBlank, isSame, textOf } from '../../yaml/nodes';
 import { useEditing } from '../editing';
-import { fromVisible, visible } from '../visible';
-import { keyOf, labelOf, type Place, setting } from './place';
+import { type Binding, editsToSet, keyOf, labelOf } from './binding';
 
 const NAMES_A_COLUMN = ['name', 'field', 'keepTogether'];
 const SEPARATORS = [',', ';', '|', '\t'];
 
-/** Text that is no plain number, such as a parameter or `007`, is written as it was typed. */
-function typedValue({ shape: { kind } }: Place, text: string): Json {
+// Unicode has a picture for each control character. A text box would drop a line break, and hide a tab.
+const PICTURES = 0x2400;
+
+const toPictures = (text: string): string =>
+  text.replace(/[^ -\u{10ffff}]/gu, (control) => String.fromCharCode(PICTURES + control.charCodeAt(0)));
+
+const fromPictures = (text: string): string =>
+  text.replace(/[\u2400-\u241f]/g, (picture) => String.fromCharCode(picture.charCodeAt(0) - PICTURES));
+
+/** Text that is not a plain number, such as a parameter or `007`, is written as it was typed. */
+function typedValue({ shape: { kind } }: Binding, text: string): Json {
   if ((kind === 'number' || kind === 'any') && /^-?\d/.test(text) && String(Number(text)) === text) return Number(text);
   return (kind === 'flag' || kind === 'any') && /^(true|false)$/.test(text) ? text === 'true' : text;
 }
 
-function hintFor({ node, shape: { fallback, mayBeEmpty } }: Place): string {
+function placeholderFor({ node, shape: { defaultValue, mayBeEmpty } }: Binding): string {
   if (!isBlank(node)) return mayBeEmpty ? 'empty' : '';
-  return typeof fallback === 'string' || typeof fallback === 'number' ? visible(String(fallback)) : '';
+  return typeof defaultValue === 'string' || typeof defaultValue === 'number' ? toPictures(String(defaultValue)) : '';
 }
 
 interface TextProps {
-  place: Place;
+  binding: Binding;
   placeholder?: string;
   label?: string;
   namesColumn?: boolean;
-  /** Emptied, it stays in the file. */
-  stays?: boolean;
+  /** Keeps the option in the file when its text is deleted. */
+  keepsEmpty?: boolean;
 }
 
-export function TextInput({ place, placeholder, label, namesColumn, stays }: TextProps) {
+export function TextInput({ binding, placeholder, label, namesColumn, keepsEmpty }: TextProps) {
   const { apply, columns, problems } = useEditing();
-  const { path, node, shape } = place;
+  const { path, node, shape } = binding;
   const id = useId();
-  const offersColumns = namesColumn ?? isColumnOption(place);
-  const offers = offersColumns ? columns.map(({ name }) => name) : keyOf(place) === 'separator' ? SEPARATORS : [];
+  const suggestsColumns = namesColumn ?? isColumnOption(binding);
+  const suggestions = suggestsColumns
+    ? columns.map(({ name }) => name)
+    : keyOf(binding) === 'separator'
+      ? SEPARATORS
+      : [];
 
   function change(text: string): void {
-    const leaves = text === '' && !stays && !shape.mayBeEmpty && typeof path.at(-1) === 'string';
-    apply(...(leaves ? [remove(path)] : setting(place, typedValue(place, text))));
+    const isRemoved = text === '' && !keepsEmpty && !shape.mayBeEmpty && typeof path.at(-1) === 'string';
+    apply(...(isRemoved ? [remove(path)] : editsToSet(binding, typedValue(binding, text))));
   }
 
   return (
     <>
       <input
         type="text"
-        value={visible(textOf(node))}
-        placeholder={placeholder ?? hintFor(place)}
-        aria-label={label ?? labelOf(place)}
+        value={toPictures(textOf(node))}
+        placeholder={placeholder ?? placeholderFor(binding)}
+        aria-label={label ?? labelOf(binding)}
         aria-invalid={problems.some((problem) => isSame(problem.path, path))}
-        list={offers.length > 0 ? id : undefined}
+        list={suggestions.length > 0 ? id : undefined}
         autocomplete="off"
         spellcheck={false}
-        onInput={({ currentTarget }) => change(fromVisible(currentTarget.value))}
+        onInput={({ currentTarget }) => change(fromPictures(currentTarget.value))}
       />
-      {offers.length > 0 && (
+      {suggestions.length > 0 && (
         <datalist id={id}>
-          {offers.map((offer) => (
-            <option key={offer} value={visible(offer)} />
+          {suggestions.map((text) => (
+            <option key={text} value={toPictures(text)} />
           ))}
         </datalist>
       )}
@@ -67,25 +79,27 @@ export function TextInput({ place, placeholder, label, namesColumn, stays }: Tex
 }
 
 /** The job and the output have a `name` too. */
-const isColumnOption = (place: Place): boolean =>
-  NAMES_A_COLUMN.includes(keyOf(place)) && (keyOf(place) !== 'name' || place.path.length > 2);
+const isColumnOption = (binding: Binding): boolean =>
+  NAMES_A_COLUMN.includes(keyOf(binding)) && (keyOf(binding) !== 'name' || binding.path.length > 2);
 
 /** A value that the option's own control cannot show, such as a parameter, is shown as text. */
-export function ScalarInput({ place }: { place: Place }) {
+export function ScalarInput({ binding }: { binding: Binding }) {
   const { apply } = useEditing();
-  const { node, shape } = place;
-  const text = isBlank(node) ? String(shape.fallback ?? '') : textOf(node);
-  const label = labelOf(place);
+  const { node, shape } = binding;
+  const text = isBlank(node) ? String(shape.defaultValue ?? '') : textOf(node);
+  const label = labelOf(binding);
   if (shape.kind === 'flag' && (text === '' || readFlag(text) !== undefined)) {
     const isOn = readFlag(text) ?? false;
-    return <input type="checkbox" aria-label={label} checked={isOn} onChange={() => apply(...setting(place, !isOn))} />;
+    return (
+      <input type="checkbox" aria-label={label} checked={isOn} onChange={() => apply(...editsToSet(binding, !isOn))} />
+    );
   }
-  if (shape.kind !== 'choice' || (text !== '' && !shape.choices.includes(text))) return <TextInput place={place} />;
+  if (shape.kind !== 'choice' || (text !== '' && !shape.choices.includes(text))) return <TextInput binding={binding} />;
   return (
     <select
       aria-label={label}
       value={text}
-      onChange={({ currentTarget }) => apply(...setting(place, currentTarget.value))}
+      onChange={({ currentTarget }) => apply(...editsToSet(binding, currentTarget.value))}
     >
       {text === '' && <option value="" disabled />}
       {shape.choices.map((choice) => (
@@ -95,7 +109,7 @@ export function ScalarInput({ place }: { place: Place }) {
   );
 }
 
-/** A map's key. It changes when the box is left, since on the way it may pass through a name that is taken. */
+/** A map's key. It is renamed on blur, since a half-typed name may be taken. */
 export function KeyInput({ name, rename }: { name: string; rename(to: string): void }) {
   const [draft, setDraft] = useState<string>();
   return (
@@ -104,11 +118,11 @@ export function KeyInput({ name, rename }: { name: string; rename(to: string): v
       class="key"
       aria-label={`Name of ${name}`}
       spellcheck={false}
-      value={draft ?? visible(name)}
+      value={draft ?? toPictures(name)}
       onInput={({ currentTarget }) => setDraft(currentTarget.value)}
       onChange={({ currentTarget }) => {
         setDraft(undefined);
-        if (currentTarget.value !== visible(name)) rename(fromVisible(currentTarget.value));
+        if (currentTarget.value !== toPictures(name)) rename(fromPictures(currentTarget.value));
       }}
     />
   );

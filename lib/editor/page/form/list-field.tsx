@@ -6,36 +6,36 @@ import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
 import { useEditing } from '../editing';
 import { blankOf } from '../shape';
 import { Sortable } from '../sortable';
+import { type Binding, bindChild, editsToSet, keyOf, labelOf, type NestingProps } from './binding';
 import { Entry } from './entry';
-import { below, keyOf, labelOf, type NestingProps, type Place, setting } from './place';
 
 interface Props extends NestingProps {
   /** An option of each entry to show beside its name. */
   beside?: string;
-  /** Items are added some other way. */
+  /** Hides the Add button. */
   bare?: boolean;
 }
 
-/** A lone value stands for a list of one, and an empty box for a list of text that is yet to be typed. */
-function placesIn(list: Place): Place[] {
+/** A single value counts as a list of one. An unset list of text gets one empty box. */
+function itemBindings(list: Binding): Binding[] {
   const { node, shape } = list;
-  if (node?.kind === 'list') return node.items.map((_, index) => below(list, index));
+  if (node?.kind === 'list') return node.items.map((_, index) => bindChild(list, index));
   const item = shape.child();
   return !isBlank(node) || (shape.hasShortForm && item.kind === 'text') ? [{ ...list, shape: item }] : [];
 }
 
-export function ListField({ place, Field, beside, bare }: Props) {
+export function ListField({ binding, Field, beside, bare }: Props) {
   const { apply } = useEditing();
   const { ref, focusLater } = useFocusLater<HTMLDivElement>();
-  const { path, node } = place;
-  const itemShape = place.shape.child();
-  const items = placesIn(place);
+  const { path, node } = binding;
+  const itemShape = binding.shape.child();
+  const items = itemBindings(binding);
   const isList = node?.kind === 'list';
   const names = items.map((item) => nameOf(item.node) || labelOf(item));
 
   function add(): void {
     focusLater(':scope > ol > :last-child input');
-    apply(...setting(below(place, items.length), blankOf(itemShape)));
+    apply(...editsToSet(bindChild(binding, items.length), blankOf(itemShape)));
   }
 
   function drop(index: number): void {
@@ -48,16 +48,16 @@ export function ListField({ place, Field, beside, bare }: Props) {
     <div class="list" ref={ref}>
       <Sortable names={names} onMove={itemsOf(node).length > 1 ? (from, to) => apply(move(path, from, to)) : undefined}>
         {(index, grip) => {
-          const item = items[index] as Place;
+          const item = items[index] as Binding;
           const end = isList && (
             <IconButton icon="remove" label={`Remove ${names[index]}`} onClick={() => drop(index)} />
           );
           return itemShape.required.includes('name') ? (
-            <Entry place={item} Field={Field} beside={beside} start={grip} end={end} />
+            <Entry binding={item} Field={Field} beside={beside} start={grip} end={end} />
           ) : (
             <div class="line">
               {grip}
-              <Field place={item} />
+              <Field binding={item} />
               {end}
             </div>
           );
@@ -66,10 +66,12 @@ export function ListField({ place, Field, beside, bare }: Props) {
       {(isList || items.length === 0) && <Problems at={path} />}
       {canAdd && (
         <div class="actions">
-          <AddButton label={`Add to ${keyOf(place)}`} onClick={add}>
+          <AddButton label={`Add to ${keyOf(binding)}`} onClick={add}>
             Add
           </AddButton>
-          {itemShape.kind === 'object' && itemShape.hasShortForm && <FieldListButtons place={place} names={names} />}
+          {itemShape.kind === 'object' && itemShape.hasShortForm && (
+            <FieldListButtons binding={binding} names={names} />
+          )}
         </div>
       )}
     </div>
@@ -77,21 +79,21 @@ export function ListField({ place, Field, beside, bare }: Props) {
 }
 
 /** The Get fields and Minimal width buttons. `names` are the fields that are listed already. */
-function FieldListButtons({ place, names }: { place: Place; names: readonly string[] }) {
+function FieldListButtons({ binding, names }: { binding: Binding; names: readonly string[] }) {
   const { apply, columns } = useEditing();
-  const { owner } = place;
+  const { parent } = binding;
   const available = new NameIndex(columns.map(({ name }) => name));
   const listed = new Set(names.map((name) => available.find(name)));
   const missing = available.names.filter((_, at) => !listed.has(at));
-  const width = owner?.shape.keys.includes('minimalWidth') ? below(owner, 'minimalWidth') : undefined;
+  const width = parent?.shape.keys.includes('minimalWidth') ? bindChild(parent, 'minimalWidth') : undefined;
   const isMinimal = readFlag(textOf(width?.node)) ?? false;
 
   function getFields(): void {
-    if (names.length === 0) apply(...setting(place, missing));
+    if (names.length === 0) apply(...editsToSet(binding, missing));
     else
       apply(
-        ...below(place, 0).prepare,
-        ...missing.map((name, at) => setValue([...place.path, names.length + at], name)),
+        ...bindChild(binding, 0).prepare,
+        ...missing.map((name, at) => setValue([...binding.path, names.length + at], name)),
       );
   }
 
@@ -110,7 +112,7 @@ function FieldListButtons({ place, names }: { place: Place; names: readonly stri
           type="button"
           title={width.shape.help}
           aria-pressed={isMinimal}
-          onClick={() => apply(...(isMinimal ? [remove(width.path)] : setting(width, true)))}
+          onClick={() => apply(...(isMinimal ? [remove(width.path)] : editsToSet(width, true)))}
         >
           Minimal width
         </button>

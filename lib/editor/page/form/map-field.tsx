@@ -3,32 +3,32 @@ import { keysOf } from '../../yaml/nodes';
 import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
 import { useEditing } from '../editing';
 import { blankOf } from '../shape';
+import { bindChild, editsToSet, keyOf, type NestingProps, unusedName } from './binding';
 import { KeyInput } from './inputs';
-import { below, keyOf, type NestingProps, setting, unusedName } from './place';
 
-/** Names of the user's own choosing, each with a value. */
-export function MapField({ place, Field }: NestingProps) {
+/** A map whose keys the user chooses. */
+export function MapField({ binding, Field }: NestingProps) {
   const { apply } = useEditing();
   const { ref, focusLater } = useFocusLater<HTMLDivElement>();
-  const keys = keysOf(place.node);
+  const keys = keysOf(binding.node);
 
   function add(): void {
     focusLater(':scope > .line > .key');
-    apply(...setting(below(place, unusedName('name', keys)), blankOf(place.shape.child())));
+    apply(...editsToSet(bindChild(binding, unusedName('name', keys)), blankOf(binding.shape.child())));
   }
 
   return (
     <div class="list" ref={ref}>
       {keys.map((key, index) => (
         <div key={index} class="line">
-          <KeyInput name={key} rename={(to) => apply(renameKey([...place.path, key], to))} />
-          <Field place={below(place, key)} />
-          <IconButton icon="remove" label={`Remove ${key}`} onClick={() => apply(remove([...place.path, key]))} />
+          <KeyInput name={key} rename={(to) => apply(renameKey([...binding.path, key], to))} />
+          <Field binding={bindChild(binding, key)} />
+          <IconButton icon="remove" label={`Remove ${key}`} onClick={() => apply(remove([...binding.path, key]))} />
         </div>
       ))}
-      <Problems at={place.path} />
+      <Problems at={binding.path} />
       <div class="actions">
-        <AddButton label={`Add to ${keyOf(place)}`} onClick={add}>
+        <AddButton label={`Add to ${keyOf(binding)}`} onClick={add}>
           Add
         </AddButton>
       </div>

@@ -3,20 +3,20 @@ import { remove } from '../../yaml/edits';
 import { childOf, isWithin, keysOf } from '../../yaml/nodes';
 import { Help, IconButton, Problems, useFocusLater } from '../controls';
 import { useEditing } from '../editing';
-import { below, type NestingProps, setting } from './place';
+import { bindChild, editsToSet, type NestingProps } from './binding';
 
-/** The options that are given or needed, and a button for each of the others. */
-export function ObjectFields({ place, aids = {}, without = [], Field }: NestingProps) {
+/** The options that are set or required, and a button for each of the others. */
+export function ObjectFields({ binding, widgets = {}, without = [], Field }: NestingProps) {
   const { apply, problems } = useEditing();
-  const { path, node, shape } = place;
+  const { path, node, shape } = binding;
   // An option stays in view while it is empty.
   const [opened, setOpened] = useState<readonly string[]>([]);
   const { ref, focusLater } = useFocusLater<HTMLDivElement>();
 
   const keys = [...new Set([...shape.keys, ...keysOf(node)])].filter((key) => !without.includes(key));
-  const aidOf = (key: string) => (Object.hasOwn(aids, key) ? aids[key] : undefined);
+  const widgetOf = (key: string) => (Object.hasOwn(widgets, key) ? widgets[key] : undefined);
   const hintOf = (key: string) => shape.child(key).help?.replaceAll('`', '');
-  const isFixed = (key: string) => shape.required.includes(key) || aidOf(key) !== undefined;
+  const isFixed = (key: string) => shape.required.includes(key) || widgetOf(key) !== undefined;
   const isShown = (key: string) =>
     isFixed(key) ||
     opened.includes(key) ||
@@ -24,8 +24,8 @@ export function ObjectFields({ place, aids = {}, without = [], Field }: NestingP
     problems.some((problem) => isWithin(problem.path, [...path, key]));
 
   function open(key: string): void {
-    const option = below(place, key);
-    if (option.shape.kind === 'flag') apply(...setting(option, !option.shape.fallback));
+    const option = bindChild(binding, key);
+    if (option.shape.kind === 'flag') apply(...editsToSet(option, !option.shape.defaultValue));
     setOpened([...opened, key]);
     focusLater(`:scope > [data-key="${key}"] > .control :is(input, select, button)`);
   }
@@ -40,8 +40,8 @@ export function ObjectFields({ place, aids = {}, without = [], Field }: NestingP
     <div class="options" ref={ref}>
       {!without.includes('name') && path.length > 0 && <Problems at={path} />}
       {keys.filter(isShown).map((key) => {
-        const option = below(place, key);
-        const Aid = aidOf(key);
+        const option = bindChild(binding, key);
+        const Widget = widgetOf(key);
         return (
           <div
             key={key}
@@ -53,7 +53,7 @@ export function ObjectFields({ place, aids = {}, without = [], Field }: NestingP
               {key}
             </span>
             <div class="control">
-              {Aid ? <Aid place={option} /> : <Field place={option} />}
+              {Widget ? <Widget binding={option} /> : <Field binding={option} />}
               <Help text={option.shape.help} />
             </div>
             {!isFixed(key) && <IconButton icon="unset" label={`Leave out ${key}`} onClick={() => close(key)} />}

@@ -1,5 +1,5 @@
 import type { PreviewPart } from '../../../authoring/preview/report';
-import { counted, shortened } from '../visible';
+import { counted, displayText } from '../display';
 
 /** How the first part begins and ends. */
 export function PartView({ part, hasProblems }: { part?: PreviewPart; hasProblems: boolean }) {
@@ -20,7 +20,7 @@ export function PartView({ part, hasProblems }: { part?: PreviewPart; hasProblem
             {provisional && '~ '}
             {kind !== 'row' && kind !== 'gap' && kind}
           </span>
-          <samp>{kind === 'gap' ? '⋮' : shortened(text)}</samp>
+          <samp>{kind === 'gap' ? '⋮' : displayText(text)}</samp>
         </div>
       ))}
       <p class="empty">

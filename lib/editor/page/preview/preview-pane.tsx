@@ -1,11 +1,11 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Preview } from '../../../authoring/preview/report';
 import type { TreeNode } from '../../../job/yaml/tree';
-import type { Answer } from '../../protocol';
+import type { PreviewResult } from '../../protocol';
 import { isSame } from '../../yaml/nodes';
+import { counted } from '../display';
 import { useEditing } from '../editing';
 import { columnsAt, pointAfter, sectionAt, titleOf } from '../sections';
-import { counted } from '../visible';
 import { PartView } from './part-view';
 import { RowsTable } from './rows-table';
 
@@ -18,9 +18,9 @@ function describeSample({ table, sample }: Preview): string {
   return `${shown}${counted(table?.count ?? 0, 'row')}, from ${read}${filtered}`;
 }
 
-export function PreviewPane({ root, answer, isStale }: { root?: TreeNode; answer: Answer; isStale: boolean }) {
+export function PreviewPane({ root, result, isStale }: { root?: TreeNode; result: PreviewResult; isStale: boolean }) {
   const { section } = useEditing();
-  const { preview, failure, problems, stopsAtBadRow } = answer;
+  const { preview, failure, problems, stopsAtBadRow } = result;
   const [chosen, choose] = useState<View>('rows');
   const isOutput = section[0] === 'output';
   useLayoutEffect(() => choose(isOutput ? 'part' : 'rows'), [isOutput]);
@@ -29,7 +29,7 @@ export function PreviewPane({ root, answer, isStale }: { root?: TreeNode; answer
   const badRows = preview?.sample.badRows ?? 0;
   const view = chosen === 'bad' && badRows === 0 ? 'rows' : chosen;
   const at = table && sectionAt(table);
-  const fallsShort = at && !isStale && problems.length > 0 && !(pointAfter(section) && isSame(at, section));
+  const endsEarly = at && !isStale && problems.length > 0 && !(pointAfter(section) && isSame(at, section));
   const tab = (name: View, text: string) => (
     <button type="button" class={name} aria-pressed={view === name} onClick={() => choose(name)}>
       {text}
@@ -38,7 +38,7 @@ export function PreviewPane({ root, answer, isStale }: { root?: TreeNode; answer
 
   function body() {
     if (!preview || !table) {
-      return <p class="empty">{problems.length > 0 || failure ? 'The rows show once this is mended.' : 'Reading…'}</p>;
+      return <p class="empty">{problems.length > 0 || failure ? 'The rows show once this is fixed.' : 'Reading…'}</p>;
     }
     if (view === 'part') return <PartView part={preview.part} hasProblems={problems.length > 0} />;
     const before = columnsAt(preview, { ...table, step: table.step - 1 });
@@ -51,7 +51,7 @@ export function PreviewPane({ root, answer, isStale }: { root?: TreeNode; answer
         {tab('rows', at ? `Rows after ${titleOf(root, at)}` : 'Rows')}
         {tab('part', 'First part')}
         {badRows > 0 && tab('bad', counted(badRows, 'bad row'))}
-        {fallsShort && <span class="muted">The preview ends before the first problem.</span>}
+        {endsEarly && <span class="muted">The preview ends before the first problem.</span>}
         <span class="muted sample">{preview && table && describeSample(preview)}</span>
       </div>
       {failure && <p class="banner error">{failure}</p>}

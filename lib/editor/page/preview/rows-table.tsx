@@ -1,15 +1,36 @@
 import { Fragment } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { PreviewBadRow, PreviewTable } from '../../../authoring/preview/report';
+import type { PreviewBadRow, PreviewRow, PreviewTable } from '../../../authoring/preview/report';
 import { type Column, isNumeric } from '../../../columns/column';
-import { counted, shortened } from '../visible';
-import { markRows } from './marked-rows';
+import { counted, displayText } from '../display';
 
 const MAX_COLUMNS = 200;
 
+/** Has `row` if it reaches the previewed step, and `bad` if it is rejected at any step. */
+interface MarkedRow {
+  readonly path: string;
+  readonly line: number;
+  readonly row?: PreviewRow;
+  readonly bad?: PreviewBadRow;
+}
+
+/** Merges bad rows in by input line, or appends them if the table is not in input order. */
+function markRows({ rows }: PreviewTable, badRows: readonly PreviewBadRow[]): MarkedRow[] {
+  const marked: MarkedRow[] = rows.map((row) => {
+    const { path, line } = row;
+    return { path, line, row, bad: badRows.find((bad) => bad.path === path && bad.line === line) };
+  });
+  const dropped = badRows.filter((bad) => !marked.some((one) => one.bad === bad));
+  const all = [...marked, ...dropped.map((bad) => ({ path: bad.path, line: bad.line, bad }))];
+  const paths = all.map(({ path }) => path);
+  const compare = (a: MarkedRow, b: MarkedRow) => paths.indexOf(a.path) - paths.indexOf(b.path) || a.line - b.line;
+  const isInOrder = marked.every((one, at) => compare(marked[at - 1] ?? one, one) <= 0);
+  return isInOrder ? all.sort(compare) : all;
+}
+
 interface Props {
   table: PreviewTable;
-  /** The columns before the step, by which its new ones are known. */
+  /** The columns before the step, to highlight those that it adds. */
   before?: readonly Column[];
   badRows: readonly PreviewBadRow[];
   onlyBad: boolean;
@@ -42,7 +63,7 @@ export function RowsTable({ table, before, badRows, onlyBad }: Props) {
             <th scope="col">line</th>
             {columns.map(({ name, type, format, marks }) => (
               <th key={name} scope="col" {...marks}>
-                <span class="name">{shortened(name)}</span>
+                <span class="name">{displayText(name)}</span>
                 <span class="type">{[type, format?.[0]].join(' ')}</span>
               </th>
             ))}
@@ -50,7 +71,7 @@ export function RowsTable({ table, before, badRows, onlyBad }: Props) {
         </thead>
         <tbody>
           {rows.map(({ path, line, row, bad }, index) => {
-            const place = (
+            const lineCell = (
               <th scope="row" title={path}>
                 {row?.provisional && '~'}
                 {namesFiles && `${path.replace(/.*\//, '')}:`}
@@ -61,12 +82,17 @@ export function RowsTable({ table, before, badRows, onlyBad }: Props) {
               <Fragment key={index}>
                 {row && (
                   <tr class={bad ? 'row bad' : 'row'}>
-                    {place}
+                    {lineCell}
                     {columns.map(({ name, marks }, at) => {
                       const cell = row.cells[at] ?? null;
                       return (
-                        <td key={name} data-null={cell === null} title={cell ? shortened(cell) : undefined} {...marks}>
-                          {shortened(cell ?? '')}
+                        <td
+                          key={name}
+                          data-null={cell === null}
+                          title={cell ? displayText(cell) : undefined}
+                          {...marks}
+                        >
+                          {displayText(cell ?? '')}
                         </td>
                       );
                     })}
@@ -74,11 +100,11 @@ export function RowsTable({ table, before, badRows, onlyBad }: Props) {
                 )}
                 {bad && (
                   <tr class="bad">
-                    {row ? <th /> : place}
+                    {row ? <th /> : lineCell}
                     <td colSpan={columns.length} class="reason">
                       <span>
                         <strong>{[bad.column, bad.reason].filter(Boolean).join(': ')}</strong>
-                        {!row && <code>{shortened(bad.record)}</code>}
+                        {!row && <code>{displayText(bad.record)}</code>}
                       </span>
                     </td>
                   </tr>

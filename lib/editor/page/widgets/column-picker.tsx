@@ -2,14 +2,14 @@ import type { Column } from '../../../columns/column';
 import { NameIndex } from '../../../columns/names';
 import { remove } from '../../yaml/edits';
 import { itemsOf, nameOf } from '../../yaml/nodes';
+import { displayText } from '../display';
 import { useEditing } from '../editing';
-import { below, type Place, setting } from '../form/place';
-import { shortened } from '../visible';
+import { type Binding, bindChild, editsToSet } from '../form/binding';
 
-/** The columns that reach the step. A click adds one to the list at `place`, or takes it out. */
-export function ColumnPicker({ place, refuse }: { place: Place; refuse?(column: Column): string | undefined }) {
+/** The columns that reach the step. A click adds one to the bound list, or removes it. */
+export function ColumnPicker({ binding, refuse }: { binding: Binding; refuse?(column: Column): string | undefined }) {
   const { apply, columns } = useEditing();
-  const names = itemsOf(place.node).map(nameOf);
+  const names = itemsOf(binding.node).map(nameOf);
   const available = new NameIndex(columns.map(({ name }) => name));
   const listed = names.map((name) => available.find(name));
   return (
@@ -18,7 +18,11 @@ export function ColumnPicker({ place, refuse }: { place: Place; refuse?(column: 
         const index = listed.indexOf(at);
         const refusal = index < 0 ? refuse?.(column) : undefined;
         const toggle = () =>
-          apply(...(index < 0 ? setting(below(place, names.length), column.name) : [remove([...place.path, index])]));
+          apply(
+            ...(index < 0
+              ? editsToSet(bindChild(binding, names.length), column.name)
+              : [remove([...binding.path, index])]),
+          );
         return (
           <button
             key={column.name}
@@ -28,7 +32,7 @@ export function ColumnPicker({ place, refuse }: { place: Place; refuse?(column: 
             title={refusal ?? column.type}
             onClick={toggle}
           >
-            {shortened(column.name)}
+            {displayText(column.name)}
           </button>
         );
       })}

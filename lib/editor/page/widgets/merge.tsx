@@ -2,21 +2,21 @@ import { useState } from 'preact/hooks';
 import { isBlank, isParameter, textOf } from '../../yaml/nodes';
 import { Problems } from '../controls';
 import { useEditing } from '../editing';
+import { type Binding, editsToSet } from '../form/binding';
 import { Field } from '../form/field';
 import { TextInput } from '../form/inputs';
 import { ListField } from '../form/list-field';
-import { type Place, setting } from '../form/place';
 import { ColumnPicker } from './column-picker';
 
-export function MergedColumns({ place }: { place: Place }) {
-  if (isParameter(place.node)) return <Field place={place} />;
+export function MergedColumns({ binding }: { binding: Binding }) {
+  if (isParameter(binding.node)) return <Field binding={binding} />;
   return (
     <>
       <ColumnPicker
-        place={place}
+        binding={binding}
         refuse={({ type }) => (type === 'string' ? undefined : `${type}: only strings merge`)}
       />
-      <ListField place={place} Field={Field} bare />
+      <ListField binding={binding} Field={Field} bare />
     </>
   );
 }
@@ -28,15 +28,15 @@ const SEPARATORS = new Map([
   ['', 'None'],
 ]);
 
-export function SeparatorPicker({ place }: { place: Place }) {
+export function SeparatorPicker({ binding }: { binding: Binding }) {
   const { apply } = useEditing();
-  const separator = isBlank(place.node) ? String(place.shape.fallback) : textOf(place.node);
+  const separator = isBlank(binding.node) ? String(binding.shape.defaultValue) : textOf(binding.node);
   const [wantsCustom, setWantsCustom] = useState(false);
   const isCustom = wantsCustom || !SEPARATORS.has(separator);
 
   function pick(text: string): void {
     setWantsCustom(false);
-    apply(...setting(place, text));
+    apply(...editsToSet(binding, text));
   }
 
   return (
@@ -50,9 +50,9 @@ export function SeparatorPicker({ place }: { place: Place }) {
         <button type="button" aria-pressed={isCustom} onClick={() => setWantsCustom(true)}>
           Custom
         </button>
-        {isCustom && <TextInput place={place} />}
+        {isCustom && <TextInput binding={binding} />}
       </fieldset>
-      <Problems at={place.path} />
+      <Problems at={binding.path} />
     </>
   );
 }

@@ -1,8 +1,8 @@
-// A step that is half filled in still needs the rows and columns that reach it.
+// Cuts a job off before a problem, so that a half-written step can still show the rows that reach it.
 import type { OptionPath } from '../columns/errors';
 import { fromJson, type MapNode, type TreeNode } from '../job/yaml/tree';
 
-/** Keys without which there are no rows, or other rows. */
+/** These keys decide which rows are read, so they cannot be dropped. */
 const NEEDED = ['inputs', 'cat', 'params', 'dates'];
 
 function changed(map: MapNode, [key, ...rest]: OptionPath, change: (node?: TreeNode) => TreeNode | undefined): MapNode {
@@ -17,14 +17,14 @@ function changed(map: MapNode, [key, ...rest]: OptionPath, change: (node?: TreeN
 const firstItems = (count: unknown) => (list?: TreeNode) =>
   list?.kind === 'list' ? { ...list, items: list.items.slice(0, Number(count ?? 0)) } : undefined;
 
-/** Keeps only the output's folder, whose files are no input. */
+/** Keeps only the output's path, which is needed to exclude its files from the inputs. */
 function bareOutput(output?: TreeNode): TreeNode {
   const path = output?.kind === 'map' ? output.entries.get('path') : undefined;
   return fromJson({ path: (path?.kind === 'scalar' && path.text) || 'out' });
 }
 
-/** The job, ended before the option at `path`. Nothing, if its rows depend on that option from the start. */
-export function endedBefore(job: MapNode, path: OptionPath): MapNode | undefined {
+/** The job without the option at `path` and all that runs after it. Undefined if no row can be read without it. */
+export function truncateBefore(job: MapNode, path: OptionPath): MapNode | undefined {
   const [key = '', name = '', option, index] = path;
   const bare = changed(job, ['output'], bareOutput);
   if (key === 'output') return bare;

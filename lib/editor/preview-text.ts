@@ -7,22 +7,26 @@ import { type GivenParameters, type JobFile, locate, parseJobFile } from '../job
 import { resolveJob } from '../job/resolved-job';
 import type { MapNode } from '../job/yaml/tree';
 import { ObjectGoneError, type Storage, StorageError } from '../storage/storage';
-import type { Answer, Question } from './protocol';
-import { endedBefore } from './sound-part';
+import type { PreviewQuery, PreviewResult } from './protocol';
+import { truncateBefore } from './truncate-job';
 
 /** Where the job's rows come from. */
-export interface Setting {
+export interface PreviewContext {
   readonly storage: Storage;
   readonly root: string;
   readonly given: GivenParameters;
-  /** Puts the call's paths in place of the job's own. */
+  /** Applies the paths given on the command line. */
   withFlags(file: JobFile): JobFile;
 }
 
 const ROWS = 100;
 
-/** Previews the page's text. Where it has problems, the preview is of the part that comes before them. */
-export async function answer(setting: Setting, { text, after }: Question, signal: AbortSignal): Promise<Answer> {
+/** Previews the page's text. If the job has problems, previews the steps before them. */
+export async function previewText(
+  context: PreviewContext,
+  { text, after }: PreviewQuery,
+  signal: AbortSignal,
+): Promise<PreviewResult> {
   let file: JobFile;
   try {
     file = parseJobFile(text);
@@ -30,13 +34,16 @@ export async function answer(setting: Setting, { text, after }: Question, signal
     return failed(error);
   }
   const located = (problems: readonly Problem[]) => locate(file, new JobError(problems)).problems;
-  const whole = await attempt(setting, file, after, signal);
-  const root = whole.problems.reduce<MapNode | undefined>((job, { path }) => job && endedBefore(job, path), file.root);
+  const whole = await attempt(context, file, after, signal);
+  const root = whole.problems.reduce<MapNode | undefined>(
+    (job, { path }) => job && truncateBefore(job, path),
+    file.root,
+  );
   if (whole.problems.length === 0 || whole.preview?.table || !root) {
     return { ...whole, problems: located(whole.problems) };
   }
 
-  const start = await attempt(setting, { root, problems: [] }, after, signal);
+  const start = await attempt(context, { root, problems: [] }, after, signal);
   const earlier = start.preview ? start.problems : [];
   return {
     ...start,
@@ -46,14 +53,14 @@ export async function answer(setting: Setting, { text, after }: Question, signal
 }
 
 async function attempt(
-  setting: Setting,
+  context: PreviewContext,
   file: JobFile,
   after: Point | undefined,
   signal: AbortSignal,
-): Promise<Answer> {
-  const { storage, root, given } = setting;
+): Promise<PreviewResult> {
+  const { storage, root, given } = context;
   try {
-    const resolved = resolveJob(setting.withFlags(file), root, { ...given, now: new Date() });
+    const resolved = resolveJob(context.withFlags(file), root, { ...given, now: new Date() });
     const { job } = resolved;
     const { inputs: files, warnings } = await listInputs(storage, resolved);
     const read = pinnedReader(storage, files, signal);
@@ -69,7 +76,7 @@ async function attempt(
   }
 }
 
-function failed(error: unknown): Answer {
+function failed(error: unknown): PreviewResult {
   if (error instanceof JobError) return { problems: error.problems };
   if (error instanceof DataError || error instanceof StorageError || error instanceof ObjectGoneError) {
     return { problems: [], failure: error.message };

@@ -1,5 +1,5 @@
-// Where a delimited file's header is, and what separates its fields, judged by the shape of its first records.
-// A run never guesses this much: it is for a job that a person will read.
+// Guesses a delimited file's separator and header line from its first records.
+// This guesses more than a run does, because a person reviews the result.
 import { declaredSeparator, SEPARATORS } from '../../formats/csv/separator';
 import type { InspectContext, ReadOptions, Source } from '../../formats/input-format';
 import { Head } from '../../formats/text/head';
@@ -8,24 +8,24 @@ import { RecordParser } from '../../formats/text/record-parser';
 const LINES_SEEN = 100;
 const MAX_TITLES = 20;
 
-export interface TopRecord {
+export interface HeadRecord {
   readonly line: number;
   readonly lines: number;
   /** Trimmed. */
   readonly cells: readonly string[];
   readonly filled: number;
-  /** The cells up to the last that is filled. */
+  /** The number of cells, less the empty ones at the end. */
   readonly extent: number;
 }
 
 export interface Layout {
   readonly separator: string;
   /** Another separator suits the file just as well. */
-  readonly rival?: string;
-  readonly titles: readonly TopRecord[];
+  readonly tiedWith?: string;
+  readonly titles: readonly HeadRecord[];
   /** The header, or the first row if there is none. */
-  readonly first: TopRecord;
-  /** The columns that the records fill. */
+  readonly first: HeadRecord;
+  /** The number of columns, less those at the end that are always empty. */
   readonly width: number;
 }
 
@@ -38,27 +38,27 @@ export async function guessLayout(source: Source, options: ReadOptions, context:
     await head.passSkipLines();
     await head.peekLines(LINES_SEEN);
     const given = options.separator ?? declared;
-    const readings = (given ? [given] : SEPARATORS).map((separator) => ({
+    const scored = (given ? [given] : SEPARATORS).map((separator) => ({
       separator,
-      ...readingOf(
+      ...scoreRecords(
         recordsOf(head, new RecordParser(context.heap, { ...options, separator }, context.limits.columns)),
         options,
       ),
     }));
-    const [best, second] = readings.sort((a, b) => b.score - a.score || b.width - a.width);
+    const [best, second] = scored.sort((a, b) => b.score - a.score || b.width - a.width);
     const isTie = best && second && best.width > 1 && best.score === second.score && best.width === second.width;
     const layout: Layout | undefined = best?.first && {
       ...best,
       first: best.first,
-      rival: isTie ? second.separator : undefined,
+      tiedWith: isTie ? second.separator : undefined,
     };
     return { columns: [], layout };
   });
   return layout;
 }
 
-function recordsOf({ window }: Head, parser: RecordParser): TopRecord[] {
-  const records: TopRecord[] = [];
+function recordsOf({ window }: Head, parser: RecordParser): HeadRecord[] {
+  const records: HeadRecord[] = [];
   for (let [at, line] = [window.start, window.line]; at < window.end && line < window.line + LINES_SEEN; ) {
     const record = parser.parse(window, at);
     if (typeof record === 'string') break;
@@ -71,15 +71,15 @@ function recordsOf({ window }: Head, parser: RecordParser): TopRecord[] {
   return records;
 }
 
-export const isFigure = (cell: string): boolean => /^[-+(\p{Sc}]*\d[\d\s.,:/'TZ+-]*[%)\p{Sc}]?$/u.test(cell);
+export const looksNumeric = (cell: string): boolean => /^[-+(\p{Sc}]*\d[\d\s.,:/'TZ+-]*[%)\p{Sc}]?$/u.test(cell);
 
 /** The score counts the records, from the header on, that have the usual number of fields. */
-function readingOf(records: readonly TopRecord[], { skipLines }: ReadOptions) {
+function scoreRecords(records: readonly HeadRecord[], { skipLines }: ReadOptions) {
   const counts = records.map(({ cells }) => cells.length).filter((count) => count > 1);
   const usual = commonest(counts) ?? 1;
   const index = skipLines === undefined ? headerIndex(records, usual) : 0;
-  const [first, ...below] = records.slice(index);
-  const regular = below.filter(({ cells }) => cells.length === usual);
+  const [first, ...rows] = records.slice(index);
+  const regular = rows.filter(({ cells }) => cells.length === usual);
   const isSplit = first && first.cells.length > 1;
   // With one column, the best separator is one that the values do not hold.
   const score = isSplit ? regular.length + (first.cells.length === usual ? 1 : 0.5) : -counts.length;
@@ -88,7 +88,7 @@ function readingOf(records: readonly TopRecord[], { skipLines }: ReadOptions) {
 }
 
 /** A header is the first record that is as wide as the rows, and mostly filled. */
-function headerIndex(records: readonly TopRecord[], usual: number): number {
+function headerIndex(records: readonly HeadRecord[], usual: number): number {
   const regular = records.filter(({ cells }) => cells.length === usual);
   const extents = regular.map(({ extent }) => extent).sort((a, b) => a - b);
   const typical = extents[extents.length >> 1] ?? 0;
@@ -97,8 +97,8 @@ function headerIndex(records: readonly TopRecord[], usual: number): number {
   );
   const [above, found] = [records[index - 1], records[index]];
   if (!above || !found || index > MAX_TITLES || 2 * regular.length <= records.length - index) return 0;
-  // Figures below a line that is nearly as wide are rows, whose header is short of a name or has one too many.
-  const isRow = found.cells.some(isFigure) && 2 * above.filled >= usual && !above.cells.some(isFigure);
+  // If the match holds numbers, the text line above it is the header, with a name too few or too many.
+  const isRow = found.cells.some(looksNumeric) && 2 * above.filled >= usual && !above.cells.some(looksNumeric);
   return isRow ? index - 1 : index;
 }
 

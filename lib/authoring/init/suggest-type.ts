@@ -1,4 +1,4 @@
-// The type that a column's sampled text suggests. None is suggested unless writing gives back each value's very text.
+// Suggests a column's type from sampled text, but only a type that writes every value back unchanged.
 import type { FormatOptions } from '../../columns/column';
 import { JobError } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
@@ -18,7 +18,7 @@ export interface TypeSuggestion {
   readonly options: FieldOptions;
   /** Why it stays a string, or what is left to decide. */
   readonly remark?: string;
-  /** Readings that only the user can choose among, or accept. */
+  /** Types that fit, but that the user must confirm. */
   readonly choices?: readonly { readonly options: FieldOptions; readonly meaning?: string }[];
 }
 
@@ -34,13 +34,13 @@ export function suggestType(name: string, cells: readonly (string | null)[]): Ty
   const remark = whyDigitsAreText(name, values);
   if (remark) return { options: {}, remark };
 
-  const choices = readingsOf(values).map(({ options, meaning }) => ({
+  const choices = fittingCandidates(values).map(({ options, meaning }) => ({
     options: nullIf.length > 0 ? { ...options, nullIf } : options,
     meaning,
   }));
-  const [only, rival] = choices;
+  const [only, second] = choices;
   if (!only) return { options: {} };
-  if (rival) return { options: {}, remark: 'the sample does not tell which of these is meant', choices };
+  if (second) return { options: {}, remark: 'the sample does not tell which of these is meant', choices };
   if (only.options.format?.[0]?.match(/(?<!y)yy(?!y)/))
     return { options: {}, remark: 'the century would be a guess', choices };
   if (nullIf.length > 0) return { options: {}, remark: 'some text may mean null', choices };
@@ -56,23 +56,23 @@ function whyDigitsAreText(name: string, values: readonly string[]): string | und
 }
 
 /** The plainest candidate that fits, for each meaning that the values could have. */
-function readingsOf(values: readonly string[]): Candidate[] {
+function fittingCandidates(values: readonly string[]): Candidate[] {
   if (values.every((text) => text === 'true' || text === 'false')) return [{ options: { type: 'boolean' } }];
   const found = new Map<string, Candidate>();
   for (const candidate of [...numberCandidates(values), ...dateCandidates(values)]) {
-    const read = candidate.order && found.has(candidate.order) ? undefined : readBack(candidate.options, values);
-    const sense = read && (candidate.order ?? read);
-    if (sense && !found.has(sense)) found.set(sense, candidate);
+    const read = candidate.order && found.has(candidate.order) ? undefined : roundTrip(candidate.options, values);
+    const key = read && (candidate.order ?? read);
+    if (key && !found.has(key)) found.set(key, candidate);
   }
   return [...found.values()];
 }
 
-/** The values that the texts stand for, if each is written back as it was. */
-function readBack(options: FormatOptions, texts: readonly string[]): string | undefined {
+/** The parsed values, joined for comparison. Undefined unless each is written back unchanged. */
+function roundTrip(options: FormatOptions, texts: readonly string[]): string | undefined {
   const column = { name: '', type: 'string', ...options } as const;
   const values: unknown[] = [];
   try {
-    // The parsers spare the search for a hint that a bad row's message takes.
+    // The bare parsers are faster than a conversion, which builds a message for each failure.
     const parse = column.type === 'date' ? dateParser(column) : numberParser(column);
     let write: ((value: Value) => string) | undefined;
     for (const text of texts) {

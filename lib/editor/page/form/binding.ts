@@ -5,25 +5,24 @@ import { type Edit, setValue, wrap } from '../../yaml/edits';
 import { childOf, isBlank } from '../../yaml/nodes';
 import type { Shape } from '../shape';
 
-/** An option, given or not. */
-export interface Place {
+/** Binds a control to an option of the job, whether or not the file sets it. */
+export interface Binding {
   readonly path: OptionPath;
   readonly node: TreeNode | undefined;
   readonly shape: Shape;
-  /** What holds it. */
-  readonly owner?: Place;
+  readonly parent?: Binding;
   /** Edits that must come before it is set, such as turning a bare name into a field entry. */
   readonly prepare: readonly Edit[];
 }
 
-/** Controls that take the place of the plain ones for some of an object's options. */
-export type Aids = Readonly<Record<string, ComponentType<{ place: Place }>>>;
+/** Custom controls, by option name. */
+export type Widgets = Readonly<Record<string, ComponentType<{ binding: Binding }>>>;
 
-export function below(owner: Place, key: string | number): Place {
-  const { path, node, shape, prepare } = owner;
+export function bindChild(parent: Binding, key: string | number): Binding {
+  const { path, node, shape, prepare } = parent;
   const isShort = shape.hasShortForm && !isBlank(node) && node?.kind !== (shape.kind === 'list' ? 'list' : 'map');
   return {
-    owner,
+    parent,
     path: [...path, key],
     node: childOf(node, key),
     shape: shape.child(key),
@@ -31,13 +30,13 @@ export function below(owner: Place, key: string | number): Place {
   };
 }
 
-export const setting = ({ path, prepare }: Place, value: Json): Edit[] => [...prepare, setValue(path, value)];
+export const editsToSet = ({ path, prepare }: Binding, value: Json): Edit[] => [...prepare, setValue(path, value)];
 
-export const keyOf = ({ path }: Place): string => String(path.findLast((key) => typeof key === 'string'));
+export const keyOf = ({ path }: Binding): string => String(path.findLast((key) => typeof key === 'string'));
 
-export function labelOf(place: Place): string {
-  const last = place.path.at(-1);
-  return typeof last === 'number' ? `${keyOf(place)} ${last + 1}` : keyOf(place);
+export function labelOf(binding: Binding): string {
+  const last = binding.path.at(-1);
+  return typeof last === 'number' ? `${keyOf(binding)} ${last + 1}` : keyOf(binding);
 }
 
 export function unusedName(stem: string, taken: readonly string[]): string {
@@ -47,8 +46,8 @@ export function unusedName(stem: string, taken: readonly string[]): string {
 }
 
 export interface FieldProps {
-  place: Place;
-  aids?: Aids;
+  binding: Binding;
+  widgets?: Widgets;
   /** Options that are shown elsewhere. */
   without?: readonly string[];
 }

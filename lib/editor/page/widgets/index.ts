@@ -1,0 +1,13 @@
+// Custom controls, by step. Other steps get only the form that their schema gives.
+import type { Json } from '../../../job/yaml/tree';
+import type { Widgets } from '../form/binding';
+import { Mapping, RemainingColumns } from './mapping';
+import { MergedColumns, SeparatorPicker } from './merge';
+
+export const STEP_WIDGETS = new Map<string, { options: Widgets; initial?: Json }>([
+  [
+    'mergeColumns',
+    { options: { columns: MergedColumns, separator: SeparatorPicker }, initial: { target: 'merged', columns: [] } },
+  ],
+  ['selectValues', { options: { select: Mapping, remove: RemainingColumns, meta: RemainingColumns } }],
+]);
