@@ -15,6 +15,8 @@ export default defineConfig({
     include: ['test/**/*.test.js'],
     setupFiles: ['test/support/s3-setup.js'],
     exclude: ['test/services/**'],
+    // By default a missing snapshot is written, and its test passes.
+    update: 'none',
     maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -8,7 +8,11 @@ const LAYERS = Array.from(
   ([, folder]) => folder,
 );
 const layerOf = (file) => LAYERS.findIndex((folder) => file.startsWith(`${folder}/`));
-const upTo = (folder) => (file) => layerOf(file) <= LAYERS.indexOf(folder);
+
+function upTo(folder) {
+  expect(LAYERS).toContain(folder);
+  return (file) => layerOf(file) <= LAYERS.indexOf(folder);
+}
 
 const sources = ['lib', 'functions', 'infra'].flatMap((top) =>
   readdirSync(top, { recursive: true })
@@ -42,6 +46,7 @@ test.each([
   ['infra', 'lib/job'],
 ])('%s imports nothing below %s', (folder, last) => {
   const targets = imports.filter(([file]) => file.startsWith(`${folder}/`)).map(([, target]) => target);
+  expect(targets).not.toEqual([]);
   expect(targets.filter((target) => !target.startsWith(`${folder}/`) && !upTo(last)(target))).toEqual([]);
 });
 

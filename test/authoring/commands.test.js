@@ -68,7 +68,7 @@ describe('init', () => {
 
   it.each([
     ['nothing.csv', 2, 'there is no file'],
-    ['empty.csv', 1, 'empty'],
+    ['empty.csv', 1, 'the file is empty'],
     ['book.xlsx', 1, 'save the sheet as CSV'],
   ])('explains what is wrong with %s', (path, status, message) => {
     const folder = scratch({ 'empty.csv': '', 'book.xlsx': 'PK\x03\x04xl/' });
@@ -132,7 +132,7 @@ describe('check', () => {
     const lines = [INPUT, 'params: { keys: null }', 'steps: [{ sort: { by: "${keys}" } }]'];
     const injected = check(CSV, ...lines, 'triggers: { upload: a, inject: [keys] }');
     expect(injected).toMatchObject({ status: 0, stdout: expect.stringContaining('Not checked') });
-    expect(check(CSV, ...lines).status).toBe(2);
+    expect(check(CSV, ...lines)).toMatchObject({ status: 2, stderr: expect.stringContaining('"keys" is required') });
   });
 });
 

@@ -8,13 +8,20 @@ import { blocksOf, FENCED_BLOCK, PAGES } from './markdown';
 /** What an excerpt of a job may leave out. */
 const REST = { name: 'name: example', inputs: 'inputs: { orders: { path: in.csv } }', output: 'output: { path: out }' };
 
+const jobsIn = (text) =>
+  blocksOf(text).filter(({ language, body }) => language === 'yaml' && /^(inputs|steps|output):/m.test(body));
+
+it('reads every YAML block of the docs, and finds jobs among them', () => {
+  const texts = PAGES.map((page) => readFileSync(page, 'utf8'));
+  const blocks = texts.flatMap(blocksOf).filter(({ language }) => language === 'yaml');
+  expect(blocks).toHaveLength(texts.join('\n').match(/```ya?ml/g).length);
+  expect(texts.flatMap(jobsIn).length).toBeGreaterThan(blocks.length / 2);
+});
+
 describe.each(PAGES)('%s', (page) => {
   const text = readFileSync(page, 'utf8');
-  const jobs = blocksOf(text).filter(
-    ({ language, body }) => language === 'yaml' && /^(inputs|steps|output):/m.test(body),
-  );
 
-  it.each(jobs.map(({ body }, index) => [index + 1, body]))('job %i is valid', (_, body) => {
+  it.each(jobsIn(text).map(({ body }, index) => [index + 1, body]))('job %i is valid', (_, body) => {
     const rest = Object.entries(REST).filter(([key]) => !new RegExp(`^${key}:`, 'm').test(body));
     const file = parseJobFile(body + rest.map(([, line]) => `${line}\n`).join(''));
     expect([...file.problems, ...resolve(file.root, {}, new Date()).problems]).toEqual([]);

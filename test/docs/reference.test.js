@@ -15,9 +15,18 @@ it('leaves no page of a step or key that is gone', () => {
   expect(Object.keys(pages)).toEqual(expect.arrayContaining(found));
 });
 
-it('gives every option a meaning', () => {
-  const rows = Object.values(pages).flatMap((text) => text.split('\n'));
-  expect(rows.filter((row) => /^\| \[?`[\w$]+`.* \| .* \| .* \| {2}\|$/.test(row) && !row.includes('` | `'))).toEqual(
-    [],
+it('says of every option what it takes and what it means', () => {
+  const options = Object.entries(pages).flatMap(([path, text]) =>
+    text
+      .split('\n\n')
+      .filter((block) => block.startsWith('| Key | Takes | Default | Meaning |'))
+      .flatMap((table) => table.trim().split('\n').slice(2))
+      .map((row) => {
+        const [, key, takes, , meaning] = row.split(/(?<!\\)\|/).map((cell) => cell.trim());
+        return { path, key, takes, meaning };
+      }),
   );
+  const withoutOptions = Object.keys(pages).filter((page) => !options.some(({ path }) => path === page));
+  expect(withoutOptions).toEqual(['steps/README.md']);
+  expect(options.filter(({ takes, meaning }) => !takes || !meaning)).toEqual([]);
 });

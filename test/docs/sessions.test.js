@@ -28,6 +28,12 @@ function outputOf(command, folder) {
 
 const sessions = PAGES.filter((page) => /^```\w+ title=/m.test(readFileSync(page, 'utf8')));
 
+it('follows every page that shows what a command prints', () => {
+  const showing = PAGES.filter((page) => readFileSync(page, 'utf8').includes('```console'));
+  expect(showing).toContain('docs/getting-started.md');
+  expect(sessions).toEqual(expect.arrayContaining(showing));
+});
+
 it.each(sessions)('%s shows what its commands print; npm run docs rewrites it', async (page) => {
   const folder = newProject();
   let text = readFileSync(page, 'utf8');

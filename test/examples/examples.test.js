@@ -96,6 +96,7 @@ test.each([
 test('redshift-staging lists its parts in a COPY manifest', () => {
   const { manifest, root } = run('redshift-staging');
   const { entries } = JSON.parse(textOf(join(root, 'out/shipments', manifest.run, 'copy.manifest')));
+  expect(entries).toHaveLength(expectedParts('redshift-staging').length);
   expect(entries).toMatchObject(manifest.parts.map(({ path }) => ({ url: path, mandatory: true })));
 });
 

@@ -4,7 +4,9 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 
 test('the handlers, with the SDK and all that they load on demand, stay under 2 MB', () => {
-  const sizes = readdirSync('dist/functions').map((name) => statSync(`dist/functions/${name}`).size);
+  const sizes = readdirSync('dist/functions', { recursive: true }).map(
+    (name) => statSync(`dist/functions/${name}`).size,
+  );
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(2_000_000);
 });
 

@@ -58,7 +58,10 @@ async function deploy(definition, destination, capacity) {
       });
     },
     actions: () => new Set(needed().map(({ action }) => action)),
-    denied: () => needed().filter((permission) => !roles.every((statements) => allows(statements, permission))),
+    denied() {
+      expect(needed()).not.toEqual([]);
+      return needed().filter((permission) => !roles.every((statements) => allows(statements, permission)));
+    },
   };
 }
 
@@ -133,7 +136,7 @@ test('the policy allows every call of an execution that joins a large part, and 
   await job.execute();
   expect(await job.deliver(await job.upload('incoming/b.csv', text))).toBe('fannedOut');
   job.proxy.denies = ({ path }) => path.includes('/rounds/1/');
-  await expect(job.execute()).rejects.toThrow();
+  await expect(job.execute()).rejects.toThrow('a Fail state');
 
   expect(job.bus.events.map(({ DetailType }) => DetailType)).toEqual(['Run Succeeded', 'Run Failed']);
   expect(job.denied()).toEqual([]);

@@ -70,7 +70,9 @@ test.each([
   ['a shard that the Map took for done', async () => null],
 ])('%s leaves a failed manifest and no parts', async (_, lastShard) => {
   const job = await upload();
-  await expect(job.execute((event, call) => (isLastShard(event) ? lastShard() : call(event)))).rejects.toThrow();
+  await expect(job.execute((event, call) => (isLastShard(event) ? lastShard() : call(event)))).rejects.toThrow(
+    'a Fail state',
+  );
   expect(await job.manifest()).toMatchObject({ status: 'failed', failure: { kind: 'fault' } });
   expect([await job.parts(), await job.work.keys()]).toEqual([[], []]);
   expect(job.bus.events.map(({ DetailType }) => DetailType)).toEqual(['Run Failed']);

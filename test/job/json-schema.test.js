@@ -20,17 +20,21 @@ test.each([
 });
 
 test.each([
-  { output: undefined },
-  { inputs: undefined },
-  { output: { path: 'out', splitEvry: 1 } },
-  { output: { path: 'out', splitEvery: 'many' } },
-  { output: { path: 'out', splitEvery: 0 } },
-  { inputs: { main: {} } },
-  { inputs: { main: { path: 'a', fields: [{ name: 'n', type: 'int' }] } } },
-  { steps: [{ selectValue: {} }] },
-  { steps: [{ filter: { not: { any: [{ feld: 'n' }] } } }] },
-])('refuses %j', (more) => {
+  [{ output: undefined }, { missingProperty: 'output' }],
+  [{ inputs: undefined }, { missingProperty: 'inputs' }],
+  [{ output: { path: 'out', splitEvry: 1 } }, { additionalProperty: 'splitEvry' }],
+  [{ output: { path: 'out', splitEvery: 'many' } }, { type: 'integer' }],
+  [{ output: { path: 'out', splitEvery: 0 } }, { comparison: '>=', limit: 1 }],
+  [{ inputs: { main: {} } }, { missingProperty: 'path' }],
+  [
+    { inputs: { main: { path: 'a', fields: [{ name: 'n', type: 'int' }] } } },
+    { allowedValues: expect.arrayContaining(['integer']) },
+  ],
+  [{ steps: [{ selectValue: {} }] }, { additionalProperty: 'selectValue' }],
+  [{ steps: [{ filter: { not: { any: [{ feld: 'n' }] } } }] }, { additionalProperty: 'feld' }],
+])('refuses %j', (more, cause) => {
   expect(validate(job(more))).toBe(false);
+  expect(validate.errors.map(({ params }) => params)).toContainEqual(cause);
 });
 
 test('describes every option', () => {

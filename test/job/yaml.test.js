@@ -125,15 +125,18 @@ triggers: { upload: main, inject: [n] }`);
   expect(resolveText(sound).job.output.splitEvery).toBe(2);
   const marks = fc.constantFrom(...'{}[]:,-?#&*!|>"\'$\n\t 0(', '', 'null', ': ', '- ', '${n}', '${cols}', '!!set ');
   const edits = fc.array(fc.tuple(fc.nat(sound.length), fc.nat(8), marks), { minLength: 1, maxLength: 3 });
+  let refused = 0;
   const property = fc.property(edits, (list) => {
     const text = list.reduce((so, [at, cut, mark]) => so.slice(0, at) + mark + so.slice(at + cut), sound);
     try {
       resolveText(text);
     } catch (error) {
       if (!(error instanceof JobError)) throw error;
+      refused++;
       expect(error.message).toMatch(/^(line \d+: .+\n?)+$/);
       expect(error.message).not.toMatch(/Invalid input|undefined|Symbol/);
     }
   });
   fc.assert(property, { seed: 1, numRuns: 600 });
+  expect(refused).toBeGreaterThan(300);
 });

@@ -59,7 +59,9 @@ it('releases the inputs of a run that fails', async () => {
 it('waits for the active run, and takes its inputs once that is dead', async () => {
   const job = await incremental();
   await job.bucket.put('in/a.csv', rows(1));
-  await expect(job.deliver(tick(0), breaking(job.deployment, /^read /, { kills: true }).changes)).rejects.toThrow();
+  await expect(job.deliver(tick(0), breaking(job.deployment, /^read /, { kills: true }).changes)).rejects.toThrow(
+    'a fault was injected',
+  );
   expect(await job.deliver(tick(1))).toMatchObject({ kind: 'busy' });
   outliveLeases();
   expect(await job.deliver(tick(1))).toMatchObject({ kind: 'succeeded' });

@@ -13,7 +13,9 @@ afterAll(() => s3.stop());
 afterEach(resetClock);
 
 async function killAt(job, trigger, label) {
-  await expect(job.deliver(trigger, breaking(job.deployment, label, { kills: true }).changes)).rejects.toThrow();
+  await expect(job.deliver(trigger, breaking(job.deployment, label, { kills: true }).changes)).rejects.toThrow(
+    'a fault was injected',
+  );
 }
 const DECISION = /^putIf .* publishing$/;
 const SECOND_PART = /^move .*00001/;
@@ -48,7 +50,7 @@ describe('an upload', () => {
     };
     const versioned = { storage: { ...s3.storage, stat } };
     const [first, second] = ['first', 'second'].map((versionId) => ({ ...event, versionId }));
-    await expect(job.deliver(second, breaking(versioned, /^read /).changes)).rejects.toThrow();
+    await expect(job.deliver(second, breaking(versioned, /^read /).changes)).rejects.toThrow('a fault was injected');
     expect(await job.deliver(first, versioned)).toMatchObject({ kind: 'skipped' });
     expect(await job.deliver(second, versioned)).toMatchObject({ kind: 'succeeded' });
     expect(await job.ids()).toEqual(['1']);
@@ -65,7 +67,9 @@ describe('an upload', () => {
   it('does not put back a part that was collected while its event could not be sent', async () => {
     const job = await deploy(s3);
     const trigger = await job.bucket.put('in/a.csv', rows(1));
-    await expect(job.deliver(trigger, { emit: () => Promise.reject(new Error('no route')) })).rejects.toThrow();
+    await expect(job.deliver(trigger, { emit: () => Promise.reject(new Error('no route')) })).rejects.toThrow(
+      'no route',
+    );
     const [part] = await job.bucket.keys('out/');
     await job.bucket.remove(part);
     expect(await job.deliver(trigger)).toMatchObject({ kind: 'succeeded' });
@@ -258,6 +262,7 @@ describe('a retry', () => {
   it('copies no part a second time', async () => {
     const { job, trigger } = await start();
     await killAt(job, trigger, /^emit/);
+    expect(await job.staged()).not.toEqual([]);
     for (const key of await job.staged()) await job.bucket.put(key, rows('again'));
     outliveLeases();
     await job.deliver(trigger);
@@ -267,6 +272,7 @@ describe('a retry', () => {
   it('stages the run again if its work area was emptied', async () => {
     const { job, trigger } = await start();
     await killAt(job, trigger, SECOND_PART);
+    expect(await job.staged()).not.toEqual([]);
     for (const key of await job.staged()) await job.bucket.remove(key);
     outliveLeases();
     expect(await job.deliver(trigger)).toMatchObject({ kind: 'succeeded' });
@@ -275,7 +281,9 @@ describe('a retry', () => {
 
   it('is ended by the reaper with its last fault, and is open to a redrive', async () => {
     const { job, trigger } = await start();
-    await expect(job.deliver(trigger, breaking(job.deployment, /^read /).changes)).rejects.toThrow();
+    await expect(job.deliver(trigger, breaking(job.deployment, /^read /).changes)).rejects.toThrow(
+      'a fault was injected',
+    );
     const failure = { kind: 'fault', summary: expect.stringMatching(/used up.*a fault was injected/) };
     expect(await job.reap(trigger)).toMatchObject({ kind: 'failed', run: { failure } });
     expect(await job.reap(trigger)).toMatchObject({ kind: 'alreadyDone' });

@@ -65,7 +65,7 @@ test('a value that breaks its options is a bad row', async () => {
   const job = { onError: 'reject' };
   const { parts, rejects } = await runJob({ ...adding({ name: 'new', template: '{s}', maxLength: 2 }), job });
   expect(parts).toEqual(['Bo\n']);
-  expect(rejects).toMatchObject([{ line: 2, column: 'new' }]);
+  expect(rejects).toMatchObject([{ line: 2, column: 'new', reason: expect.stringContaining('maxLength') }]);
 });
 
 test('a template is held to limits.recordBytes', async () => {

@@ -94,14 +94,17 @@ describe('against a plain model', () => {
   });
 
   test('a failure, and the rows before it, do not depend on the budget or the batch size', () => {
+    let failures = 0;
     const agrees = ({ columns, rows }, options, conditions, late, recordBytes) => {
       const input = [...rows.slice(late).sort(byKey(columns, options)), ...rows.slice(0, late)];
       const whole = drive(concatRows, options, columns, input, { recordBytes });
       const cut = drive(concatRows, options, columns, input, { recordBytes, ...conditions });
+      if (whole.failure) failures++;
       expect([cut.failure, cut.rows]).toEqual([whole.failure, whole.rows]);
     };
     const recordBytes = fc.constantFrom(700, 1 << 20);
     fc.assert(fc.property(inputs, options, conditions, fc.nat(3), recordBytes, agrees), { seed: 4, numRuns: 200 });
+    expect(failures).toBeGreaterThan(10);
   });
 });
 

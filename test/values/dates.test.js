@@ -78,7 +78,10 @@ describe('writing', () => {
   });
 });
 
-test('English dates in UTC never wait for Intl', () => {
+test('English dates in UTC never wait for Intl', async () => {
+  // Fresh modules, since the tests above have filled their caches.
+  vi.resetModules();
+  const { rewrite } = await import('./columns');
   const formats = vi.spyOn(Intl, 'DateTimeFormat');
   expect(rewrite('9 March 2024', date({ format: 'd MMMM yyyy' }), { format: 'EEE w z' })).toBe('Sat 10 UTC');
   expect(formats).not.toHaveBeenCalled();
