@@ -1,5 +1,4 @@
 import { previewJob } from '../authoring/preview/preview';
-import type { Point } from '../authoring/preview/report';
 import { DataError, JobError, type Problem } from '../columns/errors';
 import { listInputs } from '../engine/read/list-inputs';
 import { pinnedReader } from '../engine/read/sources';
@@ -24,26 +23,24 @@ const ROWS = 100;
 /** Previews the page's text. If the job has problems, previews the steps before them. */
 export async function previewText(
   context: PreviewContext,
-  { text, after }: PreviewQuery,
+  query: PreviewQuery,
   signal: AbortSignal,
 ): Promise<PreviewResult> {
   let file: JobFile;
   try {
-    file = parseJobFile(text);
+    file = parseJobFile(query.text);
   } catch (error) {
     return failed(error);
   }
   const located = (problems: readonly Problem[]) => locate(file, new JobError(problems)).problems;
-  const whole = await attempt(context, file, after, signal);
-  const root = whole.problems.reduce<MapNode | undefined>(
-    (job, { path }) => job && truncateBefore(job, path),
-    file.root,
-  );
+  const whole = await attempt(context, file, query, signal);
+  let root: MapNode | undefined = file.root;
+  for (const { path } of whole.problems) root &&= truncateBefore(root, path);
   if (whole.problems.length === 0 || whole.preview?.table || !root) {
     return { ...whole, problems: located(whole.problems) };
   }
 
-  const start = await attempt(context, { root, problems: [] }, after, signal);
+  const start = await attempt(context, { root, problems: [] }, query, signal);
   const earlier = start.preview ? start.problems : [];
   return {
     ...start,
@@ -53,14 +50,13 @@ export async function previewText(
 }
 
 async function attempt(
-  context: PreviewContext,
+  { storage, root, given, withFlags }: PreviewContext,
   file: JobFile,
-  after: Point | undefined,
+  { after }: PreviewQuery,
   signal: AbortSignal,
 ): Promise<PreviewResult> {
-  const { storage, root, given } = context;
   try {
-    const resolved = resolveJob(context.withFlags(file), root, { ...given, now: new Date() });
+    const resolved = resolveJob(withFlags(file), root, { ...given, now: new Date() });
     const { job } = resolved;
     const { inputs: files, warnings } = await listInputs(storage, resolved);
     const read = pinnedReader(storage, files, signal);

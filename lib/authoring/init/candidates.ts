@@ -38,14 +38,8 @@ export function numberCandidates(values: readonly string[]): Candidate[] {
       { type: 'integer', ...symbols },
       { type: 'decimal', ...symbols },
     ] as const;
-    const masked = fractions.map(
-      (fraction) =>
-        ({
-          type: 'decimal',
-          format: [prefix + (symbols.group ? '#,##0' : '0') + fraction + suffix],
-          ...symbols,
-        }) as const,
-    );
+    const masks = fractions.map((fraction) => prefix + (symbols.group ? '#,##0' : '0') + fraction + suffix);
+    const masked = masks.map((mask) => ({ type: 'decimal', format: [mask], ...symbols }) as const);
     return (prefix || suffix ? masked : plain).map((options) => ({ options, meaning }));
   });
 }
@@ -58,16 +52,8 @@ export function dateCandidates([text = '']: readonly string[]): Candidate[] {
   const match = DATE.exec(text);
   if (!match) return [];
   const [, first = '', joint, middle = '', last = '', beforeTime, seconds, fraction, half, zone] = match;
-  const clock = (hour: string) =>
-    [
-      beforeTime?.replace('T', "'T'"),
-      hour,
-      ':mm',
-      seconds && ':ss',
-      fraction && '.SSS',
-      half && ' a',
-      zone && 'X',
-    ].join('');
+  const afterHour = [':mm', seconds && ':ss', fraction && '.SSS', half && ' a', zone && 'X'].join('');
+  const clock = (hour: string) => beforeTime?.replace('T', "'T'") + hour + afterHour;
   const times = beforeTime ? (half ? ['hh', 'h'] : ['HH', 'H']).map(clock) : [''];
   const letters: Record<string, string[]> = {
     y: [first.length === 4 || last.length === 4 ? 'yyyy' : 'yy'],

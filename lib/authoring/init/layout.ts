@@ -38,13 +38,10 @@ export async function guessLayout(source: Source, options: ReadOptions, context:
     await head.passSkipLines();
     await head.peekLines(LINES_SEEN);
     const given = options.separator ?? declared;
-    const scored = (given ? [given] : SEPARATORS).map((separator) => ({
-      separator,
-      ...scoreRecords(
-        recordsOf(head, new RecordParser(context.heap, { ...options, separator }, context.limits.columns)),
-        options,
-      ),
-    }));
+    const scored = (given ? [given] : SEPARATORS).map((separator) => {
+      const parser = new RecordParser(context.heap, { ...options, separator }, context.limits.columns);
+      return { separator, ...scoreRecords(recordsOf(head, parser), options) };
+    });
     const [best, second] = scored.sort((a, b) => b.score - a.score || b.width - a.width);
     const isTie = best && second && best.width > 1 && best.score === second.score && best.width === second.width;
     const layout: Layout | undefined = best?.first && {

@@ -54,11 +54,8 @@ export function suggestMapping(sources: readonly string[], targets: readonly str
   for (const source of free) alike.set(normalized(source), [...(alike.get(normalized(source)) ?? []), source]);
   for (const target of unmatched()) {
     const candidates = alike.get(normalized(target)) ?? [];
-    pair(
-      target,
-      candidates.find((source) => free.has(source)),
-      candidates.length > 1,
-    );
+    const source = candidates.find((name) => free.has(name));
+    pair(target, source, candidates.length > 1);
   }
   for (const target of unmatched().length * free.size > MAX_PAIRS ? [] : unmatched()) {
     const near = [...free].filter((source) => isNear(source, target));

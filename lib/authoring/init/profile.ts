@@ -84,16 +84,8 @@ export async function profileFile(stored: InputFile, read: ReadFile, given: Dial
   });
   const hasHeader = given.header !== false;
   const headerMayBeRow = hasHeader && (layout?.first.cells.some(looksNumeric) ?? false);
-  return {
-    format,
-    dialect,
-    layout,
-    renamed: hasHeader && fields !== undefined,
-    headerMayBeRow,
-    columns,
-    sample,
-    badRows,
-  };
+  const renamed = hasHeader && fields !== undefined;
+  return { format, dialect, layout, renamed, headerMayBeRow, columns, sample, badRows };
 }
 
 /** Any JSON counts: the JSON Lines reader explains what is wrong with other kinds. */

@@ -19,6 +19,7 @@ export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) 
   const step = isStep(section) ? stepNameOf(whole.node) : undefined;
   const options = step === undefined ? whole : bindChild(whole, step);
   const name = step ?? String(section.at(-1) ?? 'job');
+  const widgets = STEP_WIDGETS.get(step ?? '')?.options;
   const isInput = section[0] === 'inputs' && section.length === 2;
 
   // Adding a step takes away the button that had the focus.
@@ -44,11 +45,7 @@ export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) 
       <Help text={options.shape.help} />
       {step !== undefined && <Problems at={section} />}
       {step !== undefined && <Problems at={[...section, 'label']} />}
-      <Field
-        binding={options}
-        widgets={STEP_WIDGETS.get(step ?? '')?.options}
-        without={step === undefined ? ELSEWHERE : []}
-      />
+      <Field binding={options} widgets={widgets} without={step === undefined ? ELSEWHERE : []} />
     </>
   );
 }

@@ -30,7 +30,9 @@ export function bindChild(parent: Binding, key: string | number): Binding {
   };
 }
 
-export const editsToSet = ({ path, prepare }: Binding, value: Json): Edit[] => [...prepare, setValue(path, value)];
+export function assign({ path, prepare }: Binding, value: Json): Edit {
+  return (text) => setValue(path, value)(prepare.reduce((text, edit) => edit(text), text));
+}
 
 export const keyOf = ({ path }: Binding): string => String(path.findLast((key) => typeof key === 'string'));
 

@@ -8,7 +8,8 @@ import { MapField } from './map-field';
 import { ObjectFields } from './object-fields';
 
 export function Field(props: FieldProps) {
-  const { node, shape, path } = props.binding;
+  const { binding } = props;
+  const { node, shape, path } = binding;
   const kind = shape.kind === 'any' ? node?.kind : shape.kind;
   const holds = (wanted: string) => isBlank(node) || node?.kind === wanted;
   if (kind === 'list' && (holds('list') || shape.hasShortForm)) return <ListField {...props} Field={Field} />;
@@ -16,11 +17,7 @@ export function Field(props: FieldProps) {
   if (kind === 'map' && holds('map')) return <MapField {...props} Field={Field} />;
   return (
     <div class="scalar">
-      {holds('scalar') ? (
-        <ScalarInput binding={props.binding} />
-      ) : (
-        <span class="muted">A {node?.kind}; see the YAML</span>
-      )}
+      {holds('scalar') ? <ScalarInput binding={binding} /> : <span class="muted">A {node?.kind}; see the YAML</span>}
       <Problems at={path} />
     </div>
   );

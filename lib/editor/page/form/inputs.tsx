@@ -4,7 +4,7 @@ import type { Json } from '../../../job/yaml/tree';
 import { remove } from '../../yaml/edits';
 import { isBlank, isSame, textOf } from '../../yaml/nodes';
 import { useEditing } from '../editing';
-import { type Binding, editsToSet, keyOf, labelOf } from './binding';
+import { assign, type Binding, keyOf, labelOf } from './binding';
 
 const NAMES_A_COLUMN = ['name', 'field', 'keepTogether'];
 const SEPARATORS = [',', ';', '|', '\t'];
@@ -42,16 +42,12 @@ export function TextInput({ binding, placeholder, label, namesColumn, keepsEmpty
   const { apply, columns, problems } = useEditing();
   const { path, node, shape } = binding;
   const id = useId();
-  const suggestsColumns = namesColumn ?? isColumnOption(binding);
-  const suggestions = suggestsColumns
-    ? columns.map(({ name }) => name)
-    : keyOf(binding) === 'separator'
-      ? SEPARATORS
-      : [];
+  const separators = keyOf(binding) === 'separator' ? SEPARATORS : [];
+  const suggestions = (namesColumn ?? isColumnOption(binding)) ? columns.map(({ name }) => name) : separators;
 
   function change(text: string): void {
     const isRemoved = text === '' && !keepsEmpty && !shape.mayBeEmpty && typeof path.at(-1) === 'string';
-    apply(...(isRemoved ? [remove(path)] : editsToSet(binding, typedValue(binding, text))));
+    apply(isRemoved ? remove(path) : assign(binding, typedValue(binding, text)));
   }
 
   return (
@@ -90,16 +86,14 @@ export function ScalarInput({ binding }: { binding: Binding }) {
   const label = labelOf(binding);
   if (shape.kind === 'flag' && (text === '' || readFlag(text) !== undefined)) {
     const isOn = readFlag(text) ?? false;
-    return (
-      <input type="checkbox" aria-label={label} checked={isOn} onChange={() => apply(...editsToSet(binding, !isOn))} />
-    );
+    return <input type="checkbox" aria-label={label} checked={isOn} onChange={() => apply(assign(binding, !isOn))} />;
   }
   if (shape.kind !== 'choice' || (text !== '' && !shape.choices.includes(text))) return <TextInput binding={binding} />;
   return (
     <select
       aria-label={label}
       value={text}
-      onChange={({ currentTarget }) => apply(...editsToSet(binding, currentTarget.value))}
+      onChange={({ currentTarget }) => apply(assign(binding, currentTarget.value))}
     >
       {text === '' && <option value="" disabled />}
       {shape.choices.map((choice) => (

@@ -6,7 +6,7 @@ import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
 import { useEditing } from '../editing';
 import { blankOf } from '../shape';
 import { Sortable } from '../sortable';
-import { type Binding, bindChild, editsToSet, keyOf, labelOf, type NestingProps } from './binding';
+import { assign, type Binding, bindChild, keyOf, labelOf, type NestingProps } from './binding';
 import { Entry } from './entry';
 
 interface Props extends NestingProps {
@@ -35,7 +35,7 @@ export function ListField({ binding, Field, beside, bare }: Props) {
 
   function add(): void {
     focusLater(':scope > ol > :last-child input');
-    apply(...editsToSet(bindChild(binding, items.length), blankOf(itemShape)));
+    apply(assign(bindChild(binding, items.length), blankOf(itemShape)));
   }
 
   function drop(index: number): void {
@@ -43,6 +43,7 @@ export function ListField({ binding, Field, beside, bare }: Props) {
     apply(remove([...path, index]));
   }
 
+  const listsFields = itemShape.kind === 'object' && itemShape.hasShortForm;
   const canAdd = !bare && !isParameter(node) && !(isBlank(node) && items.length > 0);
   return (
     <div class="list" ref={ref}>
@@ -69,9 +70,7 @@ export function ListField({ binding, Field, beside, bare }: Props) {
           <AddButton label={`Add to ${keyOf(binding)}`} onClick={add}>
             Add
           </AddButton>
-          {itemShape.kind === 'object' && itemShape.hasShortForm && (
-            <FieldListButtons binding={binding} names={names} />
-          )}
+          {listsFields && <FieldListButtons binding={binding} names={names} />}
         </div>
       )}
     </div>
@@ -89,12 +88,9 @@ function FieldListButtons({ binding, names }: { binding: Binding; names: readonl
   const isMinimal = readFlag(textOf(width?.node)) ?? false;
 
   function getFields(): void {
-    if (names.length === 0) apply(...editsToSet(binding, missing));
-    else
-      apply(
-        ...bindChild(binding, 0).prepare,
-        ...missing.map((name, at) => setValue([...binding.path, names.length + at], name)),
-      );
+    const appends = missing.map((name, at) => setValue([...binding.path, names.length + at], name));
+    if (names.length === 0) apply(assign(binding, missing));
+    else apply(...bindChild(binding, 0).prepare, ...appends);
   }
 
   return (
@@ -112,7 +108,7 @@ function FieldListButtons({ binding, names }: { binding: Binding; names: readonl
           type="button"
           title={width.shape.help}
           aria-pressed={isMinimal}
-          onClick={() => apply(...(isMinimal ? [remove(width.path)] : editsToSet(width, true)))}
+          onClick={() => apply(isMinimal ? remove(width.path) : assign(width, true))}
         >
           Minimal width
         </button>

@@ -3,7 +3,7 @@ import { keysOf } from '../../yaml/nodes';
 import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
 import { useEditing } from '../editing';
 import { blankOf } from '../shape';
-import { bindChild, editsToSet, keyOf, type NestingProps, unusedName } from './binding';
+import { assign, bindChild, keyOf, type NestingProps, unusedName } from './binding';
 import { KeyInput } from './inputs';
 
 /** A map whose keys the user chooses. */
@@ -14,7 +14,7 @@ export function MapField({ binding, Field }: NestingProps) {
 
   function add(): void {
     focusLater(':scope > .line > .key');
-    apply(...editsToSet(bindChild(binding, unusedName('name', keys)), blankOf(binding.shape.child())));
+    apply(assign(bindChild(binding, unusedName('name', keys)), blankOf(binding.shape.child())));
   }
 
   return (

@@ -3,7 +3,7 @@ import { remove } from '../../yaml/edits';
 import { childOf, isWithin, keysOf } from '../../yaml/nodes';
 import { Help, IconButton, Problems, useFocusLater } from '../controls';
 import { useEditing } from '../editing';
-import { bindChild, editsToSet, type NestingProps } from './binding';
+import { assign, bindChild, type NestingProps } from './binding';
 
 /** The options that are set or required, and a button for each of the others. */
 export function ObjectFields({ binding, widgets = {}, without = [], Field }: NestingProps) {
@@ -25,7 +25,7 @@ export function ObjectFields({ binding, widgets = {}, without = [], Field }: Nes
 
   function open(key: string): void {
     const option = bindChild(binding, key);
-    if (option.shape.kind === 'flag') apply(...editsToSet(option, !option.shape.defaultValue));
+    if (option.shape.kind === 'flag') apply(assign(option, !option.shape.defaultValue));
     setOpened([...opened, key]);
     focusLater(`:scope > [data-key="${key}"] > .control :is(input, select, button)`);
   }

@@ -4,25 +4,20 @@ import { remove } from '../../yaml/edits';
 import { itemsOf, nameOf } from '../../yaml/nodes';
 import { displayText } from '../display';
 import { useEditing } from '../editing';
-import { type Binding, bindChild, editsToSet } from '../form/binding';
+import { assign, type Binding, bindChild } from '../form/binding';
 
 /** The columns that reach the step. A click adds one to the bound list, or removes it. */
 export function ColumnPicker({ binding, refuse }: { binding: Binding; refuse?(column: Column): string | undefined }) {
   const { apply, columns } = useEditing();
-  const names = itemsOf(binding.node).map(nameOf);
   const available = new NameIndex(columns.map(({ name }) => name));
-  const listed = names.map((name) => available.find(name));
+  const listed = itemsOf(binding.node).map((item) => available.find(nameOf(item)));
+  const next = bindChild(binding, listed.length);
   return (
     <fieldset class="chips" aria-label="Columns">
       {columns.map((column, at) => {
         const index = listed.indexOf(at);
         const refusal = index < 0 ? refuse?.(column) : undefined;
-        const toggle = () =>
-          apply(
-            ...(index < 0
-              ? editsToSet(bindChild(binding, names.length), column.name)
-              : [remove([...binding.path, index])]),
-          );
+        const toggle = index < 0 ? assign(next, column.name) : remove([...binding.path, index]);
         return (
           <button
             key={column.name}
@@ -30,7 +25,7 @@ export function ColumnPicker({ binding, refuse }: { binding: Binding; refuse?(co
             aria-pressed={index >= 0}
             disabled={refusal !== undefined}
             title={refusal ?? column.type}
-            onClick={toggle}
+            onClick={() => apply(toggle)}
           >
             {displayText(column.name)}
           </button>

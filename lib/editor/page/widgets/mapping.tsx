@@ -5,7 +5,7 @@ import { readFlag } from '../../../job/options/scalars';
 import type { Json } from '../../../job/yaml/tree';
 import { childOf, isParameter, itemsOf, nameOf, textOf } from '../../yaml/nodes';
 import { EditingContext, useEditing } from '../editing';
-import { type Binding, editsToSet, keyOf } from '../form/binding';
+import { assign, type Binding, keyOf } from '../form/binding';
 import { Field } from '../form/field';
 import { ListField } from '../form/list-field';
 import { ColumnPicker } from './column-picker';
@@ -27,7 +27,7 @@ export function Mapping({ binding }: { binding: Binding }) {
   function match(event: Event): void {
     event.preventDefault();
     const sources = columns.map(({ name }) => name);
-    if (apply(...editsToSet(binding, selectListFor(header, sources)))) setHeader('');
+    if (apply(assign(binding, selectListFor(header, sources)))) setHeader('');
   }
 
   return (

@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { isBlank, isParameter, textOf } from '../../yaml/nodes';
 import { Problems } from '../controls';
 import { useEditing } from '../editing';
-import { type Binding, editsToSet } from '../form/binding';
+import { assign, type Binding } from '../form/binding';
 import { Field } from '../form/field';
 import { TextInput } from '../form/inputs';
 import { ListField } from '../form/list-field';
@@ -36,7 +36,7 @@ export function SeparatorPicker({ binding }: { binding: Binding }) {
 
   function pick(text: string): void {
     setWantsCustom(false);
-    apply(...editsToSet(binding, text));
+    apply(assign(binding, text));
   }
 
   return (
