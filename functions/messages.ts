@@ -5,16 +5,13 @@ import type { Trigger } from '../lib/run/deployment';
 
 const time = z.iso.datetime({ offset: true }).transform((text) => new Date(text));
 
-const newObject = z.object({ key: z.string(), 'version-id': z.string().nullish() });
-
 const objectCreated = z
   .object({
     'detail-type': z.literal('Object Created'),
     time,
     detail: z.object({
       bucket: z.object({ name: z.string() }),
-      // AWS writes `etag`, and moto `eTag`.
-      object: z.union([newObject.extend({ etag: z.string() }), newObject.extend({ eTag: z.string() })]),
+      object: z.object({ key: z.string(), etag: z.string(), 'version-id': z.string().nullish() }),
     }),
   })
   .transform(
@@ -22,7 +19,7 @@ const objectCreated = z
       kind: 'upload',
       bucket: bucket.name,
       key: object.key,
-      etag: 'etag' in object ? object.etag : object.eTag,
+      etag: object.etag,
       versionId: object['version-id'] ?? undefined,
       time,
     }),

@@ -1,51 +1,35 @@
-// Builds the Lambda handlers, the construct with its types, and the app that cdk.json runs.
-import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { noteBundledPackages } from './build-notices.mjs';
 
-const TYPED_FILES = [
-  'lib/library/index.ts',
-  'lib/library/jobs.ts',
-  'lib/library/types.ts',
-  'infra/index.ts',
-  'infra/batch-job.ts',
-  'infra/props.ts',
-  'lib/job/deployment-contract.ts',
-];
+/** The Lambda handlers are deployed without node_modules, so they hold their packages. */
+export const buildHandlers = (options) =>
+  build({
+    ...options,
+    entryPoints: ['functions/worker.ts', 'functions/reaper.ts', 'functions/shards.ts'],
+    outdir: 'dist/functions',
+    outExtension: { '.js': '.mjs' },
+    packages: 'bundle',
+    splitting: true,
+    minify: true,
+    // The SDK's ES modules can be shaken down to the commands in use.
+    mainFields: ['module', 'main'],
+    // Bundled CommonJS packages require Node's own modules.
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
+    plugins: [noteBundledPackages],
+  });
 
-export async function buildAws(forNode) {
-  const construct = { ...forNode, external: ['aws-cdk-lib', 'constructs'], outdir: 'dist' };
-  await Promise.all([
-    build({
-      ...forNode,
-      entryPoints: ['functions/worker.ts', 'functions/reaper.ts', 'functions/shards.ts'],
-      outdir: 'dist/functions',
-      outExtension: { '.js': '.mjs' },
-      splitting: true,
-      minify: true,
-      // The SDK's ES modules can be shaken down to the commands in use.
-      mainFields: ['module', 'main'],
-    }),
-    build({ ...construct, entryPoints: { cdk: 'infra/index.ts', app: 'infra/app.ts' } }),
+/** The construct, and the app that cdk.json runs. Their files stay beside dist/functions, which they copy. */
+export const buildConstruct = (options) =>
+  Promise.all([
+    build({ ...options, entryPoints: { cdk: 'infra/index.ts', app: 'infra/app.ts' } }),
     // Most CDK apps are CommonJS, and neither ts-node nor Jest lets them require an ES module.
     build({
-      ...construct,
+      ...options,
       entryPoints: { cdk: 'infra/index.ts' },
       format: 'cjs',
-      banner: {},
       outExtension: { '.js': '.cjs' },
       define: { 'import.meta.dirname': '__dirname' },
     }),
   ]);
-
-  const emit = ['--ignoreConfig', '--noCheck', '--noResolve', '--declaration', '--emitDeclarationOnly'];
-  execFileSync(
-    process.execPath,
-    ['node_modules/typescript/bin/tsc', ...emit, '--outDir', 'dist/types', ...TYPED_FILES],
-    {
-      stdio: 'inherit',
-    },
-  );
-  // As CommonJS, the declarations serve both kinds of app.
-  writeFileSync('dist/types/package.json', '{ "type": "commonjs" }\n');
-}

@@ -1,4 +1,4 @@
-// The package bundles its libraries, so it must carry their licences.
+// The handlers and the editor's page bundle their libraries, so the package must carry those licences.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 

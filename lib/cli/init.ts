@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { draftJob } from '../authoring/init/draft';
 import { type Dialect, type Profile, profileFile, readingJobFile } from '../authoring/init/profile';
 import { DataError, JobError, Refusal } from '../columns/errors';
@@ -23,17 +22,18 @@ export async function init(path: string, flags: InitFlags): Promise<number> {
   const profile = await profileOf(path, { encoding, separator, skipLines, header: header && undefined }, '--');
   const like =
     flags.like === undefined ? undefined : await profileOf(flags.like, { encoding: flags.likeEncoding }, '--like-');
-  const schema = shortPath(fileURLToPath(import.meta.resolve('catena/job.schema.json')));
+  // The build puts the schema beside the command.
+  const schema = shortPath(resolve(import.meta.dirname, 'job.schema.json'));
   const { text, warnings } = draftJob({ path, profile, like, schema });
   process.stdout.write(text);
   for (const warning of warnings) warn(warning);
   return EXIT.done;
 }
 
-/** Messages name the job's keys, and here there are only flags, which start with `prefix`. */
-async function profileOf(path: string, dialect: Dialect, prefix: string): Promise<Profile> {
+/** Errors name job options, but `init` has no job yet, so they are reworded to name its flags. */
+async function profileOf(path: string, dialect: Dialect, flagPrefix: string): Promise<Profile> {
   const storage = openStorage();
-  const flagFor = (key: unknown) => prefix + String(key).replace('skipLines', 'skip-lines');
+  const flagFor = (key: unknown) => flagPrefix + String(key).replace('skipLines', 'skip-lines');
   try {
     const { inputs } = await listInputs(storage, resolveJob(readingJobFile({ path }), resolve(), { now: new Date() }));
     const [file] = inputs as [RunInput];
@@ -45,7 +45,7 @@ async function profileOf(path: string, dialect: Dialect, prefix: string): Promis
       throw new UsageError(error.problems.map((each) => `${flagFor(each.path.at(-1))}: ${each.message}`).join('\n'));
     }
     if (!(error instanceof DataError)) throw error;
-    const keys = prefix === '--' ? /(?<=set )(encoding|separator|skipLines)/g : /(?<=set )encoding/g;
+    const keys = flagPrefix === '--' ? /(?<=set )(encoding|separator|skipLines)/g : /(?<=set )encoding/g;
     throw new DataError(error.message.replace(keys, flagFor));
   }
 }

@@ -108,7 +108,7 @@ for (const stream of [process.stdout, process.stderr]) {
     if (error.code !== 'EPIPE') process.once('exit', () => exitWith(Number(process.exitCode) || EXIT.failed));
   });
 }
-// The SDK warns of Node versions that its later releases will need. The release in this bundle is fixed.
+// The SDK warns that its later releases will need a newer Node, but package.json pins its release.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
 program.parseAsync().catch((error) => {

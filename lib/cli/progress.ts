@@ -1,4 +1,4 @@
-import type { Progress } from '../engine/request';
+import type { Progress } from '../engine/counts';
 import { byteSize, counted } from './terminal';
 
 const REDRAW_MS = 200;

@@ -10,7 +10,6 @@ import { describeRun, shortPath } from './describe-run';
 import { EXIT, interruptSignal, problemsIn, report, UsageError } from './exit';
 import type { JobFlags } from './job-flags';
 import { loadJob } from './load-job';
-import { restrainOptimiser } from './optimiser';
 import { progressLine } from './progress';
 import { complain, counted, duration, note, print, printable, warn } from './terminal';
 
@@ -31,10 +30,7 @@ export async function run(jobPath: string, flags: RunFlags): Promise<number> {
   const result = await runJob(openStorage(), resolved, {
     force: flags.force,
     signal: interruptSignal(),
-    onProgress(done, inputBytes) {
-      restrainOptimiser(inputBytes);
-      progress.show(done, inputBytes);
-    },
+    onProgress: progress.show,
     onWait(path) {
       progress.clear();
       if (!awaited.has(path)) note(`Waiting for a run that is under way: ${shortPath(path)}`);

@@ -1,13 +1,6 @@
 // What the commands print. Results go to standard output; all that is said about them goes to standard error.
 import { styleText } from 'node:util';
 
-type Colour = 'red' | 'yellow' | 'green';
-
-function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stderr): string {
-  const wanted = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-  return wanted ? styleText(colour, text, { validateStream: false }) : text;
-}
-
 /** A file's name may hold escape sequences, which a terminal would obey. */
 export const printable = (text: string): string =>
   text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
@@ -15,8 +8,8 @@ export const printable = (text: string): string =>
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
 export const note = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
 
-const labelled = (colour: Colour, label: string) => (text: string) =>
-  void process.stderr.write(`${paint(colour, label)} ${printable(text)}\n`);
+const labelled = (colour: 'red' | 'yellow', label: string) => (text: string) =>
+  void process.stderr.write(`${styleText(colour, label, { stream: process.stderr })} ${printable(text)}\n`);
 
 export const warn = labelled('yellow', 'warning:');
 export const complain = labelled('red', 'error:');

@@ -1,6 +1,5 @@
-// The record of a run, and its only state.
+// The record of a run, and its only state. The library exports its type, so it takes types from zod alone.
 import * as z from 'zod';
-import type { InputFile } from '../engine/request';
 import { RUN_ID } from '../job/paths/names';
 
 const count = z.int().min(0);
@@ -84,7 +83,7 @@ export type Failure = NonNullable<Manifest['failure']>;
 
 /** What is known of a run before its rows are read. */
 export interface RunStart extends Pick<Manifest, 'job' | 'run' | 'trigger' | 'params' | 'warnings'> {
-  readonly inputs: readonly InputFile[];
+  readonly inputs: readonly Omit<RunInput, 'rows'>[];
 }
 
 export function startManifest({ job, run, trigger, params, inputs, warnings }: RunStart, before?: Manifest): Manifest {

@@ -4,6 +4,7 @@ import type { ColumnType } from '../columns/column';
 import type { ByteRange } from '../formats/input-format';
 import type { Job } from '../job/schema/job';
 import type { ByteSink } from '../storage/storage';
+import type { Progress, RowCounts } from './counts';
 
 /** One input file, pinned to a version. */
 export interface InputFile {
@@ -23,12 +24,6 @@ export type { ByteRange };
 /** A file's stored bytes. A chunk need only stay valid until the next is pulled. */
 export type ReadFile = (file: InputFile, range?: ByteRange) => AsyncIterable<Uint8Array>;
 
-export interface Progress {
-  readonly bytesRead: number;
-  readonly rowsRead: number;
-  readonly parts: number;
-}
-
 export interface StreamRequest {
   readonly job: Job;
   /** In the order that their rows flow. */
@@ -46,14 +41,6 @@ export interface StreamRequest {
   /** Stops the run between batches, with the signal's reason. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
-}
-
-export interface RowCounts {
-  read: number;
-  written: number;
-  rejected: number;
-  filtered: number;
-  skipped: number;
 }
 
 export interface WrittenPart {

@@ -10,7 +10,8 @@ import type { StepContext } from '../steps/step';
 import { planText } from '../values/convert/conversion';
 import { join } from '../values/text/join';
 import { type BadRowPolicy, BadRows } from './bad-rows';
-import type { InputFile, RowCounts } from './request';
+import type { RowCounts } from './counts';
+import type { InputFile } from './request';
 import { SpillFiles } from './spill-files';
 import { Warnings } from './warnings';
 

@@ -1,4 +1,9 @@
-// The library's public types. They import nothing, so their declarations need no other package.
+// The library's public types.
+import type { Manifest } from '../commit/manifest';
+import type { Progress, RowCounts } from '../engine/counts';
+
+export type { Manifest, Progress, RowCounts };
+export type OutputColumn = Manifest['columns'][number];
 
 type Options = Readonly<Record<string, unknown>>;
 
@@ -27,64 +32,10 @@ export interface JobOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface Progress {
-  readonly bytesRead: number;
-  readonly rowsRead: number;
-  readonly parts: number;
-}
-
 export interface RunOptions extends JobOptions {
   /** Makes a new run, even if the same one is done. */
   readonly force?: boolean;
   readonly onProgress?: (progress: Progress, inputBytes: number) => void;
-}
-
-export interface RowCounts {
-  /** Data rows, bad ones included. */
-  readonly read: number;
-  readonly written: number;
-  readonly rejected: number;
-  readonly filtered: number;
-  /** Empty lines. */
-  readonly skipped: number;
-}
-
-export interface OutputColumn {
-  readonly name: string;
-  readonly type: string;
-  readonly length?: number;
-  readonly precision?: number;
-}
-
-/** The record of a run. Its paths are absolute, or `s3://` URLs. */
-export interface Manifest {
-  readonly version: 1;
-  readonly job: string;
-  readonly run: string;
-  readonly status: 'running' | 'publishing' | 'succeeded' | 'failed' | 'skipped';
-  readonly attempt: number;
-  readonly startedAt: string;
-  readonly finishedAt: string | null;
-  readonly params: Options;
-  readonly inputs: readonly {
-    readonly name: string;
-    readonly path: string;
-    readonly version: string;
-    readonly bytes: number;
-    readonly rows: number;
-  }[];
-  readonly columns: readonly OutputColumn[];
-  readonly parts: readonly {
-    readonly path: string;
-    readonly rows: number;
-    readonly bytes: number;
-    readonly crc32: string;
-  }[];
-  readonly rows: RowCounts;
-  /** The path of the rejects file. */
-  readonly rejects: string | null;
-  readonly warnings: readonly string[];
-  readonly error: string | null;
 }
 
 export interface RunResult {

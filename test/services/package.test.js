@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { devDependencies } from '../../package.json';
+import { dependencies, devDependencies } from '../../package.json';
 import { writeFiles } from '../support/scratch';
 
 const top = mkdtempSync(join(tmpdir(), 'catena-package-'));
@@ -96,10 +96,12 @@ describe.each([
     writeFiles(project, { 'orders.yaml': await catena('init', 'incoming/orders.csv') });
   }, 900_000);
 
-  it('brings no other package, and the licences of those that it bundles', () => {
-    expect(readdirSync(join(project, 'node_modules')).filter((entry) => !entry.startsWith('.'))).toEqual(['catena']);
+  it('brings its dependencies, and the licences of the packages that the handlers and the editor bundle', () => {
+    const isInstalled = (name) => existsSync(join(project, 'node_modules', name));
+    expect(Object.keys(dependencies).filter((name) => !isInstalled(name))).toEqual([]);
+    expect(['preact', 'esbuild', 'aws-cdk-lib'].filter(isInstalled)).toEqual([]);
     const notices = readFileSync(join(project, 'node_modules/catena/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
-    for (const bundled of ['zod', '@aws-sdk/client-s3', '@aws-lambda-powertools/logger'])
+    for (const bundled of ['zod', 'preact', '@aws-sdk/client-s3', '@aws-lambda-powertools/logger'])
       expect(notices).toContain(`\n${bundled} `);
   });
 

@@ -12,6 +12,9 @@ import { sqsEvent } from './aws-events.js';
 // A queue's URL may hold a real AWS host name, even on a local server.
 const clientFor = (endpoint) => new SQSClient({ endpoint, useQueueUrlAsEndpoint: false });
 
+/** In the event for a new object, moto writes `eTag` where AWS writes `etag`. */
+const asOnAws = (message) => ({ ...message, Body: message.Body.replace('"eTag":', '"etag":') });
+
 export async function newQueue(endpoint) {
   const command = new CreateQueueCommand({
     QueueName: `queue-${randomUUID()}`,
@@ -44,7 +47,7 @@ export function openQueue(endpoint, QueueUrl) {
     async feed(lambda, options) {
       const messages = await receive(options);
       if (messages.length === 0) return undefined;
-      const invocation = await lambda.invoke(sqsEvent(messages), options);
+      const invocation = await lambda.invoke(sqsEvent(messages.map(asOnAws)), options);
       const failed = invocation.result.batchItemFailures.map(({ itemIdentifier }) => itemIdentifier);
       for (const { MessageId, ReceiptHandle } of messages) {
         await client.send(

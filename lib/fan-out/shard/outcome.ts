@@ -1,7 +1,7 @@
 // What the verified shards amount to: the run's counts, and its first failure.
 import { compareOrigins, type RowOrigin } from '../../columns/batch';
+import type { RowCounts } from '../../engine/counts';
 import type { PlannedFile } from '../../engine/read/inspect';
-import type { RowCounts } from '../../engine/request';
 import type { Warnings } from '../../engine/warnings';
 import type { FileTotals } from '../../plan/control-totals';
 import { addDecimals, ZERO } from '../../values/numbers/decimal';

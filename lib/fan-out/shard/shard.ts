@@ -1,6 +1,6 @@
 // What a shard is asked to read, and what it reports.
 import type { RowOrigin } from '../../columns/batch';
-import type { RowCounts } from '../../engine/request';
+import type { RowCounts } from '../../engine/counts';
 import type { Position, Span, Trailer } from '../../formats/input-format';
 import type { FileTotals } from '../../plan/control-totals';
 import type { StreamPosition } from '../../steps/step';
