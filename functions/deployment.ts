@@ -21,7 +21,7 @@ async function emit(run: RunSummary): Promise<void> {
     Detail: JSON.stringify(run),
   };
   const refusal = await eventBridge.send(new PutEventsCommand({ Entries: [entry] })).then(
-    // A refused entry comes back inside a 200.
+    // EventBridge reports a refused entry in a response with status 200.
     ({ Entries }) => Entries?.[0]?.ErrorCode,
     (error: Error) => error.message || error.name,
   );

@@ -29,7 +29,7 @@ const tick = z
   .object({ scheduledTime: time })
   .transform(({ scheduledTime }): Trigger => ({ kind: 'schedule', time: scheduledTime }));
 
-const startedBy = z.union([
+const savedTrigger = z.union([
   z.object({ kind: z.literal('schedule'), time }),
   z.object({
     kind: z.literal('upload'),
@@ -44,11 +44,11 @@ const startedBy = z.union([
 const executionInput = z
   .string()
   .transform((text) => JSON.parse(text))
-  .pipe(z.object({ execution: executionSchema, trigger: startedBy }));
+  .pipe(z.object({ execution: executionSchema, trigger: savedTrigger }));
 
 export interface Message {
   readonly trigger: Trigger;
-  /** The execution that ran this trigger. Only the reaper heeds it: redriven to the worker, the trigger runs again. */
+  /** The execution that stopped. Only the reaper reads this; after a redrive, the worker just runs the trigger again. */
   readonly stopped?: { readonly execution: Execution; readonly status: string };
 }
 
@@ -66,8 +66,8 @@ const message = z.union([
   executionStopped,
 ]);
 
-/** What a message's body says, if it is EventBridge's event for a new object or a stopped execution, or a schedule's tick. */
-export function messageIn(body: string): Message | undefined {
+/** Returns undefined unless the body is an upload's event, a schedule's tick or a stopped execution's event. */
+export function parseMessage(body: string): Message | undefined {
   try {
     return message.parse(JSON.parse(body));
   } catch {

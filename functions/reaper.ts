@@ -1,4 +1,4 @@
-// Ends the run of a message that has used up its attempts, or of an execution that stopped, and keeps the message for a redrive.
+// Ends a run whose message ran out of attempts, or whose execution stopped. The message becomes a dead letter.
 import type { Outcome } from '../lib/run/deployment';
 import { abandon } from '../lib/run/execution';
 import { reap } from '../lib/run/triggered';
@@ -12,5 +12,5 @@ export const handler = queueHandler({
     stopped
       ? abandon(deployment, stopped.execution, `ended as ${stopped.status}`, deadline)
       : reap(deployment, trigger, deadline),
-  keeps: (outcome) => !succeeded(outcome),
+  isDeadLetter: (outcome) => !succeeded(outcome),
 });

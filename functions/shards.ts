@@ -1,4 +1,4 @@
-// All that the state machine invokes: the coordinator's turns, the tasks, and giving up.
+// The state machine's handler. It plans the next round, runs one task, or abandons a run that failed.
 import type { Context } from 'aws-lambda';
 import type { Execution } from '../lib/commit/manifest';
 import { abandon, coordinate, work } from '../lib/run/execution';
@@ -14,7 +14,7 @@ interface TaskEvent {
 
 interface StateEvent {
   readonly execution: Execution;
-  /** What the coordinator's last turn gave. */
+  /** The result of the coordinator's previous call. */
   readonly turn?: { readonly round: number };
   readonly failure?: { readonly Error: string };
 }
@@ -24,7 +24,7 @@ async function runTask({ folder, round, task }: TaskEvent): Promise<number> {
   const began = Date.now();
   const kind = await work(deployment, folder, round, task);
   logger.info('The task is done', { kind, durationMs: Date.now() - began });
-  // The Map state gathers what its children give, within 256 KiB.
+  // The result is tiny, because all of a Map state's results must fit in 256 KiB.
   return 0;
 }
 
@@ -37,7 +37,7 @@ async function takeTurn({ execution, turn, failure }: StateEvent, deadline: Date
   if (next.kind === 'gaveUp') throw new Error('the turn ran out of time');
   if (!('items' in next)) {
     reportOutcome(next);
-    // Another run holds a name that this one needs. Nothing else would come back to it, so the turn is taken again.
+    // If another run holds an output name that this one needs, the state machine waits and repeats this round.
     return next.kind === 'busy' ? { done: false, round: round - 1 } : { done: true };
   }
   logger.info('A round of tasks is ready', { round, kind: next.kind, tasks: next.tasks });

@@ -5,7 +5,7 @@ import { SHORT_REQUESTS } from './environment';
 
 const client = new SFNClient(SHORT_REQUESTS);
 
-/** The trigger goes along, so that the event of an execution that stops can be redriven as the trigger itself. */
+/** The input includes the trigger, so that a stopped execution's event can be redriven to the worker. */
 export async function startExecution(stateMachineArn: string, execution: Execution, trigger: Trigger): Promise<void> {
   const input = JSON.stringify({ execution, trigger });
   await client.send(new StartExecutionCommand({ stateMachineArn, name: execution.name, input })).catch((error) => {

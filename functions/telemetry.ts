@@ -21,7 +21,7 @@ function unitOf(name: string) {
   return name.startsWith('Bytes') ? MetricUnit.Bytes : MetricUnit.Count;
 }
 
-function measure({ status, rows, bytes, durationMs }: RunSummary): void {
+function publishRunMetrics({ status, rows, bytes, durationMs }: RunSummary): void {
   const succeeded = status === 'succeeded';
   publish({
     RunsSucceeded: Number(succeeded),
@@ -50,11 +50,11 @@ export function reportOutcome(outcome: Outcome): void {
   const { kind, ...facts } = outcome;
   const [level, text] = LOG_LINES[kind];
   logger[level](text, { outcome: kind, ...facts });
-  if (outcome.kind === 'succeeded' || outcome.kind === 'failed') measure(outcome.run);
+  if (outcome.kind === 'succeeded' || outcome.kind === 'failed') publishRunMetrics(outcome.run);
   if (outcome.kind === 'gaveUp') publish({ Faults: 1 });
 }
 
-/** Only storage and AWS errors are known to quote no data. Of any other, the place in the code is enough. */
+/** Only storage and AWS messages are sure to quote no cell. Other errors are logged by their stack alone. */
 function describe(error: unknown) {
   if (!(error instanceof Error)) return { type: typeof error };
   const { name, message, stack = '', code } = error as NodeJS.ErrnoException;

@@ -1,5 +1,4 @@
 // Runs the job for each upload and each tick of its schedule, or hands a large run to the state machine.
-
 import { EXECUTION_HOURS } from '../lib/job/deployment-contract';
 import type { FanOut } from '../lib/run/deployment';
 import { runTriggered } from '../lib/run/triggered';

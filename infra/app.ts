@@ -1,4 +1,4 @@
-// The app that cdk.json runs. A folder of jobs is their root on a laptop, so each gets one stack with one bucket.
+// The app that cdk.json runs. Jobs in one folder share their relative paths, so each folder gets a stack with one bucket.
 import { readFileSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { App, CfnOutput, Stack } from 'aws-cdk-lib';
@@ -12,22 +12,22 @@ import { findJobFiles } from './job-files';
 const stackName = (folder: string): string =>
   `Catena-${basename(resolve(folder))}`.replace(/[^A-Za-z\d]+/g, '-').replace(/-$/, '');
 
-/** A job with no trigger is for the command alone. A broken one is kept, so that `BatchJob` reports its problems. */
-function isToDeploy(jobFile: string): boolean {
+/** A job with no trigger is not deployed. An invalid one is kept, so that `BatchJob` reports its problems. */
+function shouldDeploy(jobFile: string): boolean {
   try {
     const file = parseJobFile(readFileSync(jobFile, 'utf8'));
     if (file.root.entries.has('triggers')) return true;
     outlineJob(file);
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
-    // The command's caller gives the required parameters.
+    // Missing parameters do not make it invalid, since they can be given on the command line.
     if (error.problems.some(({ path }) => path[0] !== 'params')) return true;
   }
   console.error(`${jobFile} has no triggers, so it is not deployed.`);
   return false;
 }
 
-/** Gives the problems of the jobs that cannot be deployed. */
+/** Returns the problems of the jobs that cannot be deployed. */
 function addStack(app: App, folder: string, jobFiles: readonly string[]): string[] {
   const name = stackName(folder);
   if (app.node.tryFindChild(name)) return [`${folder} and another folder would both be the stack ${name}; rename one.`];
@@ -51,7 +51,7 @@ function addStacks(app: App, top: string): string[] {
   if (!statSync(top, { throwIfNoEntry: false })?.isDirectory())
     return [`${top} is no folder; give one as -c jobs=DIR.`];
   const folders = [...findJobFiles(top)]
-    .map(([folder, files]) => [folder, files.filter(isToDeploy)] as const)
+    .map(([folder, files]) => [folder, files.filter(shouldDeploy)] as const)
     .filter(([, files]) => files.length > 0);
   if (folders.length === 0) return [`No job in ${top}, or in a folder directly under it, has triggers.`];
   return folders.flatMap(([folder, files]) => addStack(app, folder, files));

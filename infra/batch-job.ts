@@ -12,10 +12,9 @@ import { EVENT_SOURCE, EVENT_TYPES, type MetricName } from '../lib/job/deploymen
 import { BucketFinder, dataBucket, rootOf, workBucket } from './buckets';
 import { type DeployedJob, readDeployedJob } from './deployed-job';
 import { FanOut } from './fan-out';
-import { jobCode } from './job-code';
-import { JobFunction, type JobFunctionProps } from './job-function';
+import { JobFunction, type JobFunctionProps, jobCode } from './job-function';
 import { Monitoring } from './monitoring';
-import { joinOtherJobs } from './other-jobs';
+import { registerJob } from './other-jobs';
 import { grantStorage } from './permissions';
 import type { BatchJobProps } from './props';
 import { Queues } from './queues';
@@ -24,8 +23,8 @@ import { schedule, uploadRules } from './triggers';
 
 const SPILL_DISK = Size.gibibytes(10);
 const MIN_DISK = Size.mebibytes(512);
-/** The least that SQS allows. */
-const REAPERS_AT_ONCE = 2;
+/** The lowest that an SQS event source allows. */
+const REAPER_CONCURRENCY = 2;
 
 /** A job that cannot be deployed as it stands. The message lists every problem. */
 export class BatchJobError extends Error {}
@@ -42,7 +41,7 @@ export class BatchJob extends Construct {
   /** Keeps the triggers that used up their attempts, for a redrive to `queue`. */
   readonly deadLetterQueue: IQueue;
   readonly worker: LambdaFunction;
-  /** Ends the runs of those triggers. */
+  /** Ends the run of a trigger that used up its attempts. */
   readonly reaper: LambdaFunction;
   /** Does the runs that are too large for the worker, with many invocations of `shards` at once. */
   readonly stateMachine: StateMachine;
@@ -66,7 +65,7 @@ export class BatchJob extends Construct {
     this.workBucket = workBucket(this, 'Work', props.encryptionKey);
     const job = this.readJob();
     this.jobName = job.name;
-    this.refuse(joinOtherJobs(this, job));
+    this.refuse(registerJob(this, job));
 
     const buckets = new BucketFinder(this, [this.destinationBucket, this.bucket]);
     const queues = new Queues(this, 'Queues', settings.timeout);
@@ -146,16 +145,16 @@ export class BatchJob extends Construct {
       grantStorage(created.function, { job, buckets, work: this.workBucket, decryptionKeys });
       return created;
     };
-    const consumer = (id: string, queue: IQueue, atOnce: number, extra: Partial<JobFunctionProps> = {}) => {
+    const consumer = (id: string, queue: IQueue, concurrency: number, extra: Partial<JobFunctionProps> = {}) => {
       const created = create(id, { environment: { ...environment, CATENA_QUEUE: queue.queueUrl }, ...extra });
-      created.consume(queue, atOnce);
+      created.consume(queue, concurrency);
       queues.deadLetters.grant(created.function, 'sqs:SendMessage');
       return created.function;
     };
     const ephemeralStorageSize = settings.ephemeralStorageSize ?? (job.needsDisk ? SPILL_DISK : undefined);
     const { maxConcurrency, reservedConcurrency, fanOutConcurrency: concurrency } = settings;
     const worker = consumer('Worker', queues.triggers, maxConcurrency, { ephemeralStorageSize, reservedConcurrency });
-    const reaper = consumer('Reaper', queues.exhausted, REAPERS_AT_ONCE);
+    const reaper = consumer('Reaper', queues.exhausted, REAPER_CONCURRENCY);
     const shards = create('Shards', { ephemeralStorageSize }).function;
 
     const { stateMachine } = new FanOut(this, 'FanOut', { shards, work: this.workBucket, queues, concurrency });

@@ -13,7 +13,7 @@ import { boundsOf, type KeyPattern } from './key-pattern';
 import { MESSAGE_RETENTION } from './queues';
 
 const abortUnfinishedUploads = { abortIncompleteMultipartUploadAfter: Duration.days(2) };
-/** A message may spend its retention in the queues, then again as a dead letter, and still find its staged parts. */
+/** Staged parts must outlive their message, which may wait 14 days in the queues and 14 more as a dead letter. */
 const WORK_RETENTION = Duration.days(2 * MESSAGE_RETENTION.toDays() + 7);
 
 function privateBucket(encryptionKey: IKey | undefined): BucketProps {
@@ -47,7 +47,7 @@ export function workBucket(scope: Construct, id: string, encryptionKey?: IKey): 
   });
 }
 
-/** A name for comparing paths at synthesis, when a bucket's own may not be known yet. */
+/** A name for comparing paths at synthesis, when the real name may still be a token. */
 function nameOf(bucket: IBucket): string {
   const chosen = (bucket.node.defaultChild as CfnBucket | undefined)?.bucketName;
   return [bucket.bucketName, chosen].find((name) => name && !Token.isUnresolved(name)) ?? bucket.node.addr;
@@ -73,7 +73,7 @@ export class BucketFinder {
     return bucket;
   }
 
-  /** Shared, since two imports of a bucket would race to set its notifications. */
+  /** One import for the whole stack, since two imports of a bucket would race to set its notifications. */
   private inStack(name: string): IBucket {
     const stack = Stack.of(this.scope);
     const id = `CatenaBucket-${name}`;

@@ -7,9 +7,17 @@ import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
 import { isS3, jobFolders } from '../lib/job/paths/paths';
 import type { Job } from '../lib/job/schema/job';
 import { needOf } from '../lib/job/schema/steps';
-import { below, boundsOf, exactly, type KeyPattern, matchesOf, named, overlap } from './key-pattern';
+import {
+  boundsOf,
+  folderPattern,
+  globPattern,
+  type KeyPattern,
+  literalPattern,
+  namePattern,
+  overlap,
+} from './key-pattern';
 
-export interface Place {
+export interface JobPath {
   readonly option: OptionPath;
   readonly pattern: KeyPattern;
 }
@@ -20,13 +28,14 @@ export interface DeployedJob {
   readonly triggers: JobOutline['triggers'];
   /** It may spill rows to disk. */
   readonly needsDisk: boolean;
-  readonly inputs: readonly Place[];
-  readonly uploads: readonly Place[];
-  /** The folders that it writes in: that of the parts, and those of its manifests and other state. */
-  readonly output: Place;
-  readonly state: readonly Place[];
+  readonly inputs: readonly JobPath[];
+  readonly uploads: readonly JobPath[];
+  /** The folder of its parts. */
+  readonly output: JobPath;
+  /** The folders of its manifests and name reservations. */
+  readonly state: readonly JobPath[];
   /** The files that it writes there. */
-  readonly writes: readonly (Place & { readonly what: string })[];
+  readonly writes: readonly (JobPath & { readonly what: string })[];
 }
 
 export interface Roots {
@@ -44,15 +53,15 @@ export function readDeployedJob(path: string, values: Readonly<Record<string, un
   const packed: PackedJob = { text, params: JSON.parse(JSON.stringify(values)) };
   const file = asDeployed(written, packed.params, roots.destination);
   const outline = outlineJob(file);
-  // An upload's parameters may change any step, and the format.
-  const whole = outline.triggers.inject.length === 0 ? fillInJob(file, { now: new Date() }).job : undefined;
+  // If an upload sets parameters, the steps and the format are unknown until it arrives.
+  const filledIn = outline.triggers.inject.length === 0 ? fillInJob(file, { now: new Date() }).job : undefined;
   const job: DeployedJob = {
     packed,
     name: outline.name,
     triggers: outline.triggers,
-    needsDisk: !whole || spills(whole),
+    needsDisk: !filledIn || spills(filledIn),
     ...inputsOf(outline, roots.root),
-    ...outputsOf(outline, whole, roots.root),
+    ...outputsOf(outline, filledIn, roots.root),
   };
   requireDeployable(file, job);
   return job;
@@ -62,37 +71,37 @@ const spills = (job: Job): boolean =>
   [...job.steps, ...job.inputs.flatMap((input) => input.steps)].some((step) => needOf(step) === 'all');
 
 function inputsOf({ inputs, triggers }: JobOutline, root: string) {
-  const placesOf = ({ name, path }: JobOutline['inputs'][number]): Place[] =>
-    path.map((glob) => ({ option: ['inputs', name, 'path'], pattern: matchesOf(root, glob) }));
+  const pathsOf = ({ name, path }: JobOutline['inputs'][number]): JobPath[] =>
+    path.map((glob) => ({ option: ['inputs', name, 'path'], pattern: globPattern(root, glob) }));
   return {
-    inputs: inputs.flatMap(placesOf),
-    uploads: inputs.filter(({ name }) => name === triggers.upload).flatMap(placesOf),
+    inputs: inputs.flatMap(pathsOf),
+    uploads: inputs.filter(({ name }) => name === triggers.upload).flatMap(pathsOf),
   };
 }
 
-function outputsOf(outline: JobOutline, whole: Job | undefined, root: string) {
+function outputsOf(outline: JobOutline, filledIn: Job | undefined, root: string) {
   const { name, redshiftManifest } = outline.output;
   const { output, runs, names } = jobFolders(root, outline);
-  const partName = name ?? whole?.output.name ?? `{run}/part-{part}.${VARIES}`;
+  const partName = name ?? filledIn?.output.name ?? `{run}/part-{part}.${VARIES}`;
   const inOutput = (what: string, template: string) => ({
     what,
     option: ['output', 'path'],
-    pattern: named(output, template.replaceAll('{job}', outline.name)),
+    pattern: namePattern(output, template.replaceAll('{job}', outline.name)),
   });
   const stateOption = ['output', 'manifests'];
   const inState = (what: string, folder: string, extension: string) => ({
     what,
     option: stateOption,
-    pattern: [...below(folder), ...exactly(extension)],
+    pattern: [...folderPattern(folder), ...literalPattern(extension)],
   });
   return {
-    output: { option: ['output', 'path'], pattern: below(output) },
-    state: [runs, names].map((folder) => ({ option: stateOption, pattern: below(folder) })),
+    output: { option: ['output', 'path'], pattern: folderPattern(output) },
+    state: [runs, names].map((folder) => ({ option: stateOption, pattern: folderPattern(folder) })),
     writes: [
       inOutput('parts', partName),
       ...(redshiftManifest ? [inOutput('Redshift manifest', redshiftManifest)] : []),
       inState('manifests', runs, '.json'),
-      ...(whole?.onError === 'fail' ? [] : [inState('rejects', runs, '.jsonl')]),
+      ...(filledIn?.onError === 'fail' ? [] : [inState('rejects', runs, '.jsonl')]),
       inState('records of output names', names, '.json'),
     ],
   };

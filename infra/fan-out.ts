@@ -24,14 +24,14 @@ import { EXECUTION_HOURS, STOPPED_STATUSES } from '../lib/job/deployment-contrac
 import type { Queues } from './queues';
 
 export interface FanOutProps {
-  /** Takes the coordinator's turns, and runs the tasks. */
+  /** Runs both the coordinator and the tasks. */
   readonly shards: IFunction;
   readonly work: IBucket;
   readonly queues: Queues;
   readonly concurrency: number;
 }
 
-/** For another run to give up an output name. Waiting out the whole execution takes about a quarter of its 25,000 events. */
+/** The wait for another run to release an output name. Six hours of waits use a quarter of an execution's 25,000 events. */
 const BUSY_WAIT = Duration.seconds(30);
 
 /** Runs a large input. A coordinator decides a round of tasks and a Distributed Map runs them, until the run has ended. */
@@ -73,7 +73,7 @@ export class FanOut extends Construct {
       role,
     });
 
-    // An execution that times out or is aborted runs no further state, so only this tells of it.
+    // An execution that times out or is aborted runs no further state, so only this event reports it.
     new Rule(this, 'Stopped', {
       eventPattern: {
         source: ['aws.states'],
@@ -92,7 +92,7 @@ export class FanOut extends Construct {
       resultPath,
     });
     const backoff = { interval: Duration.seconds(2), maxDelay: Duration.minutes(2), jitterStrategy: JitterType.FULL };
-    // Throttling is no fault of the task, so it has attempts of its own: about half an hour of them.
+    // Throttling has its own retries, for about half an hour, so that it does not use up the task's.
     task.addRetry({ ...backoff, errors: ['Lambda.TooManyRequestsException'], maxAttempts: 35 });
     task.addRetry({ ...backoff, errors: ['States.ALL'], maxAttempts: 5 });
     return task;

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 const JOB_EXTENSION = /\.(ya?ml|json)$/i;
-/** Tells a job from parameters and settings without parsing it, so that a broken job is reported, not passed over. */
+/** Recognises a job file without parsing it, so that a broken job is reported instead of skipped. */
 const JOB_KEY = /(^\uFEFF?|["'{,]\s*)(inputs|output|triggers)["']?\s*:/m;
-const LARGEST_JOB = 1 << 20;
+const MAX_JOB_BYTES = 1 << 20;
 
 function entriesOf(folder: string): string[] {
   return readdirSync(folder)
@@ -18,7 +18,7 @@ function entriesOf(folder: string): string[] {
 function isJobFile(path: string): boolean {
   if (!JOB_EXTENSION.test(path)) return false;
   const stats = statSync(path);
-  return stats.isFile() && stats.size <= LARGEST_JOB && JOB_KEY.test(readFileSync(path, 'utf8'));
+  return stats.isFile() && stats.size <= MAX_JOB_BYTES && JOB_KEY.test(readFileSync(path, 'utf8'));
 }
 
 /** The job files in `top` and in each folder directly under it, by folder. Deeper folders hold data. */

@@ -1,17 +1,19 @@
-import type { Size } from 'aws-cdk-lib';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Size, Stage } from 'aws-cdk-lib';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { Architecture, type Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { DeploymentEnvironment } from '../lib/job/deployment-contract';
+import { type DeploymentEnvironment, PACKED_JOB_FILE, type PackedJob } from '../lib/job/deployment-contract';
 import type { Settings } from './settings';
 
 export interface JobFunctionProps {
   readonly settings: Settings;
   readonly code: Code;
-  /** The handler's file in the code, less its extension. */
+  /** The name of the handler's file, without its extension. */
   readonly entry: string;
   readonly description: string;
   readonly environment: DeploymentEnvironment;
@@ -19,7 +21,7 @@ export interface JobFunctionProps {
   readonly reservedConcurrency?: number;
 }
 
-/** What Lambda does, in the role's name, to join a VPC. */
+/** Lambda needs these to attach the function to a VPC. */
 const NETWORK_ACTIONS = [
   'ec2:CreateNetworkInterface',
   'ec2:DescribeNetworkInterfaces',
@@ -29,8 +31,17 @@ const NETWORK_ACTIONS = [
   'ec2:UnassignPrivateIpAddresses',
 ];
 
-/** Left alone, Node 24 may keep over 100 MiB of garbage in its young generation. */
+/** By default, Node 24 may keep over 100 MiB of garbage in its young generation. */
 const NODE_OPTIONS = '--max-semi-space-size=16';
+
+/** The prebuilt handlers with the job beside them. Nothing is compiled at synthesis. */
+export function jobCode(scope: Construct, job: PackedJob): Code {
+  const folder = join(Stage.of(scope)?.outdir ?? 'cdk.out', 'catena', scope.node.addr);
+  rmSync(folder, { recursive: true, force: true });
+  cpSync(join(import.meta.dirname, 'functions'), folder, { recursive: true });
+  writeFileSync(join(folder, PACKED_JOB_FILE), JSON.stringify(job));
+  return Code.fromAsset(folder);
+}
 
 /** A handler with a log group and a role of its own. AWS's managed policies would let it write to any log group. */
 export class JobFunction extends Construct {

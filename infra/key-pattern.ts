@@ -2,7 +2,7 @@
 import { VARIES } from '../lib/job/outline';
 import { parseGlob } from '../lib/job/paths/glob';
 
-/** A character, or any number of the characters that a RegExp accepts. */
+/** A string matches one character. A RegExp is a wildcard, for any number of the characters that it accepts. */
 type Piece = string | RegExp;
 export type KeyPattern = readonly Piece[];
 
@@ -10,27 +10,27 @@ const ANY = /./s;
 const WITHIN_FOLDER = /[^/]/;
 const PLACEHOLDERS: Record<string, RegExp> = { '{run}': /[\dA-Za-z-]/, '{part}': /\d/, '{source}': WITHIN_FOLDER };
 
-/** Stars are text here. */
-export const exactly = (text: string): KeyPattern => [...text].map((char) => (char === VARIES ? ANY : char));
+/** A `*` is not a wildcard here. */
+export const literalPattern = (text: string): KeyPattern => [...text].map((char) => (char === VARIES ? ANY : char));
 
-export const below = (folder: string): KeyPattern => [...exactly(folder), ANY];
+export const folderPattern = (folder: string): KeyPattern => [...literalPattern(folder), ANY];
 
 const expand = (text: string, special: RegExp, pieceFor: (token: string) => Piece): KeyPattern =>
-  text.split(special).flatMap((token, index) => (index % 2 === 0 ? exactly(token) : [pieceFor(token)]));
+  text.split(special).flatMap((token, index) => (index % 2 === 0 ? literalPattern(token) : [pieceFor(token)]));
 
-export function matchesOf(root: string, glob: string): KeyPattern {
+export function globPattern(root: string, glob: string): KeyPattern {
   const { path, prefix } = parseGlob(root, glob);
   const rest = expand(path.slice(prefix.length), /(\*\*+\/?|\*)/, (stars) => (stars === '*' ? WITHIN_FOLDER : ANY));
-  return [...exactly(prefix), ...rest];
+  return [...literalPattern(prefix), ...rest];
 }
 
 /** The files that a name such as `{run}/part-{part}.csv` gives in `folder`. */
-export const named = (folder: string, name: string): KeyPattern => [
-  ...exactly(folder),
+export const namePattern = (folder: string, name: string): KeyPattern => [
+  ...literalPattern(folder),
   ...expand(name, /(\{(?:run|part|source)\})/, (placeholder) => PLACEHOLDERS[placeholder] ?? ANY),
 ];
 
-/** Whether some path fits both. */
+/** Whether any path matches both patterns. It searches the pairs of positions that one path can reach. */
 export function overlap(a: KeyPattern, b: KeyPattern): boolean {
   const width = b.length + 1;
   const reached = new Set([0]);

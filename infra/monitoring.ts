@@ -28,7 +28,7 @@ export interface MonitoringProps {
   readonly stateMachine: IStateMachine;
 }
 
-const LONGEST_WAIT = Duration.hours(2);
+const MAX_BACKLOG_AGE = Duration.hours(2);
 
 const stoppedExecutions = (machine: IStateMachine) =>
   new MathExpression({
@@ -57,16 +57,16 @@ export class Monitoring extends Construct {
       this.alarm(
         'DeadLetters',
         queues.deadLetters.metricApproximateNumberOfMessagesVisible(),
-        'a trigger used up its attempts. Mend the cause, then redrive the dead-letter queue.',
+        'a trigger used up its attempts. Fix the cause, then redrive the dead-letter queue.',
       ),
       this.alarm('Crashes', worker.metricErrors(), 'the worker crashed, timed out or ran out of memory.'),
       this.alarm(
         'Backlog',
         queues.triggers.metricApproximateAgeOfOldestMessage(),
-        `a trigger has waited ${LONGEST_WAIT.toHumanString()}. Look for retries, or raise maxConcurrency.`,
-        LONGEST_WAIT.toSeconds(),
+        `a trigger has waited ${MAX_BACKLOG_AGE.toHumanString()}. Look for retries, or raise maxConcurrency.`,
+        MAX_BACKLOG_AGE.toSeconds(),
       ),
-      // The event that tells the reaper of it is delivered only on a best effort.
+      // The reaper may miss a stopped execution, since that event's delivery is best effort.
       this.alarm(
         'StoppedExecutions',
         stoppedExecutions(stateMachine),

@@ -1,4 +1,4 @@
-// What can only go wrong between the jobs of one app.
+// Finds conflicts between the jobs of one app: shared manifests, and triggers that loop.
 import type { IConstruct } from 'constructs';
 import { type DeployedJob, triggeringWrite } from './deployed-job';
 import { boundsOf } from './key-pattern';
@@ -12,7 +12,7 @@ const jobsByApp = new WeakMap<IConstruct, Entry[]>();
 
 const manifestsOf = ({ state }: DeployedJob): string => JSON.stringify(state.map(({ pattern }) => boundsOf(pattern)));
 
-/** The jobs through which `start`'s output comes round to trigger it. */
+/** The chain of jobs, if any, by which `start`'s output would trigger `start` again. */
 function loopFrom(start: DeployedJob, others: readonly Entry[]): Entry[] | undefined {
   const routes = new Map<DeployedJob, Entry[]>([[start, []]]);
   for (const [job, route] of routes) {
@@ -24,14 +24,14 @@ function loopFrom(start: DeployedJob, others: readonly Entry[]): Entry[] | undef
   return undefined;
 }
 
-/** Adds a job to those of its app, unless it clashes with them. Gives the clashes. */
-export function joinOtherJobs(construct: IConstruct, job: DeployedJob): string[] {
+/** Returns the job's conflicts with the others in its app, and registers it if there are none. */
+export function registerJob(construct: IConstruct, job: DeployedJob): string[] {
   const others = jobsByApp.get(construct.node.root) ?? [];
-  const twin = others.find((other) => manifestsOf(other.job) === manifestsOf(job));
+  const duplicate = others.find((other) => manifestsOf(other.job) === manifestsOf(job));
   const loop = loopFrom(job, others)?.map((entry) => entry.construct.node.path);
   const problems = [
-    twin &&
-      `${twin.construct.node.path} has the same name and manifests folder, so each would take the other's runs ` +
+    duplicate &&
+      `${duplicate.construct.node.path} has the same name and manifests folder, so each would take the other's runs ` +
         'for its own; change name or output.manifests',
     loop && `its output triggers ${loop.join(', then ')}, whose output triggers it again; move one of the outputs`,
   ].filter((problem) => problem !== undefined);

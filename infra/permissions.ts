@@ -4,7 +4,7 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { BucketFinder } from './buckets';
-import type { DeployedJob, Place } from './deployed-job';
+import type { DeployedJob, JobPath } from './deployed-job';
 import { boundsOf } from './key-pattern';
 
 export interface JobStorage {
@@ -19,25 +19,25 @@ const READ = ['s3:GetObject', 's3:GetObjectVersion'];
 const WRITE = ['s3:GetObject', 's3:PutObject', 's3:AbortMultipartUpload', 's3:DeleteObject'];
 
 /** In a policy, `*` and `?` are wildcards and `${` starts a variable. */
-const asText = (key: string): string => key.replace(/[*?$]/g, (special) => `\${${special}}`);
+const escapeForPolicy = (key: string): string => key.replace(/[*?$]/g, (special) => `\${${special}}`);
 
-/** All that a run asks of S3 and KMS. It is put in the role alone, so that no other stack comes to depend on this one. */
+/** Grants what a run needs of S3 and KMS. Only the role's policy changes, so no other stack depends on this one. */
 export function grantStorage(grantee: IFunction, { job, buckets, work, decryptionKeys }: JobStorage): void {
   const allow = (actions: string[], resources: string[], conditions?: Record<string, unknown>) => {
     if (resources.length === 0) return;
     grantee.addToRolePolicy(new PolicyStatement({ actions, resources: [...new Set(resources)], conditions }));
   };
-  const bucketOf = ({ pattern }: Place) => buckets.of(pattern);
-  const arnOf = (place: Place) => {
-    const { prefix, exact } = boundsOf(place.pattern);
-    return bucketOf(place).arnForObjects(asText(prefix) + (exact ? '' : '*'));
+  const bucketOf = ({ pattern }: JobPath) => buckets.of(pattern);
+  const arnOf = (path: JobPath) => {
+    const { prefix, exact } = boundsOf(path.pattern);
+    return bucketOf(path).arnForObjects(escapeForPolicy(prefix) + (exact ? '' : '*'));
   };
   const folders = [job.output, ...job.state];
   const [read, written] = [job.inputs.map(bucketOf), [...folders.map(bucketOf), work]];
 
   allow(READ, job.inputs.map(arnOf));
   allow(WRITE, [...folders.map(arnOf), work.arnForObjects('*')]);
-  // With no condition on the prefix: a request for a missing key has none, and would get 403 instead of 404.
+  // Not limited to a prefix: with that condition, reading a missing key would give 403 instead of 404.
   allow(
     ['s3:ListBucket'],
     [...read, ...written].map((bucket) => bucket.bucketArn),

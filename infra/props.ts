@@ -88,7 +88,7 @@ export interface BatchJobProps {
   readonly eventBus?: IEventBus;
   /** @default three months */
   readonly logRetention?: RetentionDays;
-  /** Is told when an alarm goes off. */
+  /** Notified when an alarm goes off. */
   readonly alarmTopic?: ITopic;
   /** @default true */
   readonly dashboard?: boolean;

@@ -3,12 +3,12 @@ import { Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 
 export const MESSAGE_RETENTION = Duration.days(14);
-/** With the handlers' backoff, these outlast about three quarters of an hour of faults. */
-const ATTEMPTS = 8;
+/** With the handlers' backoff, these attempts span about 45 minutes. */
+const MAX_ATTEMPTS = 8;
 
 /**
- * A message moves one way: `triggers` to the worker, `exhausted` to the reaper, and `deadLetters`, which nothing
- * reads until someone redrives it.
+ * The worker reads `triggers`. A message that uses up its attempts moves to `exhausted`, which the reaper reads,
+ * and then to `deadLetters`, where it waits for a redrive.
  */
 export class Queues extends Construct {
   readonly triggers: Queue;
@@ -23,7 +23,7 @@ export class Queues extends Construct {
       ...common,
       // Lambda asks for six times the timeout, to leave room for throttling.
       visibilityTimeout: Duration.seconds(6 * functionTimeout.toSeconds()),
-      deadLetterQueue: { queue: next, maxReceiveCount: ATTEMPTS },
+      deadLetterQueue: { queue: next, maxReceiveCount: MAX_ATTEMPTS },
     });
     this.deadLetters = new Queue(this, 'DeadLetters', common);
     this.exhausted = new Queue(this, 'Exhausted', feeding(this.deadLetters));

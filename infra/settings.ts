@@ -2,15 +2,15 @@ import { Duration, type Size, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { BatchJobProps } from './props';
 
-/** Buys the share of a core at which the engine fills Lambda's network; see docs/performance.md. */
+/** Gives just enough CPU for the engine to keep up with Lambda's network; see docs/performance.md. */
 const DEFAULT_MEMORY_MIB = 768;
-const LONGEST_TIMEOUT = Duration.minutes(15);
+const MAX_TIMEOUT = Duration.minutes(15);
 
 export function withDefaults(props: BatchJobProps) {
   return {
     ...props,
     memorySize: props.memorySize ?? DEFAULT_MEMORY_MIB,
-    timeout: props.timeout ?? LONGEST_TIMEOUT,
+    timeout: props.timeout ?? MAX_TIMEOUT,
     maxConcurrency: props.maxConcurrency ?? 10,
     fanOutConcurrency: props.fanOutConcurrency ?? 100,
     logRetention: props.logRetention ?? RetentionDays.THREE_MONTHS,
@@ -20,13 +20,13 @@ export function withDefaults(props: BatchJobProps) {
 
 export type Settings = ReturnType<typeof withDefaults>;
 
-/** A pace that even a job of slow masks and gzip keeps, and the most that Lambda's network gives. */
-const SURE_BYTES_PER_SECOND = 4 << 20;
+/** Even a job with slow masks and gzip reaches this speed. */
+const SLOWEST_BYTES_PER_SECOND = 4 << 20;
 const NETWORK_BYTES_PER_SECOND = 75 << 20;
 
 export function capacityOf({ fanOutThreshold, timeout }: Settings, disk: Size) {
   return {
-    thresholdBytes: fanOutThreshold?.toBytes() ?? timeout.toSeconds() * SURE_BYTES_PER_SECOND,
+    thresholdBytes: fanOutThreshold?.toBytes() ?? timeout.toSeconds() * SLOWEST_BYTES_PER_SECOND,
     functionBytes: timeout.toSeconds() * NETWORK_BYTES_PER_SECOND,
     diskBytes: disk.toBytes(),
   };
@@ -35,13 +35,13 @@ export function capacityOf({ fanOutThreshold, timeout }: Settings, disk: Size) {
 const holdsToken = (value: unknown): boolean =>
   Token.isUnresolved(value) || (typeof value === 'object' && value !== null && Object.values(value).some(holdsToken));
 
-/** What is wrong with the props, all at once. */
+/** Every problem with the props. */
 export function settingProblems(settings: Settings): string[] {
   const { bucket, bucketProps, vpc, maxConcurrency, reservedConcurrency, timeout } = settings;
   const problems: string[] = [];
-  const checkRange = (name: string, value: number, least: number, most: number) => {
-    if (Token.isUnresolved(value) || (Number.isInteger(value) && value >= least && value <= most)) return;
-    problems.push(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+  const checkRange = (name: string, value: number, min: number, max: number) => {
+    if (Token.isUnresolved(value) || (Number.isInteger(value) && value >= min && value <= max)) return;
+    problems.push(`${name} must be a whole number from ${min} to ${max}, not ${value}`);
   };
 
   checkRange('memorySize', settings.memorySize, 256, 10_240);
@@ -52,7 +52,7 @@ export function settingProblems(settings: Settings): string[] {
   }
   if (settings.fanOutThreshold?.toBytes() === 0) problems.push('fanOutThreshold must be more than 0');
   if (timeout.isUnresolved()) problems.push("timeout must be known at synthesis: the queues' timing follows from it");
-  else checkRange('timeout in seconds', timeout.toSeconds({ integral: false }), 60, LONGEST_TIMEOUT.toSeconds());
+  else checkRange('timeout in seconds', timeout.toSeconds({ integral: false }), 60, MAX_TIMEOUT.toSeconds());
 
   if (bucket && bucketProps) problems.push('bucketProps shapes a new bucket, but bucket is given; remove one');
   if (settings.encryptionKey && (bucketProps?.encryptionKey || bucketProps?.encryption)) {

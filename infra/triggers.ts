@@ -10,7 +10,7 @@ import { boundsOf, type KeyPattern } from './key-pattern';
 import type { Queues } from './queues';
 
 /** An event pattern holds 2,048 characters, and the rest of ours needs some. */
-const LONGEST_KEY_FILTER = 1700;
+const MAX_KEY_FILTER_LENGTH = 1700;
 
 /** Sources differ on whether EventBridge form-encodes keys, so a filter takes both spellings. */
 const spellings = (text: string): string[] => [
@@ -18,7 +18,7 @@ const spellings = (text: string): string[] => [
 ];
 
 /**
- * A filter that passes every matching key; the worker passes over the others.
+ * Lets every matching key through, and perhaps others, which the worker skips.
  * It has no wildcard, since a bus may hold only 30 rules with one.
  */
 function keyFilter(patterns: readonly KeyPattern[]): unknown[] | undefined {
@@ -30,7 +30,7 @@ function keyFilter(patterns: readonly KeyPattern[]): unknown[] | undefined {
       ? spellings(prefix).map((text) => ({ prefix: text }))
       : spellings(suffix).map((text) => ({ suffix: text }));
   });
-  return JSON.stringify(filter).length <= LONGEST_KEY_FILTER ? filter : undefined;
+  return JSON.stringify(filter).length <= MAX_KEY_FILTER_LENGTH ? filter : undefined;
 }
 
 /** A rule for each bucket. Going through EventBridge leaves a bucket's own notifications to others. */

@@ -8,15 +8,15 @@ import { type ResolvedJob, resolveJob } from '../job/resolved-job';
 import type { Job } from '../job/schema/job';
 import { openStorage } from '../storage/open-storage';
 import { EXIT, problemsIn } from './exit';
-import { screenWidth, shownValue, wrapped } from './grid';
+import { displayValue, screenWidth, wrapList } from './grid';
 import type { JobFlags } from './job-flags';
-import { inFile, type JobCall, readCall } from './load-job';
+import { inFile, type JobArguments, readArguments } from './load-job';
 import { pointName } from './points';
-import { counted, print, printable, warn } from './terminal';
+import { plural, print, printable, warn } from './terminal';
 
 export async function check(jobPath: string, flags: JobFlags): Promise<number> {
-  const call = readCall(jobPath, flags);
-  const resolved = inFile(jobPath, () => placeUnlessInjected(call));
+  const args = readArguments(jobPath, flags);
+  const resolved = inFile(jobPath, () => resolveUnlessInjected(args));
   if (!resolved) {
     const reason = 'since an upload gives some parameters; give them here with --param';
     return conclude(jobPath, 0, [`the columns, the steps and the output, ${reason}`]);
@@ -32,8 +32,8 @@ export async function check(jobPath: string, flags: JobFlags): Promise<number> {
   return conclude(jobPath, files, unchecked);
 }
 
-/** Undefined for a sound job that lacks only the parameters that an upload injects. */
-function placeUnlessInjected({ file, root, given }: JobCall): ResolvedJob | undefined {
+/** Returns undefined if the job is valid but needs parameters that only an upload gives. */
+function resolveUnlessInjected({ file, root, given }: JobArguments): ResolvedJob | undefined {
   try {
     return resolveJob(file, root, { ...given, now: new Date() });
   } catch (error) {
@@ -44,7 +44,7 @@ function placeUnlessInjected({ file, root, given }: JobCall): ResolvedJob | unde
 }
 
 function describe({ name, type, format }: Column): string {
-  const shown = name.includes(',') ? quote(name) : shownValue(name);
+  const shown = name.includes(',') ? quote(name) : displayValue(name);
   return type === 'string' ? shown : `${shown} (${type}${format?.[0] ? ` ${quote(format[0])}` : ''})`;
 }
 
@@ -53,12 +53,12 @@ function printColumns(job: Job, at: ColumnsAt, before: ColumnsAt | undefined): v
   const isSame = names.join('\n') === before?.columns.map(describe).join('\n');
   const isCat = at.input === undefined && at.step === 0;
   if (isCat && isSame && job.inputs.length === 1) return;
-  print(`${pointName(job, at)}: ${isSame ? 'the same columns' : counted(names.length, 'column')}`);
-  if (!isSame && names.length > 0) print(wrapped(names, '  ', Math.min(screenWidth(), 120)));
+  print(`${pointName(job, at)}: ${isSame ? 'the same columns' : plural(names.length, 'column')}`);
+  if (!isSame && names.length > 0) print(wrapList(names, '  ', Math.min(screenWidth(), 120)));
 }
 
 function conclude(jobPath: string, files: number, unchecked: readonly string[]): number {
-  const read = files > 0 ? ` Read the header of ${counted(files, 'file')}; catena preview tries the rows.` : '';
+  const read = files > 0 ? ` Read the header of ${plural(files, 'file')}; catena preview tries the rows.` : '';
   print(printable(`${jobPath}: no problems found.${read}`));
   for (const what of unchecked) print(printable(`Not checked: ${what}.`));
   return EXIT.done;

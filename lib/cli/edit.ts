@@ -4,9 +4,9 @@ import { startEditor } from '../editor/server';
 import { type JobFile, parseJobFile } from '../job/job-file';
 import { hasCode } from '../storage/local-errors';
 import { openStorage } from '../storage/open-storage';
-import { EXIT, interruptSignal, report, UsageError } from './exit';
-import type { JobFlags } from './job-flags';
-import { inFile, readSetting, readText, withPaths } from './load-job';
+import { EXIT, interruptSignal, reportError, UsageError } from './exit';
+import { type JobFlags, withPaths } from './job-flags';
+import { inFile, readRootAndParams, readText } from './load-job';
 import { note, print } from './terminal';
 
 export interface EditFlags extends JobFlags {
@@ -14,8 +14,8 @@ export interface EditFlags extends JobFlags {
 }
 
 export async function edit(jobPath: string, flags: EditFlags): Promise<number> {
-  const { root, given } = readSetting(jobPath, flags);
-  inFile(jobPath, () => checkCall(jobPath, root, flags));
+  const { root, given } = readRootAndParams(jobPath, flags);
+  inFile(jobPath, () => checkArguments(jobPath, root, flags));
   const withFlags = (file: JobFile) => {
     try {
       return withPaths(file, root, flags);
@@ -26,7 +26,7 @@ export async function edit(jobPath: string, flags: EditFlags): Promise<number> {
   };
   const { port } = flags;
   const interrupted = once(interruptSignal(), 'abort');
-  const options = { jobPath, root, given, withFlags, port, storage: openStorage(), onFault: report };
+  const options = { jobPath, root, given, withFlags, port, storage: openStorage(), onFault: reportError };
   const editor = await startEditor(options).catch((error) => {
     if (!hasCode(error, 'EADDRINUSE', 'EACCES', 'ERR_SOCKET_BAD_PORT')) throw error;
     throw new UsageError(`--port: ${port} is taken or not allowed; choose another, or leave the flag out`);
@@ -38,8 +38,8 @@ export async function edit(jobPath: string, flags: EditFlags): Promise<number> {
   return EXIT.done;
 }
 
-/** A slip on some line is no reason to refuse the file: the page shows it, and it can be mended there. */
-function checkCall(jobPath: string, root: string, flags: JobFlags): void {
+/** A mistake on a line of the job is allowed through, since the editor is the place to fix it. */
+function checkArguments(jobPath: string, root: string, flags: JobFlags): void {
   try {
     withPaths(parseJobFile(readText(jobPath, 'job file')), root, flags);
   } catch (error) {

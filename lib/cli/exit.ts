@@ -1,35 +1,35 @@
 import { DataError, JobError } from '../columns/errors';
 import { ObjectGoneError, StorageError } from '../storage/storage';
-import { complain, note } from './terminal';
+import { note, printError } from './terminal';
 
-export const EXIT = { done: 0, failed: 1, wrongCall: 2 } as const;
+export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
 
-/** The call is wrong, or a file that it names is. */
+/** A mistake in the arguments, or in a file that they name. */
 export class UsageError extends Error {}
 
-/** Ctrl-C, or a request to end. */
+/** Ctrl-C, or another signal to stop. */
 class Interruption extends Error {
   constructor(readonly exitCode: number) {
     super('interrupted');
   }
 }
 
-/** A job's problems, one to a line, under the name of the file that their lines are in. */
+/** Lists a job's problems under the name of its file. */
 export const problemsIn = (file: string, problems: string): UsageError =>
   new UsageError(`${file}\n${problems.replace(/^/gm, '  ')}`);
 
-/** Says what went wrong, and gives the exit code. Only a fault in Catena itself shows its stack. */
-export function report(error: unknown): number {
+/** Prints the error and returns the exit code. Only a bug in Catena shows its stack. */
+export function reportError(error: unknown): number {
   if (error instanceof Interruption) {
     note('Interrupted.');
     return error.exitCode;
   }
-  const wrongCall = error instanceof UsageError || error instanceof JobError;
-  if (wrongCall || error instanceof DataError || error instanceof StorageError || error instanceof ObjectGoneError) {
-    complain(error.message);
-    return wrongCall ? EXIT.wrongCall : EXIT.failed;
+  const isUsage = error instanceof UsageError || error instanceof JobError;
+  if (isUsage || error instanceof DataError || error instanceof StorageError || error instanceof ObjectGoneError) {
+    printError(error.message);
+    return isUsage ? EXIT.usage : EXIT.failed;
   }
-  complain(`this is a fault in Catena; please report it\n${error instanceof Error ? error.stack : error}`);
+  printError(`this is a fault in Catena; please report it\n${error instanceof Error ? error.stack : error}`);
   return EXIT.failed;
 }
 

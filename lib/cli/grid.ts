@@ -1,13 +1,13 @@
-// Users' values on a terminal: aligned, cut to fit, and with nothing invisible in them.
+// Shows users' values on a terminal: aligned, truncated to fit, and with invisible characters escaped.
 import stringWidth from 'string-width';
 
 const NULL = '∅';
 const GAP = '  ';
-/** Cells are cut to no less than this, and columns that still do not fit go below the others. */
-const NARROWEST_CELL = 28;
-const WIDEST_CELL = 200;
+/** Columns that do not fit at this width move to a new block, below the others. */
+const MIN_CELL_WIDTH = 28;
+const MAX_CELL_WIDTH = 200;
 
-/** The joiner is left alone, since emoji and some scripts are spelled with it. */
+/** The zero-width joiner is not escaped, since emoji and some scripts need it. */
 const INVISIBLE = /(?![ \u200d])[\p{Cc}\p{Cf}\p{Z}]/gu;
 const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
@@ -15,19 +15,19 @@ const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' 
 export const screenWidth = (): number =>
   Number(process.env.COLUMNS) || (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
 
-export const visible = (text: string): string =>
+export const escapeInvisible = (text: string): string =>
   text.replace(INVISIBLE, (one) => ESCAPES[one] ?? `\\u${one.codePointAt(0)?.toString(16).padStart(4, '0')}`);
 
-/** In quotes if it could be taken for another value. */
-export function shownValue(value: string | null): string {
+/** Quotes a value that could be mistaken for another, such as one with a trailing space. */
+export function displayValue(value: string | null): string {
   if (value === null) return NULL;
   // A cell may hold megabytes, of which little is shown.
-  const text = value.slice(0, 16 * WIDEST_CELL);
-  const isPlain = visible(text) === text && !/^ | $|^".*"$/s.test(text) && text !== NULL;
-  return isPlain ? text : `"${visible(text.replace(/["\\]/g, '\\$&'))}"`;
+  const text = value.slice(0, 16 * MAX_CELL_WIDTH);
+  const isPlain = escapeInvisible(text) === text && !/^ | $|^".*"$/s.test(text) && text !== NULL;
+  return isPlain ? text : `"${escapeInvisible(text.replace(/["\\]/g, '\\$&'))}"`;
 }
 
-export function cutTo(width: number, text: string): string {
+export function truncate(width: number, text: string): string {
   if (text.length <= 16 * width && stringWidth(text) <= width) return text;
   let [kept, used] = ['', 1];
   for (const { segment } of new Intl.Segmenter('en').segment(text.slice(0, 16 * width))) {
@@ -49,12 +49,12 @@ const total = (numbers: readonly number[]): number => numbers.reduce((sum, numbe
 /** The `key` column starts every block of columns. */
 export function grid(key: GridColumn, columns: readonly GridColumn[], width: number): string {
   const widthOf = ({ head, cells }: GridColumn) =>
-    [...head, ...cells].reduce((most, text) => Math.max(most, stringWidth(text)), 0);
-  const keyWidth = Math.min(widthOf(key), NARROWEST_CELL);
+    [...head, ...cells].reduce((max, text) => Math.max(max, stringWidth(text)), 0);
+  const keyWidth = Math.min(widthOf(key), MIN_CELL_WIDTH);
   const room = width - keyWidth;
   const natural = columns.map(widthOf);
-  let widest = WIDEST_CELL;
-  while (widest > NARROWEST_CELL && total(natural.map((each) => Math.min(each, widest) + GAP.length)) > room) widest--;
+  let widest = MAX_CELL_WIDTH;
+  while (widest > MIN_CELL_WIDTH && total(natural.map((each) => Math.min(each, widest) + GAP.length)) > room) widest--;
   widest = Math.max(2, Math.min(widest, room - GAP.length));
 
   const blocks: string[][] = [];
@@ -71,14 +71,14 @@ export function grid(key: GridColumn, columns: readonly GridColumn[], width: num
 
 function linesOf({ head, cells, alignsRight }: GridColumn, width: number): string[] {
   return [...head, '─'.repeat(width), ...cells].map((whole) => {
-    const text = cutTo(width, whole);
+    const text = truncate(width, whole);
     const fill = ' '.repeat(Math.max(0, width - stringWidth(text)));
     return alignsRight ? fill + text : text + fill;
   });
 }
 
 /** A list, with line breaks between its items where the width needs them. */
-export function wrapped(items: readonly string[], indent: string, width: number): string {
+export function wrapList(items: readonly string[], indent: string, width: number): string {
   const lines: string[] = [];
   let used = Number.POSITIVE_INFINITY;
   for (const item of items) {

@@ -1,6 +1,12 @@
-import type { Command } from 'commander';
+// Checks the flags that go with a job file, and applies `--input` and `--output` to it.
+import { isAbsolute, relative } from 'node:path';
+import { quote } from '../columns/errors';
+import { listNames } from '../columns/names';
+import type { JobFile } from '../job/job-file';
+import { isS3 } from '../job/paths/paths';
+import { fromJson, type Json, type MapNode } from '../job/yaml/tree';
+import { UsageError } from './exit';
 
-/** The flags of every command that takes a job file. */
 export interface JobFlags {
   readonly root?: string;
   readonly input?: readonly string[];
@@ -9,14 +15,57 @@ export interface JobFlags {
   readonly params?: string;
 }
 
-const collect = (value: string, earlier: readonly string[] = []) => [...earlier, value];
+export function splitPair(flag: string, pair: string, example: string): [string, string] {
+  const at = pair.indexOf('=');
+  if (at < 1) throw new UsageError(`${flag} takes a name and a value, as in ${flag} ${example}, not ${quote(pair)}`);
+  return [pair.slice(0, at), pair.slice(at + 1)];
+}
 
-export const withJobFlags = (command: Command): Command =>
-  command
-    .argument('<job>', 'the job file, YAML or JSON')
-    .option('--root <folder>', "where relative paths start: a folder or s3://bucket/prefix (default: the job file's)")
-    .option('--param <name=value>', 'sets a parameter; repeat it for more', collect)
-    .option('--params <file>', 'reads parameters from a YAML or JSON file');
+export function checkedPath<T extends string | undefined>(flag: string, path: T): T {
+  if (path === '') throw new UsageError(`${flag} is given an empty path`);
+  if (path !== undefined && /^\w{2,}:\/\//.test(path) && !/^s3:\/\/[^/]/.test(path)) {
+    throw new UsageError(`${flag} takes a local path or s3://bucket/prefix, not ${quote(path)}`);
+  }
+  return path;
+}
 
-export const withInputFlag = (command: Command): Command =>
-  command.option('--input <name=path>', "reads this path or glob in place of the input's own; repeatable", collect);
+export function withPaths(file: JobFile, root: string, flags: JobFlags): JobFile {
+  const job = file.root;
+  // A flag's path is relative to the current folder, unless --root is given.
+  const fromRoot = (flag: string, path: string) => {
+    const asTyped = isS3(checkedPath(flag, path)) || flags.root !== undefined || isAbsolute(path);
+    return (asTyped ? path : relative(root, path) || '.').replaceAll('${', () => '$${');
+  };
+  const inputs = new Map<string, string[]>();
+  for (const pair of flags.input ?? []) {
+    const [name, path] = splitPair('--input', pair, 'orders=orders.csv');
+    inputs.set(name, [...(inputs.get(name) ?? []), fromRoot('--input', path)]);
+  }
+
+  let changed = job;
+  const declared = job.entries.get('inputs');
+  for (const [name, paths] of inputs) {
+    if (declared?.kind !== 'map' || !declared.entries.has(name)) {
+      const names =
+        declared?.kind === 'map' ? `its inputs are ${listNames([...declared.entries.keys()])}` : 'it lists none';
+      throw new UsageError(`--input: the job has no input ${quote(name)}; ${names}`);
+    }
+    changed = withOption(changed, ['inputs', name, 'path'], paths);
+  }
+  // With "-", the job keeps its output path, so that files there are still left out of the inputs.
+  const output = job.entries.get('output');
+  const hasPath = output !== undefined && (output.kind !== 'map' || output.entries.has('path'));
+  if (flags.output !== undefined && !(flags.output === '-' && hasPath)) {
+    changed = withOption(changed, ['output', 'path'], fromRoot('--output', flags.output));
+  }
+  return { ...file, root: changed };
+}
+
+function withOption(node: MapNode, [key = '', ...rest]: readonly string[], value: Json): MapNode {
+  const child = node.entries.get(key) ?? fromJson({});
+  if (rest.length > 0 && child.kind !== 'map') {
+    throw new UsageError(`a flag cannot change the path of ${quote(key)}, which the job does not write out as a map`);
+  }
+  const changed = child.kind === 'map' && rest.length > 0 ? withOption(child, rest, value) : fromJson(value);
+  return { ...node, entries: new Map(node.entries).set(key, changed) };
+}

@@ -1,8 +1,7 @@
 // Declares the commands. Each loads its code only when it is called.
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../package.json';
-import { EXIT, report } from './exit';
-import { withInputFlag, withJobFlags } from './job-flags';
+import { EXIT, reportError } from './exit';
 
 const program = new Command('catena')
   .description('Batch transforms on object storage')
@@ -14,6 +13,18 @@ function command(name: string, description: string, ...examples: string[]): Comm
   const text = examples.map((example) => `  catena ${name} ${example}`).join('\n');
   return program.command(name).description(description).addHelpText('after', `\nExamples:\n${text}`);
 }
+
+const collect = (value: string, earlier: readonly string[] = []) => [...earlier, value];
+
+export const withJobFlags = (command: Command): Command =>
+  command
+    .argument('<job>', 'the job file, YAML or JSON')
+    .option('--root <folder>', "where relative paths start: a folder or s3://bucket/prefix (default: the job file's)")
+    .option('--param <name=value>', 'sets a parameter; repeat it for more', collect)
+    .option('--params <file>', 'reads parameters from a YAML or JSON file');
+
+export const withInputFlag = (command: Command): Command =>
+  command.option('--input <name=path>', "reads this path or glob in place of the input's own; repeatable", collect);
 
 const exitWith = (exitCode: number) => {
   process.exitCode = exitCode;
@@ -102,7 +113,7 @@ command('verify', "check a run's parts against their sizes and checksums", '_man
   .argument('<manifest>', 'a path, or an s3:// URL')
   .action(async (manifest) => exitWith(await (await import('./verify')).verify(manifest)));
 
-// A reader that has seen enough closes the pipe, which is no fault.
+// EPIPE is not a failure: a reader such as `head` closes the pipe when it has enough.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') process.once('exit', () => exitWith(Number(process.exitCode) || EXIT.failed));
@@ -112,6 +123,6 @@ for (const stream of [process.stdout, process.stderr]) {
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
 program.parseAsync().catch((error) => {
-  if (error instanceof CommanderError) exitWith(error.exitCode === 0 ? EXIT.done : EXIT.wrongCall);
-  else exitWith(report(error));
+  if (error instanceof CommanderError) exitWith(error.exitCode === 0 ? EXIT.done : EXIT.usage);
+  else exitWith(reportError(error));
 });

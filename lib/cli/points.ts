@@ -1,5 +1,4 @@
-// How the commands name the places in a job's flow of rows.
-
+// Names the points of a job at which rows can be shown: after an input is read, or after a step.
 import type { Point } from '../authoring/preview/report';
 import { quote } from '../columns/errors';
 import { listNames } from '../columns/names';
@@ -15,8 +14,8 @@ export function pointName(job: Job, { input, step }: Point): string {
   return input === undefined ? (own ?? 'cat') : `input ${quote(input)}${own ? `, ${own}` : ''}`;
 }
 
-/** What `--step` names: a label, a number or an input. */
-export function pointNamed(job: Job, text: string): Point {
+/** `--step` takes a step's label or number, or an input's name. */
+export function parseStepFlag(job: Job, text: string): Point {
   const named = new Map<string, Point>(job.inputs.map(({ name }) => [name, { input: name, step: 0 }]));
   for (const input of [undefined, ...job.inputs.map(({ name }) => name)]) {
     for (const [index, { label }] of stepsOf(job, input).entries()) {

@@ -10,11 +10,11 @@ import type { Job } from '../job/schema/job';
 import { openStorage } from '../storage/open-storage';
 import { shortPath } from './describe-run';
 import { EXIT, problemsIn } from './exit';
-import { cutTo, grid, screenWidth, shownValue, visible } from './grid';
+import { displayValue, escapeInvisible, grid, screenWidth, truncate } from './grid';
 import type { JobFlags } from './job-flags';
 import { loadJob } from './load-job';
-import { pointName, pointNamed } from './points';
-import { complain, counted, grouped, print, printable, warn } from './terminal';
+import { parseStepFlag, pointName } from './points';
+import { formatCount, plural, print, printable, printError, warn } from './terminal';
 
 export interface PreviewFlags extends JobFlags {
   readonly step?: string;
@@ -22,13 +22,13 @@ export interface PreviewFlags extends JobFlags {
 }
 
 const BAD_ROWS_SHOWN = 5;
-const LONGEST_LINE = 2000;
+const MAX_LINE_WIDTH = 2000;
 const PROVISIONAL = '~';
 
 export async function preview(jobPath: string, flags: PreviewFlags): Promise<number> {
   const resolved = loadJob(jobPath, flags);
   const { job } = resolved;
-  const after = flags.step === undefined ? undefined : pointNamed(job, flags.step);
+  const after = flags.step === undefined ? undefined : parseStepFlag(job, flags.step);
   const storage = openStorage();
   const { inputs: files, warnings } = await listInputs(storage, resolved);
   const result = await previewJob({ job, files, read: pinnedReader(storage, files), after, rows: flags.rows });
@@ -45,7 +45,7 @@ export async function preview(jobPath: string, flags: PreviewFlags): Promise<num
   if (problems.length > 0) throw problemsIn(jobPath, locate(resolved.file, new JobError(problems)).message);
   if (failure) throw new DataError(failure.message);
   if (sample.badRows <= (job.onError === 'reject' ? job.maxRejects : 0)) return EXIT.done;
-  complain(
+  printError(
     job.onError === 'reject'
       ? `a run would fail, since maxRejects is ${job.maxRejects}`
       : 'a run would stop at the first bad row; with onError: reject it goes on, and keeps them in a file',
@@ -55,33 +55,33 @@ export async function preview(jobPath: string, flags: PreviewFlags): Promise<num
 
 function describeTable(job: Job, table: PreviewTable, namesFiles: boolean, isWhole: boolean): string {
   const { columns, rows, count } = table;
-  const places = rows.map(
+  const origins = rows.map(
     ({ path, line, provisional }) => `${provisional ? PROVISIONAL : ''}${namesFiles ? fileTag(path) : ''}${line}`,
   );
   const body = columns.map(({ name, type }, index) => ({
-    head: [shownValue(name), type],
-    cells: rows.map(({ cells }) => shownValue(cells[index] ?? null)),
+    head: [displayValue(name), type],
+    cells: rows.map(({ cells }) => displayValue(cells[index] ?? null)),
     alignsRight: isNumeric(type),
   }));
-  const shown = `${rows.length < count ? `the first ${grouped(rows.length)} of ` : ''}${counted(count, 'row')}`;
-  const key = { head: ['line', ''], cells: places, alignsRight: true };
+  const shown = `${rows.length < count ? `the first ${formatCount(rows.length)} of ` : ''}${plural(count, 'row')}`;
+  const key = { head: ['line', ''], cells: origins, alignsRight: true };
   const title = table.step === 0 && table.input === undefined ? 'As read' : `After ${pointName(job, table)}`;
   return `${title}: ${shown}${isWhole ? '' : ' in the sample'}\n\n${grid(key, body, screenWidth())}`;
 }
 
-/** Files of one feed differ at the end of their names. */
+/** Keeps the end of the name, which is where the files of one feed differ. */
 function fileTag(path: string): string {
-  const name = [...visible(basename(path))];
+  const name = [...escapeInvisible(basename(path))];
   return `${name.length > 20 ? '…' : ''}${name.slice(-20).join('')}:`;
 }
 
 function describePart(job: Job, { rows, provisional, lines }: PreviewPart): string {
-  const size = provisional ? 'it goes on past the sample' : counted(rows, 'row');
+  const size = provisional ? 'it goes on past the sample' : plural(rows, 'row');
   if (lines.length === 0) return `The first part (${job.output.format}): ${size}`;
   const shown = lines.map(({ kind, text, provisional }) => {
     const margin = `${provisional ? PROVISIONAL : ' '} ${(kind === 'row' || kind === 'gap' ? '' : kind).padEnd(7)} │ `;
-    const line = margin + (kind === 'gap' ? '⋮' : visible(text.slice(0, 2 * LONGEST_LINE)));
-    return cutTo(Math.min(screenWidth(), LONGEST_LINE), line);
+    const line = margin + (kind === 'gap' ? '⋮' : escapeInvisible(text.slice(0, 2 * MAX_LINE_WIDTH)));
+    return truncate(Math.min(screenWidth(), MAX_LINE_WIDTH), line);
   });
   return `The first part: ${size}\n\n${shown.join('\n')}`;
 }
@@ -92,15 +92,15 @@ function describeBadRows({ badRows, sample }: Preview): string | undefined {
     .slice(0, BAD_ROWS_SHOWN)
     .flatMap(({ path, line, column, reason, record }) => [
       `  ${printable(new DataError(reason, { path: shortPath(path), line, column }).message)}`,
-      cutTo(Math.min(screenWidth(), LONGEST_LINE), `    ${visible(record.slice(0, 2 * LONGEST_LINE))}`),
+      truncate(Math.min(screenWidth(), MAX_LINE_WIDTH), `    ${escapeInvisible(record.slice(0, 2 * MAX_LINE_WIDTH))}`),
     ]);
   const first = sample.badRows > BAD_ROWS_SHOWN ? `, of which the first ${BAD_ROWS_SHOWN}` : '';
-  return `${counted(sample.badRows, 'bad row')}${first}:\n${shown.join('\n')}`;
+  return `${plural(sample.badRows, 'bad row')}${first}:\n${shown.join('\n')}`;
 }
 
 function describeSample({ sample, table, part }: Preview): string {
-  const filtered = sample.filtered > 0 ? `, ${grouped(sample.filtered)} filtered` : '';
-  const read = `${counted(sample.rows, 'row')} from ${counted(sample.files, 'file')}${filtered}`;
+  const filtered = sample.filtered > 0 ? `, ${formatCount(sample.filtered)} filtered` : '';
+  const read = `${plural(sample.rows, 'row')} from ${plural(sample.files, 'file')}${filtered}`;
   const marks = [...(table?.rows ?? []), ...(part?.lines ?? [])].some(({ provisional }) => provisional);
   const legend = marks ? `\n${PROVISIONAL} is from the sample alone: a run may give other rows, groups or totals.` : '';
   return `Read ${sample.whole ? 'all' : 'only the start'} of the input: ${read}.${legend}`;

@@ -7,11 +7,11 @@ import { type RunResult, runJob } from '../run/run-job';
 import { openStorage } from '../storage/open-storage';
 import { StorageError } from '../storage/storage';
 import { describeRun, shortPath } from './describe-run';
-import { EXIT, interruptSignal, problemsIn, report, UsageError } from './exit';
+import { EXIT, interruptSignal, problemsIn, reportError, UsageError } from './exit';
 import type { JobFlags } from './job-flags';
 import { loadJob } from './load-job';
 import { progressLine } from './progress';
-import { complain, counted, duration, note, print, printable, warn } from './terminal';
+import { formatDuration, note, plural, print, printable, printError, warn } from './terminal';
 
 export interface RunFlags extends JobFlags {
   readonly json?: boolean;
@@ -42,7 +42,7 @@ export async function run(jobPath: string, flags: RunFlags): Promise<number> {
   if (flags.json) process.stdout.write(documentText(result.manifest));
   if (result.fault !== undefined || result.manifest.status === 'failed') return reportFailure(jobPath, result);
   const { rows, rejects } = result.manifest;
-  if (rejects) warn(`${counted(rows.rejected, 'bad row')} went to ${shortPath(rejects)}`);
+  if (rejects) warn(`${plural(rows.rejected, 'bad row')} went to ${shortPath(rejects)}`);
   if (!flags.json) print(summaryOf(result));
   return EXIT.done;
 }
@@ -52,24 +52,24 @@ function summaryOf({ manifestPath, manifest, doneBefore }: RunResult): string {
   if (status === 'skipped') return printable(`${job}: skipped, because ${error}`);
   const outcome = doneBefore
     ? `already done, at ${finishedAt}; --force runs it again`
-    : `done in ${duration(summarise(manifestPath, manifest).durationMs)}`;
+    : `done in ${formatDuration(summarise(manifestPath, manifest).durationMs)}`;
   return `${job}: ${outcome}\n${describeRun(manifestPath, manifest)}`;
 }
 
 function reportFailure(jobPath: string, { manifest, fault }: RunResult): number {
   if (fault !== undefined) {
-    const exitCode = report(fault);
+    const exitCode = reportError(fault);
     if (manifest.status === 'publishing') note('Only some parts are in place. Run the job again to publish the rest.');
     if (manifest.status === 'succeeded') note('All parts are in place. Run the job again to clear its work area.');
     return exitCode;
   }
-  if (manifest.failure?.kind === 'job') return report(problemsIn(jobPath, manifest.error ?? ''));
-  complain(manifest.error ?? '');
+  if (manifest.failure?.kind === 'job') return reportError(problemsIn(jobPath, manifest.error ?? ''));
+  printError(manifest.error ?? '');
   if (manifest.rejects) note(`The bad rows so far are in ${shortPath(manifest.rejects)}`);
   return EXIT.failed;
 }
 
-/** The reader has seen enough, as `head` soon has. */
+/** The reader, such as `head`, closed standard output early. */
 class ClosedPipe extends Error {}
 
 const writerTo = (stream: NodeJS.WriteStream) => (chunk: Uint8Array) =>
@@ -87,7 +87,7 @@ async function pipe(jobPath: string, resolved: ResolvedJob): Promise<number> {
     const { warnings, rows, failure } = await pipeJob(openStorage(), resolved, pipes);
     for (const warning of warnings) warn(warning);
     if (failure) throw failure instanceof JobError ? problemsIn(jobPath, failure.message) : failure;
-    if (rows.rejected > 0) warn(`${counted(rows.rejected, 'bad row')} went to standard error, above`);
+    if (rows.rejected > 0) warn(`${plural(rows.rejected, 'bad row')} went to standard error, above`);
   } catch (error) {
     if (!(error instanceof ClosedPipe)) throw error;
   }

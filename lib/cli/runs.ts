@@ -12,8 +12,8 @@ import type { ListedObject, Storage } from '../storage/storage';
 import { describeRun, shortPath } from './describe-run';
 import { EXIT, UsageError } from './exit';
 import type { JobFlags } from './job-flags';
-import { inFile, readCall } from './load-job';
-import { duration, grouped, note, print, printable, table, warn } from './terminal';
+import { inFile, readArguments } from './load-job';
+import { formatCount, formatDuration, formatTable, note, print, printable, warn } from './terminal';
 
 export interface RunsFlags extends JobFlags {
   readonly json?: boolean;
@@ -21,11 +21,11 @@ export interface RunsFlags extends JobFlags {
 }
 
 export async function runs(jobPath: string, runId: string | undefined, flags: RunsFlags): Promise<number> {
-  const { file, root, given } = readCall(jobPath, flags);
+  const { file, root, given } = readArguments(jobPath, flags);
   const outline = inFile(jobPath, () => outlineJob(file, given));
   const storage = openStorage();
   const folder = jobFolders(root, outline).runs;
-  // Manifests that go by date lie in many folders.
+  // If the path holds a date, the manifests are spread over many folders.
   const [prefix = '', ...dated] = folder.split(VARIES);
   const found = await listManifests(storage, prefix, dated.length > 0 ? Number.POSITIVE_INFINITY : 0);
   const files = found.filter(
@@ -38,7 +38,7 @@ export async function runs(jobPath: string, runId: string | undefined, flags: Ru
   throw new UsageError(`${problem} in ${shortPath(prefix)} with an id that starts with ${quote(runId)}`);
 }
 
-/** A run that nobody holds is not really under way. */
+/** An unfinished run whose lease has expired is stalled. */
 function statusOf({ status, lease }: Manifest): string {
   return (status === 'running' || status === 'publishing') && !isLive(lease) ? `${status} (stalled)` : status;
 }
@@ -57,13 +57,14 @@ async function list(storage: Storage, files: ListedObject[], folder: string, { j
       manifest.run,
       statusOf(manifest),
       manifest.startedAt.replace(/\.\d+Z$/, 'Z'),
-      manifest.finishedAt ? duration(summarise(path, manifest).durationMs) : '',
-      ...[manifest.rows.written, manifest.rows.rejected, manifest.parts.length].map(grouped),
+      manifest.finishedAt ? formatDuration(summarise(path, manifest).durationMs) : '',
+      ...[manifest.rows.written, manifest.rows.rejected, manifest.parts.length].map(formatCount),
       manifest.trigger.path ?? manifest.trigger.kind,
     ]);
-    print(table([['RUN', 'STATUS', 'STARTED', 'TOOK', 'ROWS', 'REJECTED', 'PARTS', 'TRIGGER'], ...rows]));
+    print(formatTable([['RUN', 'STATUS', 'STARTED', 'TOOK', 'ROWS', 'REJECTED', 'PARTS', 'TRIGGER'], ...rows]));
   }
-  if (files.length > limit) note(`These are the latest ${limit} of ${grouped(files.length)} runs; --limit shows more.`);
+  if (files.length > limit)
+    note(`These are the latest ${limit} of ${formatCount(files.length)} runs; --limit shows more.`);
   return EXIT.done;
 }
 

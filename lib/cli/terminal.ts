@@ -1,4 +1,4 @@
-// What the commands print. Results go to standard output; all that is said about them goes to standard error.
+// Results go to standard output. Notes, warnings and errors go to standard error.
 import { styleText } from 'node:util';
 
 /** A file's name may hold escape sequences, which a terminal would obey. */
@@ -12,25 +12,25 @@ const labelled = (colour: 'red' | 'yellow', label: string) => (text: string) =>
   void process.stderr.write(`${styleText(colour, label, { stream: process.stderr })} ${printable(text)}\n`);
 
 export const warn = labelled('yellow', 'warning:');
-export const complain = labelled('red', 'error:');
+export const printError = labelled('red', 'error:');
 
 /** Without `Intl`, which is slow to load. */
-export const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 
-export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-export function byteSize(bytes: number): string {
+export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
   return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B`;
 }
 
-export function duration(ms: number): string {
+export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   return seconds < 60 ? `${(ms / 1000).toFixed(2)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-export function table(rows: readonly (readonly string[])[]): string {
-  const widths = rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+export function formatTable(rows: readonly (readonly string[])[]): string {
+  const widths = rows[0]?.map((_, column) => rows.reduce((max, row) => Math.max(max, row[column]?.length ?? 0), 0));
   const line = (row: readonly string[]) => row.map((cell, column) => cell.padEnd(widths?.[column] ?? 0)).join('  ');
   return rows.map((row) => printable(line(row)).trimEnd()).join('\n');
 }

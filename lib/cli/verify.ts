@@ -6,7 +6,7 @@ import { resolvePath } from '../job/paths/paths';
 import { openStorage } from '../storage/open-storage';
 import { shortPath } from './describe-run';
 import { EXIT, UsageError } from './exit';
-import { byteSize, complain, counted, note, print } from './terminal';
+import { formatBytes, note, plural, print, printError } from './terminal';
 
 export async function verify(manifestPath: string): Promise<number> {
   const storage = openStorage();
@@ -18,17 +18,17 @@ export async function verify(manifestPath: string): Promise<number> {
   });
   const manifest = found?.value;
   if (manifest?.status !== 'succeeded') {
-    complain(`the run has not succeeded, so there is nothing to verify; its status is ${manifest?.status}`);
+    printError(`the run has not succeeded, so there is nothing to verify; its status is ${manifest?.status}`);
     return EXIT.failed;
   }
 
   const { parts } = manifest;
   const mismatches = await verifyParts(storage, manifest);
-  for (const { path, problem } of mismatches) complain(`${shortPath(path)} ${problem}`);
+  for (const { path, problem } of mismatches) printError(`${shortPath(path)} ${problem}`);
   if (mismatches.length > 0) {
-    note(`${mismatches.length} of ${counted(parts.length, 'part')} did not match the manifest.`);
+    note(`${mismatches.length} of ${plural(parts.length, 'part')} did not match the manifest.`);
     return EXIT.failed;
   }
-  print(`Verified ${counted(parts.length, 'part')} (${byteSize(totalBytes(parts))}): sizes and checksums match.`);
+  print(`Verified ${plural(parts.length, 'part')} (${formatBytes(totalBytes(parts))}): sizes and checksums match.`);
   return EXIT.done;
 }

@@ -22,25 +22,25 @@ import {
 
 /**
  * Runs a job as `catena run` does: once, with a manifest, and with all its parts published or none.
- * `job` is the path of a job file, or what one would hold. Rejects with a `CatenaError`.
+ * `job` is the path of a job file, or an object with the same keys. Rejects with a `CatenaError`.
  */
 export async function runJob(job: string | JobDefinition, options: RunOptions = {}): Promise<RunResult> {
   let manifest: Manifest | undefined;
   try {
-    const result = await runResolvedJob(openStorage(), await place(job, options), options);
+    const result = await runResolvedJob(openStorage(), await loadJob(job, options), options);
     const { failure, error, status } = result.manifest;
     manifest = result.manifest;
     if (result.fault !== undefined) throw result.fault;
     if (status === 'failed') throw failure?.kind === 'job' ? JobError.at([], error ?? '') : new DataError(error ?? '');
     return { manifest, manifestPath: result.manifestPath, doneBefore: result.doneBefore ?? false };
   } catch (error) {
-    throw explained(error, job, manifest);
+    throw toCatenaError(error, job, manifest);
   }
 }
 
 /**
  * The bytes of a job's parts, one part after another, as `catena run --output -` gives them. Nothing is stored.
- * The job runs as fast as they are taken, and stops if the loop does. The iteration throws a `CatenaError`.
+ * The job runs only as fast as you read, and stops if you leave the loop. The iteration throws a `CatenaError`.
  */
 export function streamJob(job: string | JobDefinition, options: JobOptions = {}): JobStream {
   let summary: StreamSummary | undefined;
@@ -49,13 +49,13 @@ export function streamJob(job: string | JobDefinition, options: JobOptions = {})
     const stop = new AbortController();
     const signal = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
     const running = pipeInto(output, job, { ...options, signal }).finally(() => output.end());
-    // Its failure is met below, once the bytes before it have been taken.
+    // A failure is thrown below, after the bytes before it have been read.
     running.catch(() => {});
     try {
       yield* output.iterator({ destroyOnReturn: false });
       summary = await running;
     } catch (error) {
-      throw explained(error, job);
+      throw toCatenaError(error, job);
     } finally {
       stop.abort();
       output.resume();
@@ -73,7 +73,7 @@ export function streamJob(job: string | JobDefinition, options: JobOptions = {})
 async function pipeInto(output: PassThrough, job: string | JobDefinition, options: JobOptions): Promise<StreamSummary> {
   const rejected: Buffer[] = [];
   // The engine reuses a chunk's memory, so each is copied.
-  const { rows, columns, warnings, failure } = await pipeJob(openStorage(), await place(job, options), {
+  const { rows, columns, warnings, failure } = await pipeJob(openStorage(), await loadJob(job, options), {
     parts: (chunk) => new Promise((resolve) => output.write(Buffer.from(chunk), () => resolve())),
     rejects: async (chunk) => void rejected.push(Buffer.from(chunk)),
     signal: options.signal,
@@ -83,7 +83,7 @@ async function pipeInto(output: PassThrough, job: string | JobDefinition, option
   return { rows, columns, warnings, rejects: lines.map((line) => JSON.parse(line)) };
 }
 
-async function place(job: string | JobDefinition, { root, params }: JobOptions): Promise<ResolvedJob> {
+async function loadJob(job: string | JobDefinition, { root, params }: JobOptions): Promise<ResolvedJob> {
   const [text, folder] = typeof job === 'string' ? [await readJobFile(job), dirname(job)] : [JSON.stringify(job), '.'];
   return resolveJob(parseJobFile(text), resolvePath(process.cwd(), root ?? folder), {
     values: params,
@@ -99,11 +99,11 @@ async function readJobFile(path: string): Promise<string> {
   }
 }
 
-/** An abort's reason, and a fault in Catena itself, stay as they are. */
-function explained(error: unknown, job: string | JobDefinition, manifest?: Manifest): unknown {
+/** An abort's reason, or a bug in Catena, is passed on unchanged. */
+function toCatenaError(error: unknown, job: string | JobDefinition, manifest?: Manifest): unknown {
   const details = { manifest, cause: error };
   if (error instanceof JobError) {
-    // An object has no lines.
+    // Line numbers mean nothing for a job that was given as an object.
     const message = typeof job === 'string' ? error.message : error.message.replace(/^line 1: /gm, '');
     return new CatenaError('job', message, details);
   }

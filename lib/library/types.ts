@@ -24,7 +24,7 @@ export interface JobDefinition {
 }
 
 export interface JobOptions {
-  /** Where relative paths start: a folder or `s3://bucket/prefix`. The job file's folder, or the current one. */
+  /** Where relative paths start: a folder or `s3://bucket/prefix`. By default, the job file's folder, or else the current one. */
   readonly root?: string;
   /** Values for the job's parameters. */
   readonly params?: Options;
@@ -41,7 +41,7 @@ export interface RunOptions extends JobOptions {
 export interface RunResult {
   readonly manifest: Manifest;
   readonly manifestPath: string;
-  /** An earlier call did this very run, so nothing was written. */
+  /** An earlier call already did this run, so nothing was written. */
   readonly doneBefore: boolean;
 }
 
@@ -62,17 +62,17 @@ export interface StreamSummary {
 }
 
 export interface JobStream extends AsyncIterable<Uint8Array> {
-  /** Set once the last byte has been taken. */
+  /** Set once the last byte has been read. */
   readonly summary: StreamSummary | undefined;
 }
 
 export class CatenaError extends Error {
   override readonly name = 'CatenaError';
-  /** That of the failed run, if it came so far. */
+  /** The failed run's manifest, if a run had begun. */
   readonly manifest: Manifest | undefined;
 
   constructor(
-    /** What is to blame. Only after a fault of `storage` is the same call worth repeating. */
+    /** The cause. Only a `storage` error is worth retrying. */
     readonly kind: 'job' | 'data' | 'storage',
     message: string,
     { manifest, cause }: { manifest?: Manifest; cause?: unknown } = {},
