@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
-import type { RunSummary } from '../lib/commit/manifest';
+import type { RunSummary } from '../lib/commit/summary';
 import { asDeployed, EVENT_SOURCE, EVENT_TYPES, PACKED_JOB_FILE, type PackedJob } from '../lib/job/deployment-contract';
 import { parseJobFile } from '../lib/job/job-file';
 import type { Deployment } from '../lib/run/deployment';

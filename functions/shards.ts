@@ -4,6 +4,7 @@ import type { Execution } from '../lib/commit/manifest';
 import { abandon, coordinate, work } from '../lib/run/execution';
 import { addressOf } from '../lib/storage/s3-requests';
 import { deployment } from './deployment';
+import { environment } from './environment';
 import { logger, reportFault, reportOutcome } from './telemetry';
 
 interface TaskEvent {
@@ -33,7 +34,7 @@ async function takeTurn({ execution, turn, failure }: StateEvent, deadline: Date
   const round = turn ? turn.round + 1 : 0;
   const next = failure
     ? await abandon(deployment, execution, `failed with ${failure.Error}`, deadline)
-    : await coordinate(deployment, execution, round, deadline);
+    : await coordinate(deployment, JSON.parse(environment.CATENA_CAPACITY as string), execution, round, deadline);
   if (next.kind === 'gaveUp') throw new Error('the turn ran out of time');
   if (!('items' in next)) {
     reportOutcome(next);

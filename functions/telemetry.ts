@@ -1,7 +1,7 @@
 // Logs and metrics. No cell value reaches them: a failure's reason is in its manifest alone.
 import { Logger } from '@aws-lambda-powertools/logger';
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
-import type { RunSummary } from '../lib/commit/manifest';
+import type { RunSummary } from '../lib/commit/summary';
 import { METRIC_NAMESPACE, type MetricName } from '../lib/job/deployment-contract';
 import type { Outcome } from '../lib/run/deployment';
 import { ObjectGoneError, StorageError } from '../lib/storage/storage';

@@ -160,7 +160,8 @@ export class BatchJob extends Construct {
     const { stateMachine } = new FanOut(this, 'FanOut', { shards, work: this.workBucket, queues, concurrency });
     stateMachine.grantStartExecution(worker);
     worker.addEnvironment('CATENA_STATE_MACHINE', stateMachine.stateMachineArn);
-    worker.addEnvironment('CATENA_CAPACITY', JSON.stringify(capacityOf(settings, ephemeralStorageSize ?? MIN_DISK)));
+    const capacity = JSON.stringify(capacityOf(settings, ephemeralStorageSize ?? MIN_DISK));
+    for (const each of [worker, shards]) each.addEnvironment('CATENA_CAPACITY', capacity);
     return { worker, reaper, shards, stateMachine };
   }
 

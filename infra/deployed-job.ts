@@ -5,8 +5,9 @@ import { asDeployed, type PackedJob } from '../lib/job/deployment-contract';
 import { fillInJob, type JobFile, locate, parseJobFile } from '../lib/job/job-file';
 import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
 import { isS3, jobFolders } from '../lib/job/paths/paths';
-import type { Job } from '../lib/job/schema/job';
-import { needOf } from '../lib/job/schema/steps';
+import { allSteps, type Job } from '../lib/job/schema/job';
+import { distributionOf } from '../lib/job/schema/steps';
+import { needsExchange } from '../lib/steps/distribution';
 import {
   boundsOf,
   folderPattern,
@@ -48,7 +49,10 @@ export function readDeployedJob(path: string, values: Readonly<Record<string, un
   const text = readFileSync(path, 'utf8');
   const written = parseJobFile(text);
   if (isS3(outlineJob(written, { values }).output.path) && roots.destination) {
-    throw locate(written, JobError.at(['output', 'path'], 'names a bucket, and so does destinationBucket; remove one'));
+    throw locate(
+      written,
+      JobError.at(['output', 'path'], 'not-deployable', 'names a bucket, and so does destinationBucket; remove one'),
+    );
   }
   const packed: PackedJob = { text, params: JSON.parse(JSON.stringify(values)) };
   const file = asDeployed(written, packed.params, roots.destination);
@@ -67,8 +71,7 @@ export function readDeployedJob(path: string, values: Readonly<Record<string, un
   return job;
 }
 
-const spills = (job: Job): boolean =>
-  [...job.steps, ...job.inputs.flatMap((input) => input.steps)].some((step) => needOf(step) === 'all');
+const spills = (job: Job): boolean => allSteps(job).some((step) => needsExchange(distributionOf(step)));
 
 function inputsOf({ inputs, triggers }: JobOutline, root: string) {
   const pathsOf = ({ name, path }: JobOutline['inputs'][number]): JobPath[] =>
@@ -86,7 +89,7 @@ function outputsOf(outline: JobOutline, filledIn: Job | undefined, root: string)
   const inOutput = (what: string, template: string) => ({
     what,
     option: ['output', 'path'],
-    pattern: namePattern(output, template.replaceAll('{job}', outline.name)),
+    pattern: namePattern(output, template, outline.name),
   });
   const stateOption = ['output', 'manifests'];
   const inState = (what: string, folder: string, extension: string) => ({
@@ -115,12 +118,14 @@ function requireDeployable(file: JobFile, job: DeployedJob): void {
   const problems: Problem[] = [...job.inputs, job.output, ...job.state.slice(0, 1)]
     .filter(({ pattern }) => !boundsOf(pattern).bucket)
     .map(({ option }) => ({
+      code: 'not-deployable',
       path: option,
       message: "a deployed job needs a relative path, or an s3:// URL with the bucket's name spelled out",
     }));
   const loop = triggeringWrite(job, job);
   if (loop) {
     problems.push({
+      code: 'not-deployable',
       path: loop.option,
       message:
         `the job's own ${loop.what} would match the input ${quote(job.triggers.upload ?? '')} and trigger it again; ` +

@@ -1,6 +1,7 @@
 // The paths that a job may read or write, as far as they are known before any run.
 import { VARIES } from '../lib/job/outline';
 import { parseGlob } from '../lib/job/paths/glob';
+import { parseName } from '../lib/job/paths/name-template';
 
 /** A string matches one character. A RegExp is a wildcard, for any number of the characters that it accepts. */
 type Piece = string | RegExp;
@@ -8,26 +9,28 @@ export type KeyPattern = readonly Piece[];
 
 const ANY = /./s;
 const WITHIN_FOLDER = /[^/]/;
-const PLACEHOLDERS: Record<string, RegExp> = { '{run}': /[\dA-Za-z-]/, '{part}': /\d/, '{source}': WITHIN_FOLDER };
+const VARIABLES = { run: /[\dA-Za-z-]/, part: /\d/, source: WITHIN_FOLDER };
 
 /** A `*` is not a wildcard here. */
 export const literalPattern = (text: string): KeyPattern => [...text].map((char) => (char === VARIES ? ANY : char));
 
 export const folderPattern = (folder: string): KeyPattern => [...literalPattern(folder), ANY];
 
-const expand = (text: string, special: RegExp, pieceFor: (token: string) => Piece): KeyPattern =>
-  text.split(special).flatMap((token, index) => (index % 2 === 0 ? literalPattern(token) : [pieceFor(token)]));
-
 export function globPattern(root: string, glob: string): KeyPattern {
   const { path, prefix } = parseGlob(root, glob);
-  const rest = expand(path.slice(prefix.length), /(\*\*+\/?|\*)/, (stars) => (stars === '*' ? WITHIN_FOLDER : ANY));
+  const tokens = path.slice(prefix.length).split(/(\*\*+\/?|\*)/);
+  const wildcard = (stars: string) => (stars === '*' ? WITHIN_FOLDER : ANY);
+  const rest = tokens.flatMap((token, index) => (index % 2 === 0 ? literalPattern(token) : wildcard(token)));
   return [...literalPattern(prefix), ...rest];
 }
 
 /** The files that a name such as `{run}/part-{part}.csv` gives in `folder`. */
-export const namePattern = (folder: string, name: string): KeyPattern => [
+export const namePattern = (folder: string, name: string, job: string): KeyPattern => [
   ...literalPattern(folder),
-  ...expand(name, /(\{(?:run|part|source)\})/, (placeholder) => PLACEHOLDERS[placeholder] ?? ANY),
+  ...parseName(name).flatMap((piece) => {
+    if (typeof piece === 'string') return literalPattern(piece);
+    return piece.variable === 'job' ? literalPattern(job) : VARIABLES[piece.variable];
+  }),
 ];
 
 /** Whether any path matches both patterns. It searches the pairs of positions that one path can reach. */

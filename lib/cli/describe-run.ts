@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
-import { type Manifest, totalBytes } from '../commit/manifest';
+import type { Manifest } from '../commit/manifest';
+import { totalBytes } from '../commit/summary';
 import { isS3 } from '../job/paths/paths';
 import { formatBytes, formatCount, formatTable, plural } from './terminal';
 

@@ -21,7 +21,7 @@ export async function edit(jobPath: string, flags: EditFlags): Promise<number> {
       return withPaths(file, root, flags);
     } catch (error) {
       // The page may have renamed the input that a flag names.
-      throw error instanceof UsageError ? JobError.at(['inputs'], error.message) : error;
+      throw error instanceof UsageError ? JobError.at(['inputs'], 'invalid-option', error.message) : error;
     }
   };
   const { port } = flags;

@@ -37,7 +37,7 @@ async function profileOf(path: string, dialect: Dialect, flagPrefix: string): Pr
   try {
     const { inputs } = await listInputs(storage, resolveJob(readingJobFile({ path }), resolve(), { now: new Date() }));
     const [file] = inputs as [RunInput];
-    return await profileFile(file, pinnedReader(storage, [file]), dialect);
+    return await profileFile(file, pinnedReader(storage), dialect);
   } catch (error) {
     if (error instanceof Refusal)
       throw new UsageError(error.message.replace(/^input "file": |, (and|or \w+) minFiles[^;]*/g, ''));
@@ -46,6 +46,6 @@ async function profileOf(path: string, dialect: Dialect, flagPrefix: string): Pr
     }
     if (!(error instanceof DataError)) throw error;
     const keys = flagPrefix === '--' ? /(?<=set )(encoding|separator|skipLines)/g : /(?<=set )encoding/g;
-    throw new DataError(error.message.replace(keys, flagFor));
+    throw new DataError(error.code, error.message.replace(keys, flagFor));
   }
 }

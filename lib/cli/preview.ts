@@ -31,7 +31,7 @@ export async function preview(jobPath: string, flags: PreviewFlags): Promise<num
   const after = flags.step === undefined ? undefined : parseStepFlag(job, flags.step);
   const storage = openStorage();
   const { inputs: files, warnings } = await listInputs(storage, resolved);
-  const result = await previewJob({ job, files, read: pinnedReader(storage, files), after, rows: flags.rows });
+  const result = await previewJob({ job, files, read: pinnedReader(storage), after, rows: flags.rows });
 
   const { table, part, problems, failure, sample } = result;
   const sections = table && [
@@ -41,9 +41,9 @@ export async function preview(jobPath: string, flags: PreviewFlags): Promise<num
     describeSample(result),
   ];
   if (sections) print(sections.filter(Boolean).join('\n\n'));
-  for (const warning of [...warnings, ...result.warnings]) warn(warning);
+  for (const warning of [...warnings.map(({ text }) => text), ...result.warnings]) warn(warning);
   if (problems.length > 0) throw problemsIn(jobPath, locate(resolved.file, new JobError(problems)).message);
-  if (failure) throw new DataError(failure.message);
+  if (failure) throw new DataError(failure.code, failure.message);
   if (sample.badRows <= (job.onError === 'reject' ? job.maxRejects : 0)) return EXIT.done;
   printError(
     job.onError === 'reject'
@@ -90,8 +90,8 @@ function describeBadRows({ badRows, sample }: Preview): string | undefined {
   if (badRows.length === 0) return undefined;
   const shown = badRows
     .slice(0, BAD_ROWS_SHOWN)
-    .flatMap(({ path, line, column, reason, record }) => [
-      `  ${printable(new DataError(reason, { path: shortPath(path), line, column }).message)}`,
+    .flatMap(({ code, path, line, column, reason, record }) => [
+      `  ${printable(new DataError(code, reason, { path: shortPath(path), line, column }).message)}`,
       truncate(Math.min(screenWidth(), MAX_LINE_WIDTH), `    ${escapeInvisible(record.slice(0, 2 * MAX_LINE_WIDTH))}`),
     ]);
   const first = sample.badRows > BAD_ROWS_SHOWN ? `, of which the first ${BAD_ROWS_SHOWN}` : '';

@@ -1,6 +1,6 @@
 import { JobError } from '../columns/errors';
 import { documentText } from '../commit/documents';
-import { summarise } from '../commit/manifest';
+import { summarise } from '../commit/summary';
 import type { ResolvedJob } from '../job/resolved-job';
 import { pipeJob } from '../run/pipe-job';
 import { type RunResult, runJob } from '../run/run-job';
@@ -85,7 +85,7 @@ async function pipe(jobPath: string, resolved: ResolvedJob): Promise<number> {
   const pipes = { parts: writerTo(process.stdout), rejects: writerTo(process.stderr), signal: interruptSignal() };
   try {
     const { warnings, rows, failure } = await pipeJob(openStorage(), resolved, pipes);
-    for (const warning of warnings) warn(warning);
+    for (const { text } of warnings) warn(text);
     if (failure) throw failure instanceof JobError ? problemsIn(jobPath, failure.message) : failure;
     if (rows.rejected > 0) warn(`${plural(rows.rejected, 'bad row')} went to standard error, above`);
   } catch (error) {

@@ -1,6 +1,6 @@
 import { readManifest } from '../commit/claim';
 import { InvalidDocumentError } from '../commit/documents';
-import { totalBytes } from '../commit/manifest';
+import { totalBytes } from '../commit/summary';
 import { verifyParts } from '../commit/verify';
 import { resolvePath } from '../job/paths/paths';
 import { openStorage } from '../storage/open-storage';

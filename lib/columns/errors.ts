@@ -1,14 +1,16 @@
+import type { ErrorCode } from './codes';
 /** Keys and list positions, from the top of a job file down to one option. */
 export type OptionPath = readonly (string | number)[];
 
 export interface Problem {
+  readonly code: ErrorCode;
   readonly path: OptionPath;
-  /** The cause, and the likely hint. */
+  /** The cause, and a hint at the fix. */
   readonly message: string;
   /** In the job file, once known. */
   readonly line?: number;
-  /** The name, if the problem is that no column has it. */
-  readonly missing?: string;
+  /** The column that it is about or, for `unknown-column`, the name that none has. */
+  readonly column?: string;
 }
 
 /** The job is wrong, whatever its rows hold. */
@@ -17,8 +19,8 @@ export class JobError extends Error {
     super(problems.map(describeProblem).join('\n'));
   }
 
-  static at(path: OptionPath, message: string): JobError {
-    return new JobError([{ path, message }]);
+  static at(path: OptionPath, code: ErrorCode, message: string, column?: string): JobError {
+    return new JobError([{ code, path, message, column }]);
   }
 }
 
@@ -27,7 +29,7 @@ function describeProblem({ path, message, line }: Problem): string {
   return [line === undefined ? '' : `line ${line}`, option, message].filter(Boolean).join(': ');
 }
 
-/** Runs `plan`, and origins the problems that it finds below `path`. */
+/** Runs `plan`, and puts `path` before the path of each problem that it finds. */
 export function within<T>(path: OptionPath, plan: () => T): T {
   try {
     return plan();
@@ -62,7 +64,8 @@ export interface DataLocation {
 /** The data fails the run, and would fail it again. */
 export class DataError extends Error {
   constructor(
-    /** The cause, and the likely hint. It may quote cell values, so it belongs in no log. */
+    readonly code: ErrorCode,
+    /** The cause, and a hint at the fix. It may quote cell values, so it belongs in no log. */
     readonly reason: string,
     readonly location: DataLocation = {},
   ) {

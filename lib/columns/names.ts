@@ -45,7 +45,8 @@ export function columnFinder(columns: readonly Column[]): (name: string) => Foun
   const names = new NameIndex(columns.map((column) => column.name));
   return (name) => {
     const index = names.find(name);
-    if (index === undefined) throw new JobError([{ path: [], message: names.explainMissing(name), missing: name }]);
+    if (index === undefined)
+      throw new JobError([{ code: 'unknown-column', path: [], message: names.explainMissing(name), column: name }]);
     return { index, column: columns[index] as Column };
   };
 }

@@ -1,7 +1,9 @@
+import type { ErrorCode } from './codes';
 /** What makes a row a bad row. */
 export interface RowError {
+  readonly code: ErrorCode;
   readonly column?: string;
-  /** The value, the cause and the likely hint. */
+  /** The value, the cause and a hint at the fix. */
   readonly reason: string;
 }
 
@@ -14,5 +16,14 @@ export class RowErrors {
   }
 }
 
-/** One value cannot be read, converted or written. The message names the value, the cause and the likely hint. */
-export class BadValue extends Error {}
+/** One value cannot be read, converted or written. */
+export class BadValue extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    /** The value, and what is wrong with it. */
+    readonly reason: string,
+    hint?: string,
+  ) {
+    super(hint ? `${reason}; ${hint}` : reason);
+  }
+}

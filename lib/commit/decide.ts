@@ -1,6 +1,6 @@
 // Decides a run whose parts are staged, whoever staged them.
 import { setImmediate } from 'node:timers/promises';
-import { partPath } from '../job/paths/names';
+import { partPath } from '../job/paths/name-template';
 import { located, type ResolvedJob } from '../job/resolved-job';
 import type { Move } from '../storage/storage';
 import { writeFile } from '../storage/write-file';
@@ -9,8 +9,10 @@ import { destinationsOf, type NamedDestination } from './destinations';
 import { documentText } from './documents';
 import { failedBy, isFinal, skippedFor } from './failure';
 import { type Reserved, reserveName } from './fixed-names';
-import type { Manifest } from './manifest';
+import type { Manifest, Warned } from './manifest';
+import { listedPart } from './parts';
 import { finishRun } from './publish';
+import { addWarnings } from './start';
 import type { Staged } from './work-area';
 
 const rejectsPath = (claim: Claim) => claim.path.replace(/\.json$/, '.rejects.jsonl');
@@ -20,12 +22,12 @@ const rejectsPath = (claim: Claim) => claim.path.replace(/\.json$/, '.rejects.js
  * `confirm` is the last look before the decision, and may throw to prevent it.
  */
 export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged, confirm?: () => Promise<void>) {
-  const { inputs, warnings } = claim.manifest;
+  const { inputs } = claim.manifest;
   const counted = {
     inputs: inputs.map((input, index) => ({ ...input, rows: staged.inputRows[index] ?? 0 })),
     columns: [...staged.columns],
     rows: staged.rows,
-    warnings: [...warnings, ...staged.warnings],
+    ...addWarnings(claim.manifest, staged.warnings),
   };
   const unpublished = { ...counted, rows: { ...staged.rows, written: 0 } };
   const fail = async (error: Error) => {
@@ -37,7 +39,7 @@ export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged
 
   let decision: Partial<Manifest>;
   try {
-    decision = await prepareDecision(claim, resolved, staged, counted.warnings);
+    decision = await prepareDecision(claim, resolved, staged, counted);
   } catch (error) {
     if (isFinal(error)) return fail(error);
     throw error;
@@ -52,7 +54,7 @@ export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged
 }
 
 /** Reserves the names that need it, and lists all that publishing must do. */
-async function prepareDecision(claim: Claim, resolved: ResolvedJob, staged: Staged, warnings: string[]) {
+async function prepareDecision(claim: Claim, resolved: ResolvedJob, staged: Staged, warned: Warned) {
   const { onExisting } = resolved.job.output;
   const names = destinationsOf(resolved, claim.manifest);
   const reserve = async ({ destination, fixed }: NamedDestination, parts: number): Promise<Reserved> =>
@@ -62,7 +64,7 @@ async function prepareDecision(claim: Claim, resolved: ResolvedJob, staged: Stag
 
   const reserved = await reserve(names.parts, staged.parts.length);
   if ('superseded' in reserved) return skippedFor(reserved.superseded);
-  const parts = staged.parts.map((part, index) => ({ path: partPath(names.parts.destination, index), ...part }));
+  const parts = staged.parts.map((part) => listedPart(partPath(names.parts.destination, part.id.index), part));
   const after: Move[] = staged.rejects ? [{ ...staged.rejects, to: rejectsPath(claim) }] : [];
   const decision = {
     status: 'publishing',
@@ -74,7 +76,8 @@ async function prepareDecision(claim: Claim, resolved: ResolvedJob, staged: Stag
 
   // The parts have names of their own, so they are published even if a newer run's list stays.
   const listed = await reserve(names.redshift, 1);
-  if ('superseded' in listed) return { ...decision, warnings: [...warnings, `not written: ${listed.superseded}`] };
+  if ('superseded' in listed)
+    return { ...decision, ...addWarnings(warned, [{ code: 'superseded', text: `not written: ${listed.superseded}` }]) };
   const redshiftManifest = partPath(names.redshift.destination, 0);
   after.push({ ...(await stageRedshiftManifest(claim, staged.folder, parts)), to: redshiftManifest });
   return { ...decision, redshiftManifest };

@@ -1,5 +1,5 @@
 import { JobError, Refusal } from '../columns/errors';
-import { type Destination, destinationOf, partPath, sourceName } from '../job/paths/names';
+import { type Destination, destinationOf, holds, parseName, partPath, sourceName } from '../job/paths/name-template';
 import { isS3 } from '../job/paths/paths';
 import type { ResolvedJob } from '../job/resolved-job';
 import type { Manifest } from './manifest';
@@ -20,18 +20,19 @@ const FILE_NAME_BYTES = 255;
 
 /** Throws if a name cannot be given, which must be known before the run is decided. */
 export function destinationsOf({ job, folders }: ResolvedJob, { run, inputs }: Manifest): Destinations {
-  const named = (option: 'name' | 'redshiftManifest', template: string): NamedDestination => {
-    const source = template.includes('{source}') ? sourceOf(option) : '';
+  const named = (option: 'name' | 'redshiftManifest', text: string): NamedDestination => {
+    const template = parseName(text);
+    const source = holds(template, 'source') ? sourceOf(option) : '';
     const destination = destinationOf(folders.output, template, { run, job: job.name, source });
     requireStorable(partPath(destination, 0), option);
-    return { destination, fixed: !template.includes('{run}') };
+    return { destination, fixed: !holds(template, 'run') };
   };
   const sourceOf = (option: string): string => {
     const uploads = inputs.filter(({ name }) => name === job.triggers.upload);
     const files = uploads.length > 0 ? uploads : inputs;
     if (files[0] && files.length === 1) return sourceName(files[0].path);
     const message = `{source} needs a single input file, but there are ${files.length}; use {run} or {job} instead`;
-    throw JobError.at(['output', option], message);
+    throw JobError.at(['output', option], 'invalid-option', message);
   };
   const { name, redshiftManifest } = job.output;
   return {
@@ -44,5 +45,8 @@ function requireStorable(path: string, option: string): void {
   const segments = path.split('/');
   const [names, most] = isS3(path) ? [[segments.slice(3).join('/')], KEY_BYTES] : [segments, FILE_NAME_BYTES];
   if (names.every((name) => Buffer.byteLength(name) <= most)) return;
-  throw new Refusal(`${path} has a name longer than the ${most} bytes that storage allows; shorten output.${option}`);
+  throw new Refusal(
+    'name-too-long',
+    `${path} has a name longer than the ${most} bytes that storage allows; shorten output.${option}`,
+  );
 }

@@ -8,15 +8,23 @@ export const isFinal = (error: unknown): error is DataError | JobError =>
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 function failureOf(error: unknown): Failure {
-  if (error instanceof Refusal) return { kind: 'data', summary: error.message };
+  if (error instanceof Refusal) return { kind: 'data', code: error.code, summary: error.message };
   if (error instanceof DataError) {
     const { path = 'the input', line } = error.location;
-    return { kind: 'data', summary: `bad data in ${path}${line ? `, line ${line}` : ''}; the manifest has the reason` };
+    return {
+      kind: 'data',
+      code: error.code,
+      summary: `bad data in ${path}${line ? `, line ${line}` : ''}; the manifest has the reason`,
+    };
   }
   if (error instanceof JobError) {
     // A message may list a file's columns, which are cells if the file lacks its header.
     const options = new Set(error.problems.slice(0, 5).map(({ path }) => path.join('.')));
-    return { kind: 'job', summary: `the job does not fit at ${[...options].join(', ')}; the manifest has the reason` };
+    return {
+      kind: 'job',
+      code: error.problems[0]?.code,
+      summary: `the job does not fit at ${[...options].join(', ')}; the manifest has the reason`,
+    };
   }
   return { kind: 'fault', summary: messageOf(error) };
 }

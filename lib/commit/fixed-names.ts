@@ -2,7 +2,7 @@
 // first reserves the name with a conditional write, and holds it until it has published or never can.
 import * as z from 'zod';
 import { Refusal } from '../columns/errors';
-import { type Destination, partPath } from '../job/paths/names';
+import { type Destination, partPath } from '../job/paths/name-template';
 import { type Claim, readManifest } from './claim';
 import { digest, readDocument, swapDocument } from './documents';
 import { holderSchema, recoverHolder } from './recover';
@@ -61,7 +61,10 @@ async function tryReserve(claim: Claim, { folder, destination, parts, onExisting
   const taken = onExisting === 'fail' && !again && (await firstExisting(session, destination, paths));
   if (taken) {
     const writer = before.manifest ? `another run holds that name (${before.manifest})` : 'no run is known to hold it';
-    throw new Refusal(`${taken} exists, and ${writer}; set output.onExisting: replace, or put {run} in the name`);
+    throw new Refusal(
+      'name-taken',
+      `${taken} exists, and ${writer}; set output.onExisting: replace, or put {run} in the name`,
+    );
   }
 
   const holder = { manifest: claim.path, owner: claim.owner, time: manifest.trigger.time, parts };

@@ -1,6 +1,6 @@
 // A job's past runs.
 import pMap from 'p-map';
-import { RUN_ID } from '../job/paths/names';
+import { RUN_ID } from '../job/paths/name-template';
 import { type ListedObject, REQUESTS_AT_ONCE, type Storage } from '../storage/storage';
 import { readManifest } from './claim';
 import type { Manifest } from './manifest';

@@ -1,6 +1,6 @@
 // The record of a run, and its only state. The library exports its type, so it takes types from zod alone.
 import * as z from 'zod';
-import { RUN_ID } from '../job/paths/names';
+import { RUN_ID } from '../job/paths/name-template';
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
@@ -20,6 +20,15 @@ const lease = z.object({
   /** A command's own process, so that its death ends the lease at once. */
   process: z.object({ host: z.string(), pid: z.int().min(1) }).optional(),
   execution: executionSchema.optional(),
+});
+
+const part = z.object({
+  path: z.string(),
+  output: z.string().optional(),
+  partition: z.record(z.string(), z.string().nullable()).optional(),
+  rows: count,
+  bytes: count,
+  crc32: z.string().regex(/^[0-9a-f]{8}$/),
 });
 
 const publication = z.object({
@@ -54,21 +63,26 @@ export const manifestSchema = z.looseObject({
   columns: z.array(
     z.object({ name: z.string(), type: z.string(), length: z.number().optional(), precision: z.number().optional() }),
   ),
-  parts: z.array(z.object({ path: z.string(), rows: count, bytes: count, crc32: z.string().regex(/^[0-9a-f]{8}$/) })),
+  parts: z.array(part),
   rows: z.object({ read: count, written: count, rejected: count, filtered: count, skipped: count }),
   rejects: z.string().nullable(),
   redshiftManifest: z.string().optional(),
   warnings: z.array(z.string()),
+  /** One for each kind of warning. */
+  warningCodes: z.array(z.string()).optional(),
   /** Why the run failed or was skipped, or what stopped its last attempt. It may quote cell values. */
   error: z.string().nullable(),
   failure: z
     .object({
       /** A `fault` is neither the job's nor the data's, so the same trigger may try again. */
       kind: z.enum(['job', 'data', 'fault']),
+      code: z.string().optional(),
       /** The error, less anything that could quote a cell. */
       summary: z.string(),
     })
     .optional(),
+  /** Its last attempt ran out of time, so the next one fans out. */
+  outOfTime: z.literal(true).optional(),
   /** The run has ended, but its event has yet to be sent. */
   unannounced: z.literal(true).optional(),
   lease: lease.optional(),
@@ -79,70 +93,6 @@ export type Manifest = z.output<typeof manifestSchema>;
 export type RunInput = Manifest['inputs'][number];
 export type Execution = z.output<typeof executionSchema>;
 export type Lease = z.output<typeof lease>;
+export type Warned = Pick<Manifest, 'warnings' | 'warningCodes'>;
+export type ListedPart = z.output<typeof part>;
 export type Failure = NonNullable<Manifest['failure']>;
-
-/** What is known of a run before its rows are read. */
-export interface RunStart extends Pick<Manifest, 'job' | 'run' | 'trigger' | 'params' | 'warnings'> {
-  readonly inputs: readonly Omit<RunInput, 'rows'>[];
-}
-
-export function startManifest({ job, run, trigger, params, inputs, warnings }: RunStart, before?: Manifest): Manifest {
-  return {
-    version: 1,
-    job,
-    run,
-    status: 'running',
-    attempt: (before?.attempt ?? 0) + 1,
-    startedAt: new Date().toISOString(),
-    finishedAt: null,
-    trigger,
-    params,
-    inputs: inputs.map((input) => ({ ...input, rows: 0 })),
-    columns: [],
-    parts: [],
-    rows: { read: 0, written: 0, rejected: 0, filtered: 0, skipped: 0 },
-    rejects: null,
-    warnings,
-    error: null,
-  };
-}
-
-/** A run as events, logs and metrics may tell of it: no cell values, and of bounded size. */
-export interface RunSummary {
-  readonly job: string;
-  readonly run: string;
-  readonly status: Manifest['status'];
-  readonly attempt: number;
-  /** Its path. */
-  readonly manifest: string;
-  readonly trigger: Manifest['trigger'];
-  readonly inputs: number;
-  readonly parts: number;
-  readonly rows: Manifest['rows'];
-  readonly bytes: { readonly read: number; readonly written: number };
-  readonly warnings: number;
-  readonly durationMs: number;
-  readonly failure?: Pick<Failure, 'kind' | 'summary'>;
-}
-
-export const totalBytes = (files: readonly { bytes: number }[]): number =>
-  files.reduce((sum, file) => sum + file.bytes, 0);
-
-export function summarise(path: string, manifest: Manifest): RunSummary {
-  const { job, run, status, attempt, trigger, inputs, parts, rows, failure, startedAt, finishedAt } = manifest;
-  return {
-    job,
-    run,
-    status,
-    attempt,
-    manifest: path,
-    trigger,
-    inputs: inputs.length,
-    parts: parts.length,
-    rows,
-    bytes: { read: totalBytes(inputs), written: totalBytes(parts) },
-    warnings: manifest.warnings.length,
-    durationMs: (finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt),
-    ...(failure && { failure: { kind: failure.kind, summary: failure.summary } }),
-  };
-}

@@ -3,12 +3,17 @@ import pMap from 'p-map';
 import { type Move, ObjectGoneError, REQUESTS_AT_ONCE } from '../storage/storage';
 import type { Claim } from './claim';
 import { type Stored, swapDocument } from './documents';
-import { type Manifest, startManifest, summarise } from './manifest';
+import type { Manifest } from './manifest';
+import { partIds } from './parts';
 import { ConflictError, type Session } from './session';
+import { startManifest } from './start';
+import { summarise } from './summary';
 import { clearWork, stagedPart } from './work-area';
 
-export const partMoves = ({ parts, publication }: Manifest): Move[] =>
-  parts.map(({ path, bytes }, index) => ({ from: stagedPart(publication?.from ?? '', index), to: path, bytes }));
+export function partMoves({ parts, publication }: Manifest): Move[] {
+  const staged = partIds(parts).map((id) => stagedPart(publication?.from ?? '', id));
+  return parts.map(({ path, bytes }, index) => ({ from: staged[index] as string, to: path, bytes }));
+}
 
 /** Makes a decided run visible, and ends it. `resumed` says that an earlier attempt may have begun to. */
 export async function publish(claim: Claim, resumed: boolean, parts = partMoves(claim.manifest)): Promise<Manifest> {

@@ -3,6 +3,7 @@ import type { Claim } from './claim';
 import { failedBy, messageOf } from './failure';
 import type { Manifest } from './manifest';
 import { finishRun } from './publish';
+import { OutOfTimeError } from './session';
 import { attemptFolder } from './work-area';
 
 /** Ends a claimed run without reading a row. */
@@ -26,7 +27,11 @@ async function release(claim: Claim, error: unknown): Promise<void> {
   const changes =
     manifest.trigger.kind === 'command'
       ? failedBy(error)
-      : { error: messageOf(error), ...(error instanceof ObjectGoneError && { inputs: [] }) };
+      : {
+          error: messageOf(error),
+          ...(error instanceof OutOfTimeError && { outOfTime: true as const }),
+          ...(error instanceof ObjectGoneError && { inputs: [] }),
+        };
   const now = await claim.release(changes);
   const folder = attemptFolder(session, manifest);
   if (now?.publication?.from !== folder) await session.storage.clear(folder);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Storage } from '../storage/storage';
-import type { Execution, RunSummary } from './manifest';
+import type { Execution } from './manifest';
+import type { RunSummary } from './summary';
 
 /** One command, or one invocation of a function: what it works with, and how long it may take. */
 export interface Session {
@@ -13,6 +14,12 @@ export interface Session {
   readonly signal?: AbortSignal;
   readonly emit?: (run: RunSummary) => Promise<void>;
   readonly onWait?: (manifestPath: string) => void;
+}
+
+export class OutOfTimeError extends Error {
+  constructor() {
+    super('it ran out of time');
+  }
 }
 
 /** A live attempt is in the way. */

@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
 import pMap from 'p-map';
-import { checksumText } from '../engine/write/part-stream';
 import { ObjectGoneError, type Storage } from '../storage/storage';
 import type { Manifest } from './manifest';
+import { checksumText } from './parts';
 
 export interface Mismatch {
   readonly path: string;

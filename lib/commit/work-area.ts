@@ -1,14 +1,18 @@
 // Staged files have no extension, so that no other job's glob or trigger takes them for data.
 
 import type { StreamResult } from '../engine/request';
+import type { PartId } from '../plan/parts';
 import { ObjectGoneError, type Storage } from '../storage/storage';
+import { digest } from './documents';
 import type { Manifest } from './manifest';
 import type { Session } from './session';
 
 export const attemptFolder = ({ work }: Session, { run, attempt }: Pick<Manifest, 'run' | 'attempt'>): string =>
   `${work}${run}.${attempt}`;
 
-export const stagedPart = (folder: string, index: number): string => `${folder}/${index}`;
+export function stagedPart(folder: string, { output, partition, index }: PartId): string {
+  return `${folder}/${output || partition ? `${digest([output, partition], 24)}-` : ''}${index}`;
+}
 
 export const stagedRejects = (folder: string): string => `${folder}/rejects`;
 
@@ -26,7 +30,7 @@ export async function stagedRuns({ storage, work }: Session): Promise<Set<string
 }
 
 export interface Staged extends StreamResult {
-  /** The parts are `stagedPart(folder, index)`. */
+  /** The attempt's own, where `stagedPart` finds the parts. */
   readonly folder: string;
   readonly rejects?: { readonly from: string; readonly bytes: number };
 }

@@ -59,12 +59,12 @@ async function attempt(
     const resolved = resolveJob(withFlags(file), root, { ...given, now: new Date() });
     const { job } = resolved;
     const { inputs: files, warnings } = await listInputs(storage, resolved);
-    const read = pinnedReader(storage, files, signal);
+    const read = pinnedReader(storage, signal);
     const preview = await previewJob({ job, files, read, after, rows: ROWS, signal });
     return {
       problems: preview.problems,
       failure: preview.failure?.message,
-      preview: { ...preview, warnings: [...warnings, ...preview.warnings] },
+      preview: { ...preview, warnings: [...warnings.map(({ text }) => text), ...preview.warnings] },
       stopsAtBadRow: job.onError === 'fail',
     };
   } catch (error) {

@@ -11,8 +11,8 @@ export interface BadRow extends RowError, RowOrigin {
 /** What becomes of a bad row. It may throw, to fail the run. */
 export type BadRowPolicy = (row: BadRow) => void;
 
-export const errorAt = ({ path, line, column, reason }: BadRow, remark = ''): DataError =>
-  new DataError(reason + remark, { path, line, column });
+export const errorAt = ({ code, path, line, column, reason }: BadRow, remark = ''): DataError =>
+  new DataError(code, reason + remark, { path, line, column });
 
 export const failOnBadRow: BadRowPolicy = (row) => {
   throw errorAt(row);

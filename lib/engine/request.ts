@@ -1,25 +1,13 @@
 // What the engine needs of the world to turn a job's input files into parts, and what it reports back.
 
 import type { ColumnType } from '../columns/column';
-import type { ByteRange } from '../formats/input-format';
+import type { Warning } from '../columns/warnings';
+import type { ByteRange } from '../formats/source';
 import type { Job } from '../job/schema/job';
+import type { InputFile } from '../plan/input-file';
+import type { PartId } from '../plan/parts';
 import type { ByteSink } from '../storage/storage';
 import type { Progress, RowCounts } from './counts';
-
-/** One input file, pinned to a version. */
-export interface InputFile {
-  /** The key under `inputs` that it belongs to. */
-  readonly name: string;
-  /** Absolute, or an `s3://` URL. */
-  readonly path: string;
-  readonly version: string;
-  readonly versionId?: string;
-  readonly bytes: number;
-  /** If a search of its spans has found them already. */
-  readonly columnNames?: readonly string[];
-}
-
-export type { ByteRange };
 
 /** A file's stored bytes. A chunk need only stay valid until the next is pulled. */
 export type ReadFile = (file: InputFile, range?: ByteRange) => AsyncIterable<Uint8Array>;
@@ -29,8 +17,8 @@ export interface StreamRequest {
   /** In the order that their rows flow. */
   readonly files: readonly InputFile[];
   readonly read: ReadFile;
-  /** Parts open in order, from 0. Up to `openParts` may still be closing when the next opens. */
-  readonly openPart: (index: number) => ByteSink;
+  /** Up to `openParts` may still be closing when the next opens. */
+  readonly openPart: (id: PartId) => ByteSink;
   readonly openParts?: number;
   /** Called once, if there is a bad row to keep. */
   readonly openRejects: () => ByteSink;
@@ -44,10 +32,11 @@ export interface StreamRequest {
 }
 
 export interface WrittenPart {
+  readonly id: PartId;
   readonly rows: number;
+  /** These two are of the stored bytes. */
   readonly bytes: number;
-  /** Of the stored bytes, as 8 hex digits. */
-  readonly crc32: string;
+  readonly crc32: number;
 }
 
 export interface StreamResult {
@@ -61,7 +50,7 @@ export interface StreamResult {
   }[];
   readonly parts: readonly WrittenPart[];
   readonly rows: RowCounts;
-  readonly warnings: readonly string[];
+  readonly warnings: readonly Warning[];
   /**
    * Set when the job or the data failed the run (a `JobError` or `DataError`); the counts then say how far it came.
    * Faults of storage, and an abort, are thrown instead.

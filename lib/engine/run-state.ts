@@ -3,17 +3,18 @@ import type { Column } from '../columns/column';
 import { DataError, quote } from '../columns/errors';
 import { type RowError, RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
+import { Warnings } from '../columns/warnings';
 import type { Job } from '../job/schema/job';
 import { Heap } from '../kernels/heap';
+import type { InputFile } from '../plan/input-file';
+import type { BoundStep } from '../plan/steps';
 import type { SpillContext } from '../steps/spill/run-file';
 import type { StepContext } from '../steps/step';
 import { planText } from '../values/convert/conversion';
 import { join } from '../values/text/join';
 import { type BadRowPolicy, BadRows } from './bad-rows';
 import type { RowCounts } from './counts';
-import type { InputFile } from './request';
 import { SpillFiles } from './spill-files';
-import { Warnings } from './warnings';
 
 /** What the readers, steps and writer of one run share: its memory, its counts, its bad rows and its warnings. */
 export class RunState {
@@ -22,7 +23,7 @@ export class RunState {
   readonly inputRows: number[];
   readonly warnings = new Warnings();
   readonly badRows: BadRows;
-  readonly spill: SpillContext;
+  readonly spill: Omit<SpillContext, 'memoryBytes'>;
   private readonly spillFiles: SpillFiles;
 
   constructor(
@@ -36,7 +37,6 @@ export class RunState {
     this.spillFiles = new SpillFiles(spillFolder);
     this.spill = {
       heap: this.heap,
-      memoryBytes: job.limits.memoryBytes,
       createSpillFile: () => this.spillFiles.create(),
     };
   }
@@ -45,14 +45,13 @@ export class RunState {
     return this.files[file]?.path ?? '';
   }
 
-  /** For a step whose input has these columns. */
-  contextFor(input: readonly Column[], label?: string): StepContext {
-    const labelled = ({ column, reason }: RowError): RowError => ({
-      column,
-      reason: label ? `${reason} (in the step ${quote(label)})` : reason,
-    });
+  /** For a step, or for an output, which has only `input`. */
+  contextFor({ input, label, memoryBytes = 0 }: Pick<BoundStep, 'input' | 'label' | 'memoryBytes'>): StepContext {
+    const labelled = (error: RowError): RowError =>
+      label ? { ...error, reason: `${error.reason} (in the step ${quote(label)})` } : error;
     return {
       ...this.spill,
+      memoryBytes,
       recordBytes: this.job.limits.recordBytes,
       dropBadRows: (batch, errors, result = batch) => {
         if (errors.byRow.size === 0) return result;
@@ -65,12 +64,16 @@ export class RunState {
       },
       failure: (batch, row, fault) => {
         const { file, line } = batch.origin(row);
-        return new DataError(labelled(fault).reason, { path: this.pathOf(file), line, column: fault.column });
+        return new DataError(fault.code, labelled(fault).reason, {
+          path: this.pathOf(file),
+          line,
+          column: fault.column,
+        });
       },
       countFiltered: (rows) => {
         this.rows.filtered += rows;
       },
-      countWarning: (text, count) => this.warnings.count(text, count),
+      countWarning: (code, text, count) => this.warnings.count(code, text, count),
       pathOf: (file) => this.pathOf(file),
     };
   }

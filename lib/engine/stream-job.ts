@@ -1,65 +1,81 @@
 import { DataError, JobError } from '../columns/errors';
+import type { ByteRange } from '../formats/source';
 import { OutOfMemoryError } from '../kernels/heap';
-import { failOnBadRow } from './bad-rows';
-import { Pump } from './pump';
-import { planRun, type RunPlan } from './read/inspect';
-import type { StreamRequest, StreamResult } from './request';
+import type { InputFile } from '../plan/input-file';
+import { type Plan, planJob } from '../plan/plan';
+import { type BadRowPolicy, failOnBadRow } from './bad-rows';
+import { executePlan } from './execute';
+import { inspectFiles } from './read/inspect';
+import { scanFiles } from './read/scan';
+import type { StreamRequest, StreamResult, WrittenPart } from './request';
 import { RunState } from './run-state';
 import { PartWriter } from './write/part-writer';
 import { Rejects } from './write/rejects';
-
+import { RowRenderer } from './write/rendered-rows';
 /** Streams a job's input files through its steps into parts. */
 export async function streamJob(request: StreamRequest): Promise<StreamResult> {
   const { job, files, spillFolder } = request;
-  const state: RunState = new RunState(
-    job,
-    files,
-    job.onError === 'reject' ? (row) => rejects.add(row) : failOnBadRow,
-    spillFolder,
-  );
-  const rejects = new Rejects(state.spill, job.maxRejects);
-  let plan: RunPlan | undefined;
-  let writer: PartWriter | undefined;
-  let failure: Error | undefined;
+  const policy: BadRowPolicy = job.onError === 'reject' ? (row) => rejects.add(row) : failOnBadRow;
+  const state = new RunState(job, files, policy, spillFolder);
+  const rejects = new Rejects(state);
+  let plan: Plan | undefined;
+  let outcome: WrittenPart[] | Error;
   try {
     try {
-      plan = await planRun(request, state.heap, state.warnings);
-      writer = new PartWriter(plan.output, request, state);
-      const { parts } = writer.sequence;
-      const onRead = (bytesRead: number) =>
-        request.onProgress?.({ bytesRead, rowsRead: state.rows.read, parts: parts.length });
-      await new Pump({ ...request, onRead }, plan, state, writer).run();
+      plan = await planJob(job, inspectFiles(request, state.heap), state.heap, state.warnings);
+      outcome = await writeParts(plan, request, state);
     } catch (error) {
-      await writer?.sequence.abort();
-      failure = firstFailure(error, state);
+      outcome = firstFailure(error, state);
     }
     if (rejects.count > 0) await rejects.writeTo(request.openRejects());
   } finally {
     state.close();
   }
-  const parts = failure ? [] : (writer?.sequence.parts ?? []);
+  state.rows.rejected = rejects.count;
+  return resultOf(state, plan, outcome);
+}
+
+async function writeParts(plan: Plan, request: StreamRequest, state: RunState): Promise<WrittenPart[]> {
+  const { read, batchBytes, signal, onProgress } = request;
+  const writers = plan.outputs.map((output) => ({ output, writer: new PartWriter(output, request, state) }));
+  const parts = () => writers.flatMap(({ writer }) => writer.sequence.parts);
+  let bytesRead = 0;
+  async function* counted(file: InputFile, range?: ByteRange) {
+    for await (const chunk of read(file, range)) {
+      bytesRead += chunk.length;
+      yield chunk;
+    }
+  }
+  const scans = scanFiles(plan.files, counted);
+  const outputs = writers.map(({ output, writer }) => new RowRenderer(output, state, writer));
+  const onPause = () => onProgress?.({ bytesRead, rowsRead: state.rows.read, parts: parts().length });
+  try {
+    await executePlan({ scans, phases: plan.phases, outputs, batchBytes, signal, onPause }, state);
+    return parts();
+  } catch (error) {
+    await Promise.all(writers.map(({ writer }) => writer.sequence.abort()));
+    throw error;
+  }
+}
+
+/** `outcome` is the run's parts, or what failed it. */
+export function resultOf(state: RunState, plan: Plan | undefined, outcome: WrittenPart[] | Error): StreamResult {
+  const [parts, failure] = outcome instanceof Error ? [[], outcome] : [outcome];
+  const fields = plan?.outputs[0]?.writer.fields ?? [];
   return {
     inputRows: state.inputRows,
-    columns: writtenColumns(plan),
+    columns: fields.map(({ column: { name, type, length, precision } }) => ({ name, type, length, precision })),
     parts,
-    rows: { ...state.rows, written: parts.reduce((sum, part) => sum + part.rows, 0), rejected: rejects.count },
+    rows: { ...state.rows, written: parts.reduce((sum, part) => sum + part.rows, 0) },
     warnings: state.warnings.list(),
     failure,
   };
 }
 
-export const writtenColumns = (plan: RunPlan | undefined): StreamResult['columns'] =>
-  plan?.output.writer.fields.map(({ column: { name, type, length, precision } }) => ({
-    name,
-    type,
-    length,
-    precision,
-  })) ?? [];
-
 /** The error that the job or the data is to blame for. Any other is thrown on. */
 export function firstFailure(error: unknown, state: RunState): JobError | DataError {
   if (error instanceof JobError) return error;
-  if (error instanceof OutOfMemoryError) return new DataError(error.message);
+  if (error instanceof OutOfMemoryError) return new DataError('limit', error.message);
   if (!(error instanceof DataError)) throw error;
   try {
     state.badRows.flush(error);

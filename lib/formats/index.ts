@@ -1,28 +1,79 @@
+import { Line } from '../values/line/line';
+import type { Codec } from './codecs/codec';
+import { CODECS, type CodecName, codecOfPath, withoutCodecEnding } from './codecs/index';
 import { csvInput } from './csv/read';
-import { csvOutput } from './csv/write';
-import { fixedOutput } from './fixed/write';
 import type { InputFormat } from './input-format';
 import type { OutputFormat } from './output-format';
 
-export const FILE_FORMATS = ['csv', 'fixed', 'jsonl', 'parquet'] as const;
-export type FileFormat = (typeof FILE_FORMATS)[number];
+interface Format {
+  /** For messages. */
+  readonly title: string;
+  /** What the default name of a part ends in. */
+  readonly extension: string;
+  /** The endings that mean this format, for an input that names none. */
+  readonly endings: readonly string[];
+  /** It is not lines of text: it compresses its own content, is read by ranges, and is written in one piece. */
+  readonly binary?: boolean;
+  reader(): Promise<InputFormat>;
+  writer(): Promise<OutputFormat>;
+}
 
-/** Each format's reader and writer. The rarer ones load on demand. */
-export const INPUT_FORMATS: Record<FileFormat, () => Promise<InputFormat>> = {
-  csv: async () => csvInput,
-  fixed: async () => (await import('./fixed/read')).fixedInput,
-  jsonl: async () => (await import('./jsonl/read')).jsonlInput,
-  parquet: async () => (await import('./parquet/read')).parquetInput,
-};
+const formats = {
+  csv: {
+    title: 'CSV',
+    extension: '.csv',
+    endings: ['.csv'],
+    reader: async () => csvInput,
+    writer: async () => (columns, options) => new Line(columns, options.fields, options),
+  },
+  fixed: {
+    title: 'fixed-width',
+    extension: '.txt',
+    endings: [],
+    reader: async () => (await import('./fixed/read')).fixedInput,
+    writer: async () => (columns, options) => new Line(columns, options.fields, { ...options, fixedWidth: true }),
+  },
+  jsonl: {
+    title: 'JSON Lines',
+    extension: '.jsonl',
+    endings: ['.jsonl', '.ndjson'],
+    reader: async () => (await import('./jsonl/read')).jsonlInput,
+    writer: async () => (await import('./jsonl/write')).jsonlOutput,
+  },
+  parquet: {
+    title: 'Parquet',
+    extension: '.parquet',
+    endings: ['.parquet'],
+    binary: true,
+    reader: async () => (await import('./parquet/read')).parquetInput,
+    writer: async () => (await import('./parquet/write')).parquetOutput,
+  },
+} satisfies Record<string, Format>;
 
-export const OUTPUT_FORMATS: Record<FileFormat, () => Promise<OutputFormat>> = {
-  csv: async () => csvOutput,
-  fixed: async () => fixedOutput,
-  jsonl: async () => (await import('./jsonl/write')).jsonlOutput,
-  parquet: async () => (await import('./parquet/write')).parquetOutput,
-};
+export type FileFormat = keyof typeof formats;
+
+/** Every format, under the name that a job file gives it. The rarer ones load on demand. */
+export const FORMATS: Record<FileFormat, Format> = formats;
+export const FILE_FORMATS = Object.keys(formats) as FileFormat[];
 
 export function formatOfPath(path: string): FileFormat {
-  if (/\.(jsonl|ndjson)(\.gz)?$/i.test(path)) return 'jsonl';
-  return /\.parquet$/i.test(path) ? 'parquet' : 'csv';
+  const fits = ({ binary, endings }: Format) =>
+    endings.some((ending) => (binary ? path : withoutCodecEnding(path)).toLowerCase().endsWith(ending));
+  return FILE_FORMATS.find((format) => fits(FORMATS[format])) ?? 'csv';
 }
+
+/** How one input file is stored. */
+export interface FileType {
+  readonly format: FileFormat;
+  readonly codec: Codec;
+}
+
+export function fileTypeOf(path: string, format = formatOfPath(path)): FileType {
+  return { format, codec: FORMATS[format].binary ? CODECS.none : codecOfPath(path) };
+}
+
+export const outputCodec = ({ format, compression }: { format: FileFormat; compression: CodecName }): Codec =>
+  FORMATS[format].binary ? CODECS.none : CODECS[compression];
+
+export const isCompressed = ({ format, codec }: FileType): boolean =>
+  codec.compressed || FORMATS[format].binary === true;

@@ -1,21 +1,9 @@
 import type { Batch } from '../columns/batch';
+import type { WarningCode } from '../columns/codes';
 import type { Column, FormatOptions } from '../columns/column';
 import type { RowError } from '../columns/row-errors';
 import type { Heap } from '../kernels/heap';
-
-/** `end` is excluded. */
-export interface ByteRange {
-  readonly start: number;
-  readonly end: number;
-}
-
-/** One input file's stored bytes. */
-export interface Source {
-  readonly path: string;
-  readonly size: number;
-  /** A chunk is valid until the next is pulled. */
-  chunks(range?: ByteRange): AsyncIterable<Uint8Array>;
-}
+import type { Source } from './source';
 
 export interface ReadField extends FormatOptions {
   readonly name: string;
@@ -55,7 +43,7 @@ export interface InspectContext {
   readonly names?: readonly string[];
   /** Settles once the files before this one are inspected. Only then may a huge record take up memory. */
   readonly turn?: Promise<void>;
-  warn(text: string): void;
+  warn(code: WarningCode, text: string): void;
 }
 
 export interface Inspection<Layout> {

@@ -9,5 +9,10 @@ export function planNamedFields(columns: readonly Column[], options: WriteOption
   const fields = planFields(columns, options.fields, options);
   const twice = firstDuplicate(fields.map(({ column }) => column.name));
   if (twice === undefined) return fields;
-  throw JobError.at(['fields'], `lists ${quote(twice)} twice; give the copy its own name with selectValues`);
+  throw JobError.at(
+    ['fields'],
+    'duplicate-column',
+    `lists ${quote(twice)} twice; give the copy its own name with selectValues`,
+    twice,
+  );
 }

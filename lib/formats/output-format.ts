@@ -5,19 +5,14 @@ import type { Heap } from '../kernels/heap';
 import type { WriteContext } from '../values/line/field-writer';
 import type { LineField, LineStyle } from '../values/line/line';
 import type { WrittenField } from '../values/options/line-options';
+import type { Encoder } from './codecs/codec';
+import type { CodecName } from './codecs/index';
 
 /** The keys of the output that bear on writing its rows. */
 export interface WriteOptions extends LineStyle {
   readonly fields?: readonly WrittenField[];
   readonly ending: string;
-  readonly compression: 'none' | 'gzip';
-}
-
-/** Turns the rows of one part into the bytes to store. A returned chunk is valid until the next is pulled. */
-export interface Encoder {
-  /** The chunk is cut anywhere, and valid until the result has been consumed. */
-  push(chunk: Uint8Array): AsyncIterable<Uint8Array>;
-  end(): AsyncIterable<Uint8Array>;
+  readonly compression: CodecName;
 }
 
 /**

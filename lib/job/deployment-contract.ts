@@ -23,8 +23,9 @@ export type DeploymentEnvironment = {
   /** URLs: the queue that feeds this function, if one does, and the one for messages that need a person. */
   readonly CATENA_QUEUE?: string;
   readonly CATENA_DEAD_LETTERS: string;
-  /** For the worker alone: the state machine's ARN, and a `Capacity` as JSON. */
+  /** For the worker alone: the state machine's ARN. */
   readonly CATENA_STATE_MACHINE?: string;
+  /** For the worker and the state machine's function: a `Capacity` as JSON. */
   readonly CATENA_CAPACITY?: string;
 };
 
@@ -52,7 +53,10 @@ export function asDeployed(file: JobFile, params: PackedJob['params'], destinati
       for (const key of ['path', 'manifests']) {
         const node = output.get(key) ?? (key === 'manifests' ? fromJson('_manifests') : undefined);
         if (node?.kind !== 'scalar') {
-          throw locate(file, JobError.at(['output'], `with destinationBucket, the job file must spell out ${key}`));
+          throw locate(
+            file,
+            JobError.at(['output'], 'not-deployable', `with destinationBucket, the job file must spell out ${key}`),
+          );
         }
         output.set(key, { ...fromJson(resolvePath(destination, node.text)), line: node.line });
       }

@@ -25,7 +25,7 @@ export function parseJobFile(text: string): JobFile {
   const { root, problems } = parseTree(text);
   if (root.kind === 'map') return { root, problems };
   const message = 'this is not a job file, which is YAML or JSON with the keys name, inputs and output';
-  throw new JobError([{ path: [], line: 1, message }]);
+  throw new JobError([{ code: 'not-a-job', path: [], line: 1, message }]);
 }
 
 /** Fills in the parameters and checks the job. Throws one `JobError` with every problem, each with its line. */

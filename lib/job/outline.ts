@@ -42,6 +42,10 @@ export function outlineJob(file: JobFile, given: GivenParameters = {}): JobOutli
   if (outline) return outline;
   throw locate(
     file,
-    JobError.at(['dates'], "a deployed job's name and triggers are fixed, so they cannot hold a date"),
+    JobError.at(
+      ['dates'],
+      'not-deployable',
+      "a deployed job's name and triggers are fixed, so they cannot hold a date",
+    ),
   );
 }

@@ -37,7 +37,8 @@ export function resolve(root: MapNode, given: GivenParameters, now: Date): Resol
   for (const [name, value] of declared ?? []) defaults.set(name, value as Json);
   const dates = keysOf(datesNode);
   for (const name of dates) {
-    if (defaults.has(name)) problems.push({ path: ['dates', name], message: 'is also under params; keep one' });
+    if (defaults.has(name))
+      problems.push({ code: 'invalid-option', path: ['dates', name], message: 'is also under params; keep one' });
     defaults.set(name, null);
   }
 
@@ -66,6 +67,7 @@ export function resolve(root: MapNode, given: GivenParameters, now: Date): Resol
 }
 
 export const missingParameter = (name: string): Problem => ({
+  code: 'missing-parameter',
   path: ['params', name],
   message: `the parameter ${quote(name)} is required; give it with --param ${name}=VALUE or --params FILE, or give it a default`,
 });

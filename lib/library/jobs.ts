@@ -31,7 +31,7 @@ export async function runJob(job: string | JobDefinition, options: RunOptions = 
     const { failure, error, status } = result.manifest;
     manifest = result.manifest;
     if (result.fault !== undefined) throw result.fault;
-    if (status === 'failed') throw failure?.kind === 'job' ? JobError.at([], error ?? '') : new DataError(error ?? '');
+    if (status === 'failed') throw new CatenaError(failure?.kind === 'job' ? 'job' : 'data', error ?? '', { manifest });
     return { manifest, manifestPath: result.manifestPath, doneBefore: result.doneBefore ?? false };
   } catch (error) {
     throw toCatenaError(error, job, manifest);
@@ -80,7 +80,7 @@ async function pipeInto(output: PassThrough, job: string | JobDefinition, option
   });
   if (failure) throw failure;
   const lines = Buffer.concat(rejected).toString().split('\n').slice(0, -1);
-  return { rows, columns, warnings, rejects: lines.map((line) => JSON.parse(line)) };
+  return { rows, columns, warnings: warnings.map(({ text }) => text), rejects: lines.map((line) => JSON.parse(line)) };
 }
 
 async function loadJob(job: string | JobDefinition, { root, params }: JobOptions): Promise<ResolvedJob> {
@@ -95,7 +95,7 @@ async function readJobFile(path: string): Promise<string> {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
   } catch (error) {
-    throw JobError.at([], `cannot read the job file ${path}: ${(error as Error).message}`);
+    throw JobError.at([], 'not-a-job', `cannot read the job file ${path}: ${(error as Error).message}`);
   }
 }
 

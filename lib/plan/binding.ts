@@ -46,6 +46,7 @@ export function bindColumns(columns: readonly Column[], input: InputOptions, whe
     .map(({ name }) => name);
   if (unknown.length > 0 && input.unknownColumns === 'fail') {
     throw new DataError(
+      'column-mismatch',
       `fields does not list ${listNames(unknown)}; add what is wanted, or change unknownColumns`,
       where,
     );
@@ -56,7 +57,8 @@ export function bindColumns(columns: readonly Column[], input: InputOptions, whe
   );
   const bound = [...present, ...planned.filter(({ index }) => index === undefined)];
   const twice = firstDuplicate(bound.map(({ column }) => column.name));
-  if (twice !== undefined) throw new DataError(`two columns would be named ${quote(twice)}; rename one`, where);
+  if (twice !== undefined)
+    throw new DataError('duplicate-column', `two columns would be named ${quote(twice)}; rename one`, where);
   return { bound, unknown };
 }
 
@@ -76,13 +78,14 @@ function matchFields(columns: readonly Column[], input: InputOptions, where: Dat
       const clash = rival
         ? `the fields ${listNames([rival.name, field.name])} both match ${quote(names.names[index] as string)}`
         : `the columns ${listNames(found.map((at) => names.names[at] as string))} both match the field ${quote(field.name)}`;
-      throw new DataError(`${clash}; correct the names or aliases`, where);
+      throw new DataError('duplicate-column', `${clash}; correct the names or aliases`, where);
     }
     fieldOf.set(index, field);
   }
   if (missing.length === 0) return new Map(Array.from(fieldOf, ([index, field]) => [field, index]));
   const header = where.line === undefined ? '' : 'set skipLines if the header is further down, check separator, ';
   throw new DataError(
+    'column-mismatch',
     `${missing.join('; ')} (${header}list other spellings under aliases, or mark the field optional)`,
     where,
   );
@@ -109,6 +112,7 @@ export function bindingStep(input: readonly Column[], bound: readonly Bound[]): 
   return {
     input,
     columns: bound.map(({ column }) => column),
+    distribution: { kind: 'row' },
     start: (context) =>
       eachBatch((batch) => {
         const errors = new RowErrors();

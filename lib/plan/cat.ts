@@ -73,9 +73,13 @@ function requireSameColumns([first, ...others]: readonly CatSource[], all: reado
       missing.length > 0 && `lacks ${listNames(missing)}`,
     ];
     const hint = 'set cat.mode to union or intersection, or align the names with aliases';
-    throw new DataError(`compared with ${first.path}, it ${differences.filter(Boolean).join(' and ')}; ${hint}`, {
-      path: other.path,
-    });
+    throw new DataError(
+      'column-mismatch',
+      `compared with ${first.path}, it ${differences.filter(Boolean).join(' and ')}; ${hint}`,
+      {
+        path: other.path,
+      },
+    );
   }
 }
 
@@ -88,7 +92,7 @@ function commonColumns(sources: readonly CatSource[], all: readonly Merged[]): M
       const names = listNames(common.map(({ first }) => first.name));
       const own = listNames(source.columns.map(({ name }) => name));
       const reason = `it has ${own} and none of ${names}, which the files up to ${previous?.path} share, so the intersection is empty; set cat.mode to union`;
-      throw new DataError(reason, { path: source.path });
+      throw new DataError('column-mismatch', reason, { path: source.path });
     }
     [common, previous] = [left, source];
   }
@@ -117,7 +121,7 @@ function requireFittingTypes(kept: readonly Merged[], options: CatOptions): void
   });
   const conversion = clashes.every((merged) => typesOf(merged).every(isNumeric)) ? 'numeric' : 'unrestricted';
   const hint = `declare one type in both inputs, or set cat.typeConversion to ${conversion}`;
-  throw new DataError([...differences, hint].join('; '), { path: source.path });
+  throw new DataError('column-mismatch', [...differences, hint].join('; '), { path: source.path });
 }
 
 function mergeTypes(merged: Merged): Column {

@@ -53,7 +53,7 @@ export class ControlTotals {
       if (stated && compareDecimals(stated, actual) === 0) return;
       const given = stated ? decimalText(stated) : `${quote(text)}, which is no number`;
       const reason = `the trailer gives ${what} as ${given}, but in the file it is ${decimalText(actual)}; the file is incomplete or was changed`;
-      throw new DataError(reason, { path, line });
+      throw new DataError('control-total', reason, { path, line });
     };
     const counted = counts === 'lines' ? totals.rows + totals.skipped + otherLines : totals.rows;
     if (count !== undefined) compare(`the count of ${counts}`, count, parseDecimal(String(counted)));
@@ -65,7 +65,7 @@ export class ControlTotals {
 
 function planSum({ index, column, convert }: Bound, group: number): ControlSum {
   if (column.type !== 'string' && !isNumeric(column.type)) {
-    throw JobError.at([], `${quote(column.name)} is a ${column.type}, which has no total`);
+    throw JobError.at([], 'wrong-type', `${quote(column.name)} is a ${column.type}, which has no total`, column.name);
   }
   const exact = planConversion(column, { type: 'decimal' });
   // Bad values are the field's to report. Here they are nulls, and the total is then likely not to match.

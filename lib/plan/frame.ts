@@ -1,17 +1,10 @@
 // Everything in a part that is not a row, as stored bytes.
 import { DataError, JobError, quote } from '../columns/errors';
 import type { OutputOptions } from '../job/schema/job';
-import type { Decimal } from '../values/numbers/decimal';
 import { framingLines } from '../values/split-rule';
 import type { Charset } from '../values/text/charset';
+import { NO_ROWS, type Part, type PartId, type PartTotals } from './parts';
 import type { SummaryLine } from './summary-line';
-
-/** What some consecutive rows amount to. */
-export interface PartTotals {
-  readonly rows: number;
-  readonly bytes: number;
-  readonly sums: readonly Decimal[];
-}
 
 export interface FrameLines {
   readonly names?: string;
@@ -39,7 +32,7 @@ export class Frame {
     // These two charsets have no byte order without the mark.
     const bom = options.bom || /^utf-?(16|32)$/i.test(encoding) ? '\ufeff' : '';
     if (bom && charset && !/^(utf|ucs|gb18030)/i.test(encoding))
-      throw JobError.at(['bom'], `${encoding} has no byte order mark`);
+      throw JobError.at(['bom'], 'invalid-option', `${encoding} has no byte order mark`);
     for (const text of [names, endingLine, options.leader, options.trailer]) charset?.require(text ?? '');
     this.bom = this.encode(bom);
     this.ending = this.encode(endingLine);
@@ -47,30 +40,42 @@ export class Frame {
     const namesLine = this.encode(names === undefined ? '' : names + lineEndingOf(options));
     const length = namesLine.length - this.lineEnding.length;
     if (names !== undefined && recordLength !== undefined && length !== recordLength) {
-      throw JobError.at(['recordLength'], `is ${recordLength}, but the line of column names has ${length} bytes`);
+      throw JobError.at(
+        ['recordLength'],
+        'invalid-option',
+        `is ${recordLength}, but the line of column names has ${length} bytes`,
+      );
     }
     this.header = namesLine.subarray(0, header ? undefined : 0);
     this.footer = namesLine.subarray(0, footer ? undefined : 0);
   }
 
-  /** What comes before the rows of the part with this index, from 0. */
-  opening(index: number): Buffer {
-    return Buffer.concat([this.bom, this.summary('leader', index, { rows: 0, bytes: 0, sums: [] }), this.header]);
+  /** What comes before a part's rows. */
+  opening(id: PartId): Buffer {
+    return Buffer.concat([this.bom, this.summary('leader', id, NO_ROWS), this.header]);
   }
 
-  closing(index: number, totals: PartTotals): Buffer {
-    return Buffer.concat([this.footer, this.summary('trailer', index, totals)]);
+  closing(id: PartId, totals: PartTotals): Buffer {
+    return Buffer.concat([this.footer, this.summary('trailer', id, totals)]);
   }
 
-  summary(kind: 'leader' | 'trailer', index: number, { rows, sums }: PartTotals): Buffer {
+  /** What comes after the rows of a part that has been cut. */
+  endOf(part: Part): Buffer {
+    return Buffer.concat([this.closing(part.id, part), ...(part.isLast ? [this.ending] : [])]);
+  }
+
+  summary(kind: 'leader' | 'trailer', { index }: PartId, { rows, sums }: PartTotals): Buffer {
     const text = this.lines[kind]?.({ part: index + 1, rows, lines: rows + framingLines(this.options), sums });
     if (text === undefined) return Buffer.alloc(0);
     const refusal = this.charset?.refusal(text);
-    if (refusal) throw new DataError(`the ${kind} ${refusal}`);
+    if (refusal) throw new DataError('unencodable', `the ${kind} ${refusal}`);
     const line = this.encode(text);
     const { recordLength = line.length } = this.options;
     if (line.length > recordLength) {
-      throw new DataError(`the ${kind} ${quote(text)} has ${line.length} bytes, and recordLength is ${recordLength}`);
+      throw new DataError(
+        'record-length',
+        `the ${kind} ${quote(text)} has ${line.length} bytes, and recordLength is ${recordLength}`,
+      );
     }
     return Buffer.concat([line, Buffer.alloc(recordLength - line.length, this.encode(' ')), this.lineEnding]);
   }

@@ -1,7 +1,9 @@
 // From the columns of each input file to those of the one stream that the job's steps see.
+
 import type { Column } from '../columns/column';
 import { within } from '../columns/errors';
 import { listNames, looseName } from '../columns/names';
+import type { Warning } from '../columns/warnings';
 import type { Inspection } from '../formats/input-format';
 import type { InputOptions, Job } from '../job/schema/job';
 import { stepOf } from '../job/schema/steps';
@@ -18,7 +20,7 @@ export interface FilePlan {
   /** The input's fields, its own steps and, once all files are known, `cat`. */
   readonly steps: BoundStep[];
   readonly controlTotals: ControlTotals;
-  readonly warning?: string;
+  readonly warning?: Warning;
 }
 
 /** The columns that identify an input's header below title rows, each with its spellings. */
@@ -36,7 +38,7 @@ export function expectedColumns(input: InputOptions, job: Job): string[][] {
 /** Takes a run's files in order, as they are inspected. */
 export class InputPlanner {
   /** For a message about a missing column: a header that may be a title instead. */
-  doubt: string | undefined;
+  headerHint: string | undefined;
   private readonly plans = new Map<string, FilePlan>();
 
   constructor(private readonly job: Job) {}
@@ -44,14 +46,14 @@ export class InputPlanner {
   /** Undefined for a file that holds nothing. */
   add(input: InputOptions, path: string, { columns, doubtfulHeader }: Inspection<unknown>): FilePlan | undefined {
     if (columns.length === 0) return undefined;
-    const doubt = doubtfulHeader
+    const headerHint = doubtfulHeader
       ? `if line ${doubtfulHeader} of ${path} is not its header, set skipLines; if it is split wrongly, set separator`
       : undefined;
-    this.doubt ??= doubt;
+    this.headerHint ??= headerHint;
     const signature = JSON.stringify([input.name, columns]);
     const plan =
       this.plans.get(signature) ??
-      this.planFile(input, path, [...columns, ...leaderColumns(input)], doubtfulHeader, doubt);
+      this.planFile(input, path, [...columns, ...leaderColumns(input)], doubtfulHeader, headerHint);
     this.plans.set(signature, plan);
     return plan;
   }
@@ -66,7 +68,7 @@ export class InputPlanner {
     return columns;
   }
 
-  private planFile(input: InputOptions, path: string, columns: Column[], line?: number, doubt?: string): FilePlan {
+  private planFile(input: InputOptions, path: string, columns: Column[], line?: number, headerHint?: string): FilePlan {
     const { bound, unknown } = bindColumns(columns, input, { path, line });
     const fields = bindingStep(columns, bound);
     const steps = planSteps(
@@ -74,7 +76,7 @@ export class InputPlanner {
       ['inputs', input.name, 'steps'],
       fields.columns,
       this.job,
-      doubt ?? `reading ${path}`,
+      headerHint ?? `reading ${path}`,
     );
     const controlTotals = new ControlTotals(
       input,
@@ -86,7 +88,7 @@ export class InputPlanner {
       path,
       steps: [fields, ...steps],
       controlTotals,
-      warning: warns ? `fields does not list ${listNames(unknown)}` : undefined,
+      warning: warns ? { code: 'unlisted-columns', text: `fields does not list ${listNames(unknown)}` } : undefined,
     };
   }
 }

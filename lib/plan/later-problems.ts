@@ -1,22 +1,25 @@
 // A run's plan ends at the first step with a wrong column name. To list the problems after it too, this plans on
-// as if each such name had been mended.
+// as if each such name had been corrected.
 import { type Column, stringColumn } from '../columns/column';
-import { JobError, type Problem, quote } from '../columns/errors';
+import { JobError, type Problem } from '../columns/errors';
 import { nearest } from '../columns/names';
 import type { Job, JobStep } from '../job/schema/job';
 import { type BoundStep, columnsAfter, planSteps } from './steps';
 
 /** Nothing is known of an invented column's type or length, so no complaint about these counts. */
-export const isAboutInvented = ({ message, missing }: Problem, invented: readonly string[]): boolean =>
-  missing === undefined && invented.some((name) => message.includes(quote(name)));
+export const isAboutInvented = ({ code, column }: Problem, invented: readonly string[]): boolean =>
+  code !== 'unknown-column' && column !== undefined && invented.includes(column);
+
+export const unknownColumnsIn = (problems: readonly Problem[]): string[] =>
+  problems.flatMap(({ code, column }) => (code === 'unknown-column' ? (column ?? []) : []));
 
 /** `steps` are those of the steps before the first that has a problem. */
-export async function laterProblems(
+export function laterProblems(
   job: Job,
   inputColumns: readonly Column[],
   steps: readonly BoundStep[],
-  planOutput: (columns: readonly Column[]) => Promise<unknown>,
-): Promise<Problem[]> {
+  planOutput: (columns: readonly Column[]) => unknown,
+): Problem[] {
   const first = steps.length;
   const problems: Problem[] = [];
   const invented: string[] = [];
@@ -29,15 +32,17 @@ export async function laterProblems(
       if (index > first) add(result.problems.map((each) => ({ ...each, path: each.path.with(1, index) })));
       const typos = likelyTyposIn(result, columns);
       invented.push(...[...typos].filter(([, meant]) => !meant).map(([name]) => name));
-      result = attemptMended(step, columns, typos, job);
+      result = attemptCorrected(step, columns, typos, job);
     }
     if (result instanceof JobError) return problems;
     columns = result;
   }
-  await planOutput(columns).catch((error) => {
+  try {
+    planOutput(columns);
+  } catch (error) {
     if (!(error instanceof JobError)) throw error;
     add(error.problems);
-  });
+  }
   return problems;
 }
 
@@ -54,10 +59,10 @@ function attempt(step: JobStep, columns: readonly Column[], job: Job): readonly 
 function likelyTyposIn({ problems }: JobError, columns: readonly Column[]): Map<string, Column | undefined> {
   const names = columns.map(({ name }) => name);
   const meant = (missing: string) => columns[names.indexOf(nearest(missing, names) ?? '')];
-  return new Map(problems.flatMap(({ missing }) => (missing === undefined ? [] : [[missing, meant(missing)]])));
+  return new Map(unknownColumnsIn(problems).map((name) => [name, meant(name)]));
 }
 
-function attemptMended(step: JobStep, columns: readonly Column[], typos: Map<string, Column | undefined>, job: Job) {
+function attemptCorrected(step: JobStep, columns: readonly Column[], typos: Map<string, Column | undefined>, job: Job) {
   const added = [...typos].map(([name, meant]) => ({ ...(meant ?? stringColumn(name)), name }));
   const result = attempt(step, [...columns, ...added], job);
   if (result instanceof JobError) return result;

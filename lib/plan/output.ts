@@ -1,9 +1,10 @@
 import { type Column, stringColumn } from '../columns/column';
 import { planEach, within } from '../columns/errors';
 import { columnFinder, type FoundColumn } from '../columns/names';
-import { gzipEncoder } from '../formats/codecs/gzip';
-import type { Encoder, OutputFormat, RowWriter, WriteOptions } from '../formats/output-format';
-import type { OutputOptions } from '../job/schema/job';
+import type { Encoder } from '../formats/codecs/codec';
+import { outputCodec } from '../formats/index';
+import type { OutputFormat, RowWriter, WriteOptions } from '../formats/output-format';
+import type { Job, OutputOptions } from '../job/schema/job';
 import type { Heap } from '../kernels/heap';
 import { Charset } from '../values/text/charset';
 import { Frame, lineEndingOf } from './frame';
@@ -11,6 +12,7 @@ import { type Addends, planLeader, planTrailer } from './summary-line';
 
 export interface OutputPlan {
   readonly options: OutputOptions;
+  readonly maxParts: number;
   /** The columns that reach the output. */
   readonly input: readonly Column[];
   readonly writer: RowWriter;
@@ -19,13 +21,16 @@ export interface OutputPlan {
   /** The `keepTogether` columns. */
   readonly keys: readonly FoundColumn[];
   readonly addends: readonly Addends[];
+  /** None if the rendered bytes are stored as they are. */
   readonly encoder?: () => Encoder;
+  /** Several workers may each encode a piece of one part. */
+  readonly concatenable: boolean;
 }
 
 export function planOutput(
   format: OutputFormat,
   columns: readonly Column[],
-  options: OutputOptions,
+  { output: options, limits }: Job,
   heap: Heap,
 ): OutputPlan {
   return within(['output'], () => {
@@ -44,9 +49,11 @@ export function planOutput(
       leader: leader === undefined ? undefined : within(['leader'], () => planLeader(leader)),
       trailer: totals?.line,
     };
-    const encoder = writer.encoder ?? (options.compression === 'gzip' ? gzipEncoder : undefined);
+    const codec = outputCodec(options);
+    const encoder = writer.encoder ?? codec.encoder;
     return {
       options,
+      maxParts: limits.parts,
       input: columns,
       writer,
       charset,
@@ -54,6 +61,7 @@ export function planOutput(
       keys,
       addends: totals?.addends ?? [],
       encoder,
+      concatenable: codec.concatenable && !writer.encoder,
     };
   });
 }

@@ -1,21 +1,31 @@
 import type { Column } from '../columns/column';
 import { JobError, type OptionPath, quote, within } from '../columns/errors';
 import type { Job, JobStep } from '../job/schema/job';
-import { needOf, stepOf } from '../job/schema/steps';
-import type { Need, PlannedStep } from '../steps/step';
+import { distributionOf, stepOf } from '../job/schema/steps';
+import { type Distribution, holdsRows } from '../steps/distribution';
+import type { PlannedStep } from '../steps/step';
 
 /** A planned step, and the columns that reach it. */
 export interface BoundStep extends PlannedStep {
   readonly input: readonly Column[];
   /** For messages about its rows. */
   readonly label?: string;
-  readonly needs?: Need;
+  readonly distribution: Distribution;
+  /** Its share of the run's memory budget, if it holds rows back. */
+  readonly memoryBytes?: number;
 }
 
 export const columnsAfter = (steps: readonly BoundStep[], input: readonly Column[]): readonly Column[] =>
   steps.at(-1)?.columns ?? input;
 
-/** `path` is that of the list in the job file. `remark` is added to the problems of the first step, which sees the file's own columns. */
+/** The run's one budget is divided evenly among the steps that may hold rows at once. Files are read one at a time. */
+function memoryPerStep({ inputs, steps, limits }: Job): number {
+  const holders = (list: readonly JobStep[]) => list.map(distributionOf).filter(holdsRows).length;
+  const atOnce = holders(steps) + Math.max(...inputs.map((input) => holders(input.steps)));
+  return Math.floor(limits.memoryBytes / Math.max(1, atOnce));
+}
+
+/** `path` is that of the list in the job file. `remark` is added to the problems of the first step. */
 export function planSteps(
   steps: readonly JobStep[],
   path: OptionPath,
@@ -24,6 +34,7 @@ export function planSteps(
   remark?: string,
 ): BoundStep[] {
   const bound: BoundStep[] = [];
+  const memoryBytes = memoryPerStep(job);
   for (const [index, step] of steps.entries()) {
     const columns = columnsAfter(bound, input);
     const planned = within([...path, index, step.name], () =>
@@ -36,7 +47,7 @@ export function planSteps(
         },
       ),
     );
-    bound.push({ ...planned, input: columns, label: step.label, needs: needOf(step) });
+    bound.push({ ...planned, input: columns, label: step.label, distribution: distributionOf(step), memoryBytes });
   }
   return bound;
 }
@@ -45,6 +56,7 @@ export function requireColumnsWithinLimit(columns: readonly Column[], { limits }
   if (columns.length <= limits.columns) return;
   throw JobError.at(
     [],
+    'limit',
     `there would be ${columns.length} columns, and the limit is ${limits.columns}; raise limits.columns`,
   );
 }

@@ -33,6 +33,7 @@ export function planLeader(template: string): SummaryLine {
     if (placeholder.name.trim() === 'part') return planCount('part', placeholder.mask);
     throw JobError.at(
       [],
+      'invalid-template',
       `a leader is written before its part's rows, so it knows only {part}, not {${placeholder.name}}`,
     );
   });
@@ -45,7 +46,11 @@ export function planTrailer(template: string, columns: readonly Column[], fields
     if (count) return planCount(count, mask);
     const summed = /^\s*sum\((.+)\)\s*$/.exec(name)?.[1];
     if (!summed)
-      throw JobError.at([], `{${name}} is not one of {part}, {rows}, {lines} and {sum(COLUMN)}; write {{ for a brace`);
+      throw JobError.at(
+        [],
+        'invalid-template',
+        `{${name}} is not one of {part}, {rows}, {lines} and {sum(COLUMN)}; write {{ for a brace`,
+      );
     const field = summedField(summed, columns, fields);
     const index = addends.push(planAddends(field)) - 1;
     const { decimal, group, currency, impliedDecimals, rounding } = field.column;
@@ -74,7 +79,7 @@ function maskedWriter(column: Column, mask: string | undefined): (value: string)
       return write(value);
     } catch (error) {
       throw error instanceof BadValue
-        ? new DataError(`the trailer cannot give {${column.name}}: ${error.message}`)
+        ? new DataError('does-not-fit', `the trailer cannot give {${column.name}}: ${error.message}`)
         : error;
     }
   };
@@ -88,7 +93,7 @@ function summedField(name: string, columns: readonly Column[], fields: readonly 
     ...planFieldWriter(column, { name }, {}),
   };
   if (field.column.type === 'string' || isNumeric(field.column.type)) return field;
-  throw JobError.at([], `${quote(name)} is a ${field.column.type}, which has no sum`);
+  throw JobError.at([], 'wrong-type', `${quote(name)} is a ${field.column.type}, which has no sum`, name);
 }
 
 /** A control total must equal what its receiver adds up, so a field that rounds is summed as it is written. */

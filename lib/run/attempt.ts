@@ -5,17 +5,20 @@ import { decide } from '../commit/decide';
 import { destinationsOf } from '../commit/destinations';
 import type { Stored } from '../commit/documents';
 import { failedBy, isFinal } from '../commit/failure';
-import { type Manifest, type RunInput, type RunStart, startManifest } from '../commit/manifest';
+import type { Manifest } from '../commit/manifest';
 import { finishRun, publish } from '../commit/publish';
 import { releasingOnFault } from '../commit/release';
 import type { Session } from '../commit/session';
+import { type RunStart, startManifest } from '../commit/start';
 import { attemptFolder, type Staged, stagedIn, stagedPart, stagedRejects } from '../commit/work-area';
 import type { Progress } from '../engine/counts';
 import { pinnedReader } from '../engine/read/sources';
 import { streamJob } from '../engine/stream-job';
+import { isCompressed } from '../formats/index';
 import { isS3 } from '../job/paths/paths';
 import { located, type ResolvedJob } from '../job/resolved-job';
 import type { Job } from '../job/schema/job';
+import { type InputFile, typeOf } from '../plan/input-file';
 import { REQUESTS_AT_ONCE } from '../storage/storage';
 
 export interface Attempt {
@@ -59,12 +62,13 @@ export function attemptBy<T>(
 }
 
 /** A generous guess at the largest part, for storage to size its requests by. */
-function expectedBytes({ output }: Job, inputs: readonly RunInput[]): number {
-  const growth = (path: string) => (/\.(gz|parquet)$/i.test(path) ? 20 : 2);
-  return output.maxBytes ?? inputs.reduce((sum, { path, bytes }) => sum + bytes * growth(path), 0);
+function expectedBytes(job: Job, inputs: readonly InputFile[]): number {
+  const growth = (file: InputFile) => (isCompressed(typeOf(job, file)) ? 20 : 2);
+  return job.output.maxBytes ?? inputs.reduce((sum, file) => sum + file.bytes * growth(file), 0);
 }
 
-export async function stage(claim: Claim, job: Job, onProgress?: (progress: Progress) => void): Promise<Staged> {
+/** Streams the run's parts into the attempt's own folder, where no consumer looks. */
+async function stage(claim: Claim, job: Job, onProgress?: (progress: Progress) => void): Promise<Staged> {
   const { storage, signal } = claim.session;
   const { inputs } = claim.manifest;
   const folder = attemptFolder(claim.session, claim.manifest);
@@ -72,8 +76,8 @@ export async function stage(claim: Claim, job: Job, onProgress?: (progress: Prog
   const result = await streamJob({
     job,
     files: inputs,
-    read: pinnedReader(storage, inputs, signal),
-    openPart: (index) => storage.create(stagedPart(folder, index), partBytes),
+    read: pinnedReader(storage, signal),
+    openPart: (id) => storage.create(stagedPart(folder, id), partBytes),
     openParts: isS3(folder) ? REQUESTS_AT_ONCE : 1,
     openRejects: () => storage.create(stagedRejects(folder)),
     signal,

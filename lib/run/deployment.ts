@@ -1,6 +1,7 @@
 // What a deployed function hands to a triggered run, and what it gets back.
 
-import type { Execution, RunSummary } from '../commit/manifest';
+import type { Execution } from '../commit/manifest';
+import type { RunSummary } from '../commit/summary';
 import type { Capacity } from '../fan-out/sizing';
 import type { JobFile } from '../job/job-file';
 import type { Storage } from '../storage/storage';

@@ -13,12 +13,11 @@ import { chunkBySize } from '../fan-out/chunk-by-size';
 import { shardJob } from '../fan-out/coordinator';
 import type { FanOutContext } from '../fan-out/rounds/context';
 import { type NextRound, type Rounds, round, runTask, takeTurn } from '../fan-out/rounds/rounds';
-import type { Sizes } from '../fan-out/sizing';
-import type { TaskKind } from '../fan-out/tasks';
-import type { ResolvedJob } from '../job/resolved-job';
+import type { Capacity } from '../fan-out/sizing';
+import { resolveJob } from '../job/resolved-job';
 import { ObjectGoneError } from '../storage/storage';
 import type { Deployment, Outcome } from './deployment';
-import { readHandover } from './handover';
+import { type Handover, readHandover, writeHandover } from './handover';
 import { outcomeOf, recoveredOutcome } from './identify';
 import { inFunction } from './invocation';
 import { requireUnchanged } from './upload';
@@ -31,13 +30,20 @@ const SUPERSEDED: Outcome = { kind: 'skipped', reason: 'another attempt has take
 
 const holds = ({ name }: Execution, { lease }: Manifest) => lease?.execution?.name === name;
 
-export async function work({ storage }: Deployment, folder: string, number: number, task: number): Promise<TaskKind> {
-  const { resolved } = await readHandover(storage, folder);
-  return runTask({ job: resolved.job, storage, folder }, number, task);
+/** Runs one task, and gives its kind. It leaves a task of another release undone, for the coordinator to start again. */
+export async function work({ storage }: Deployment, folder: string, number: number, task: number) {
+  const handover = await readHandover(storage, folder);
+  return handover && runTask({ job: handover.resolved.job, storage, folder }, number, task);
 }
 
 /** The coordinator's turn before the round with this number: gives that round, or ends the run. */
-export function coordinate(deployment: Deployment, execution: Execution, number: number, deadline: Date) {
+export function coordinate(
+  deployment: Deployment,
+  capacity: Capacity,
+  execution: Execution,
+  number: number,
+  deadline: Date,
+) {
   return inFunction(deployment, deadline, async (session): Promise<NextRound | Outcome> => {
     const { storage } = session;
     const { manifest: path, folder } = execution;
@@ -45,26 +51,31 @@ export function coordinate(deployment: Deployment, execution: Execution, number:
     if (!found || !holds(execution, found.value)) return afterwards(session, execution);
     const claim = Claim.resume(session, path, found);
     await claim.keep();
-    const { resolved, sizes } = await readHandover(storage, folder);
-    const context = { job: resolved.job, storage, folder };
-    const turn = await takeTurn(context, wholeRun(claim, resolved, context, sizes), number);
+    // The rounds of another release cannot be replayed, so they start again from the manifest's inputs and parameters.
+    const given = { values: found.value.params, now: new Date(found.value.trigger.time) };
+    const handover =
+      (await readHandover(storage, folder)) ??
+      (await writeHandover(claim, resolveJob(deployment.jobFile, deployment.root, given), capacity, number));
+    const context = { job: handover.resolved.job, storage, folder };
+    const turn = await takeTurn(context, wholeRun(claim, handover, context), number, handover.firstRound);
     return turn.done ? outcomeOf(path, turn.value) : turn;
   });
 }
 
-async function* wholeRun(claim: Claim, resolved: ResolvedJob, context: FanOutContext, sizes: Sizes): Rounds<Manifest> {
-  const result = yield* shardJob(context, claim.manifest.inputs, sizes);
+async function* wholeRun(claim: Claim, handover: Handover, context: FanOutContext): Rounds<Manifest> {
+  const { resolved, sizes } = handover;
+  const result = handover.decided ? undefined : yield* shardJob(context, claim.manifest.inputs, sizes);
   const resumed = claim.manifest.status === 'publishing';
-  if (!resumed) {
+  if (result && !resumed) {
     const staged = await stagedIn(context.storage, context.folder, result);
     const decided = await decide(claim, resolved, staged, () => requireUpload(claim.session, claim.manifest));
     if (decided.status !== 'publishing') return decided;
   }
-  const lots = chunkBySize(partMoves(claim.manifest), SHARDS_PER_MOVE * sizes.shardBytes, PARTS_PER_MOVE);
-  if (lots.length <= 1) return publish(claim, resumed);
+  const chunks = chunkBySize(partMoves(claim.manifest), SHARDS_PER_MOVE * sizes.shardBytes, PARTS_PER_MOVE);
+  if (chunks.length <= 1) return publish(claim, resumed);
   yield* round(
     'move',
-    lots.map(({ items }) => items),
+    chunks.map(({ items }) => items),
   );
   return publish(claim, true, []);
 }

@@ -2,41 +2,58 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Claim } from '../commit/claim';
 import { attemptFolder } from '../commit/work-area';
-import { readJson, writeJson } from '../fan-out/rounds/context';
-import { type Sizes, shardBytesFor } from '../fan-out/sizing';
+import { OtherVersionError, readJson, writeJson } from '../fan-out/rounds/context';
+import { type Capacity, type Sizes, shardBytesFor } from '../fan-out/sizing';
 import type { ResolvedJob } from '../job/resolved-job';
 import type { Storage } from '../storage/storage';
 import type { FanOut, Outcome } from './deployment';
 
-/** The job is pinned, so that a redeploy cannot give one run's shards two jobs. */
-interface Handover {
+export interface Handover {
+  /** Pinned, so that a new deployment cannot give one run's shards two jobs. */
   readonly resolved: ResolvedJob;
   readonly sizes: Sizes;
+  /** The number of the coordinator's first round. It is 0 unless the work was started again. */
+  readonly firstRound: number;
+  /** The run was decided before `firstRound`, so only publishing is left. */
+  readonly decided: boolean;
+}
+
+const handoverPath = (folder: string) => `${folder}/job`;
+
+export async function writeHandover(claim: Claim, resolved: ResolvedJob, capacity: Capacity, firstRound: number) {
+  const { session, manifest } = claim;
+  const shardBytes = shardBytesFor(resolved.job, manifest.inputs, capacity);
+  const sizes = { shardBytes, functionBytes: capacity.functionBytes };
+  const handover: Handover = { resolved, sizes, firstRound, decided: manifest.status === 'publishing' };
+  // A job file's tree holds maps, which JSON would lose.
+  await writeJson(
+    session.storage,
+    handoverPath(attemptFolder(session, manifest)),
+    serialize(handover).toString('base64'),
+  );
+  return handover;
+}
+
+/** None if another release wrote it. */
+export async function readHandover(storage: Storage, folder: string): Promise<Handover | undefined> {
+  try {
+    return deserialize(Buffer.from(await readJson<string>(storage, handoverPath(folder)), 'base64'));
+  } catch (error) {
+    if (error instanceof OtherVersionError) return undefined;
+    throw error;
+  }
 }
 
 /** Gives the lease to an execution that is yet to be started. */
-export async function handOver(
-  claim: Claim,
-  resolved: ResolvedJob,
-  { capacity, executionMs }: FanOut,
-): Promise<Outcome> {
+export async function handOver(claim: Claim, resolved: ResolvedJob, fanOut: FanOut): Promise<Outcome> {
   const { session, manifest, owner } = claim;
-  const { run, attempt, inputs } = manifest;
-  const folder = attemptFolder(session, manifest);
-  const sizes = { shardBytes: shardBytesFor(resolved.job, inputs, capacity), functionBytes: capacity.functionBytes };
-  await writeJson(
-    session.storage,
-    `${folder}/job`,
-    serialize({ resolved, sizes } satisfies Handover).toString('base64'),
-  );
-  // A name stays taken for 90 days, and a run whose manifest was deleted counts its attempts from 1 again.
-  const execution = { name: `${run}-${attempt}-${owner.slice(0, 8)}`, manifest: claim.path, folder, attempt };
-  // If this function dies now, the execution is started only when its message comes back: hence twice the time.
-  const until = new Date(Date.now() + 2 * executionMs);
+  const { run, attempt } = manifest;
+  await writeHandover(claim, resolved, fanOut.capacity, 0);
+  // An execution's name stays taken for 90 days, and a run whose manifest was deleted counts its attempts from 1 again.
+  const name = `${run}-${attempt}-${owner.slice(0, 8)}`;
+  const execution = { name, manifest: claim.path, folder: attemptFolder(session, manifest), attempt };
+  // Twice the time, because if this function dies now, the execution starts only when its message comes back.
+  const until = new Date(Date.now() + 2 * fanOut.executionMs);
   await claim.update({ lease: { owner, until: until.toISOString(), execution } });
   return { kind: 'fannedOut', execution, until };
-}
-
-export async function readHandover(storage: Storage, folder: string): Promise<Handover> {
-  return deserialize(Buffer.from(await readJson<string>(storage, `${folder}/job`), 'base64'));
 }

@@ -2,9 +2,11 @@
 
 import { digest } from '../commit/documents';
 import { skippedFor } from '../commit/failure';
-import { type Manifest, type RunStart, summarise } from '../commit/manifest';
+import type { Manifest } from '../commit/manifest';
 import { endAbandoned, type RecoveredRun, recoverRun } from '../commit/recover';
 import { BusyError, type Session } from '../commit/session';
+import type { RunStart } from '../commit/start';
+import { summarise } from '../commit/summary';
 import { outlineJob } from '../job/outline';
 import { resolve } from '../job/resolution';
 import { type JobLocations, locationsOf, manifestPath } from '../job/resolved-job';

@@ -1,12 +1,9 @@
-import { BusyError, retryOnConflict, type Session } from '../commit/session';
+import { BusyError, OutOfTimeError, retryOnConflict, type Session } from '../commit/session';
 import { asFolder } from '../job/paths/paths';
 import type { Deployment, Outcome } from './deployment';
 
-export const OUT_OF_TIME = 'it ran out of time';
 /** An execution's lease is hours long, and it mostly ends within minutes. */
 const EXECUTION_WAIT_MS = 15 * 60_000;
-
-class OutOfTime extends Error {}
 
 /** Takes a step within a function's time, and again for as long as it finds itself outdated. */
 export async function inFunction<T>(
@@ -18,7 +15,7 @@ export async function inFunction<T>(
   const msToTidyUp = Math.min(Math.max(msLeft / 10, 1000), 30_000);
   if (msLeft <= msToTidyUp) return { kind: 'gaveUp' };
   const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new OutOfTime(OUT_OF_TIME)), msLeft - msToTidyUp);
+  const timer = setTimeout(() => controller.abort(new OutOfTimeError()), msLeft - msToTidyUp);
   const { storage, emit, work } = deployment;
   const session = { storage, emit, work: asFolder(work), deadline: Number(deadline), signal: controller.signal };
   try {
@@ -26,7 +23,7 @@ export async function inFunction<T>(
   } catch (error) {
     if (error instanceof BusyError)
       return { kind: 'busy', until: error.execution ? new Date(Date.now() + EXECUTION_WAIT_MS) : error.until };
-    if (error instanceof OutOfTime) return { kind: 'gaveUp' };
+    if (error instanceof OutOfTimeError) return { kind: 'gaveUp' };
     throw error;
   } finally {
     clearTimeout(timer);

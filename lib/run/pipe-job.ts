@@ -20,7 +20,7 @@ export async function pipeJob(storage: Storage, resolved: ResolvedJob, pipes: Pi
   const result = await streamJob({
     job: resolved.job,
     files: inputs,
-    read: pinnedReader(storage, inputs, pipes.signal),
+    read: pinnedReader(storage, pipes.signal),
     openPart: () => sinkTo(pipes.parts),
     openRejects: () => sinkTo(pipes.rejects),
     signal: pipes.signal,

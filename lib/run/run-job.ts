@@ -6,15 +6,19 @@ import { destinationsOf } from '../commit/destinations';
 import { digest } from '../commit/documents';
 import { failedBy, isFinal } from '../commit/failure';
 import { isSuperseded } from '../commit/fixed-names';
-import { type Manifest, type RunStart, startManifest, totalBytes } from '../commit/manifest';
+import type { Manifest } from '../commit/manifest';
 import { endAbandoned, recoverRun } from '../commit/recover';
 import { endRun } from '../commit/release';
 import { BusyError, ConflictError, retryOnConflict, type Session } from '../commit/session';
+import { listed, type RunStart, startManifest } from '../commit/start';
+import { totalBytes } from '../commit/summary';
 import { stagedRuns } from '../commit/work-area';
 import type { Progress } from '../engine/counts';
 import { type Listing, listInputs } from '../engine/read/list-inputs';
+import { fingerprintOf } from '../job/fingerprint';
 import { asFolder, isS3 } from '../job/paths/paths';
 import { manifestPath, type ResolvedJob } from '../job/resolved-job';
+import type { InputFile } from '../plan/input-file';
 import { REQUESTS_AT_ONCE, type Storage, StorageError } from '../storage/storage';
 import { attempt, claimRun } from './attempt';
 
@@ -44,12 +48,9 @@ export async function runJob(storage: Storage, resolved: ResolvedJob, options: R
     if (isFinal(error) || error instanceof StorageError) return { inputs: [], warnings: [], error };
     throw error;
   });
-  const { inputs, warnings } = listing;
-  const run = digest(
-    [job, folders.output, inputs.map((input) => ({ ...input, rows: 0 })), 'error' in listing, force && randomUUID()],
-    24,
-  );
-  const start: RunStart = { job: job.name, run, trigger, params, inputs, warnings };
+  const { inputs } = listing;
+  const run = runId(resolved, inputs, 'error' in listing, force);
+  const start: RunStart = { job: job.name, run, trigger, params, ...listed(listing) };
   const path = manifestPath(resolved, run);
   const inputBytes = totalBytes(inputs);
 
@@ -72,6 +73,19 @@ export async function runJob(storage: Storage, resolved: ResolvedJob, options: R
     const isOurs = stored?.trigger.time === trigger.time && stored.status !== 'running';
     return { manifestPath: path, manifest: isOurs ? stored : { ...startManifest(start), ...failedBy(fault) }, fault };
   }
+}
+
+/** Released ids were made from just this list, with the inputs as a new manifest has them. */
+function runId({ job, folders }: ResolvedJob, files: readonly InputFile[], unlisted: boolean, force?: boolean): string {
+  const inputs = files.map(({ name, path, version, versionId, bytes }) => ({
+    name,
+    path,
+    version,
+    versionId,
+    bytes,
+    rows: 0,
+  }));
+  return digest([fingerprintOf(job), folders.output, inputs, unlisted, force && randomUUID()], 24);
 }
 
 /** Whether all that a run published is still there, and still its own. */

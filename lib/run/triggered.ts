@@ -2,19 +2,20 @@
 
 import { failedBy, isFinal, skippedFor } from '../commit/failure';
 import { Ledger } from '../commit/ledger';
-import type { Manifest, RunStart } from '../commit/manifest';
+import type { Manifest } from '../commit/manifest';
 import { endAbandoned } from '../commit/recover';
 import { endRun } from '../commit/release';
 import { ConflictError, type Session } from '../commit/session';
-import { asInput, type Listing, listInputs } from '../engine/read/list-inputs';
-import { fansOut } from '../fan-out/sizing';
+import { listed, type RunStart } from '../commit/start';
+import { asInput, listInputs } from '../engine/read/list-inputs';
+import { fansOut } from '../fan-out/splitting';
 import { type ResolvedJob, resolveJob } from '../job/resolved-job';
 import { ObjectGoneError } from '../storage/storage';
 import { attempt, attemptBy, claimRun } from './attempt';
 import type { Deployment, Outcome, Trigger } from './deployment';
 import { handOver } from './handover';
 import { identify, outcomeOf, recoveredOutcome, type TriggeredRun } from './identify';
-import { inFunction, OUT_OF_TIME } from './invocation';
+import { inFunction } from './invocation';
 import { requireUnchanged } from './upload';
 
 /** Times that one delivery starts afresh because an input changed under it. */
@@ -83,8 +84,8 @@ async function execute(session: Session, { jobFile, root, fanOut }: Deployment, 
     });
     start = { ...start, params: resolved.params };
     if (!upload && resolved.job.triggers.incremental) ledger = await Ledger.open(session, resolved);
-    start = { ...start, ...(await (ledger?.listNew() ?? chooseInputs(session, resolved, run))) };
-    isLarge = fanOut && fansOut(resolved.job, start.inputs, fanOut.capacity, found?.value.error === OUT_OF_TIME);
+    start = { ...start, ...(ledger ? listed(await ledger.listNew()) : await chooseInputs(session, resolved, run)) };
+    isLarge = fanOut && fansOut(resolved.job, start.inputs, fanOut.capacity, found?.value.outOfTime);
   } catch (error) {
     if (!isFinal(error)) throw error;
     return outcomeOf(path, await endRun(await claimRun(session, path, start, found), failedBy(error)));
@@ -121,16 +122,12 @@ function pinnedBy({ trigger, params }: Manifest, start: RunStart): RunStart {
 }
 
 /** A retry also keeps the first attempt's inputs, so long as the job still has a place for them. */
-async function chooseInputs(
-  { storage }: Session,
-  resolved: ResolvedJob,
-  { upload, found }: TriggeredRun,
-): Promise<Listing> {
+async function chooseInputs({ storage }: Session, resolved: ResolvedJob, { upload, found }: TriggeredRun) {
   const { inputs, triggers } = resolved.job;
   const pinned = found?.value.status === 'running' ? found.value : undefined;
   const names = new Set(inputs.map(({ name }) => name));
   if (pinned?.inputs.length && pinned.inputs.every(({ name }) => names.has(name))) {
-    return { inputs: pinned.inputs, warnings: pinned.warnings };
+    return { inputs: pinned.inputs, warnings: pinned.warnings, warningCodes: pinned.warningCodes };
   }
-  return listInputs(storage, resolved, { upload: upload && asInput(triggers.upload ?? '', upload) });
+  return listed(await listInputs(storage, resolved, { upload: upload && asInput(triggers.upload ?? '', upload) }));
 }

@@ -9,7 +9,8 @@ import type { StepContext } from './step';
 /** Two columns with one name are an error, wherever a step would make them. */
 export function requireDistinctNames(columns: readonly Column[], hint: string): void {
   const twice = firstDuplicate(columns.map((column) => column.name));
-  if (twice !== undefined) throw JobError.at([], `two columns would be named ${quote(twice)}; ${hint}`);
+  if (twice !== undefined)
+    throw JobError.at([], 'duplicate-column', `two columns would be named ${quote(twice)}; ${hint}`, twice);
 }
 
 /** Plans a step that appends `target` and may drop its sources. `kept` picks the columns, or vectors, that stay. */
@@ -19,7 +20,9 @@ export function appendColumn(columns: readonly Column[], target: Column, removed
   if (kept(columns).some((column) => column.name === target.name)) {
     throw JobError.at(
       ['target'],
+      'duplicate-column',
       `there is already a column ${quote(target.name)}; choose another name, or remove that one`,
+      target.name,
     );
   }
   return { columns: [...kept(columns), target], kept };
@@ -37,6 +40,6 @@ export function requireWithinLimit(
   for (let row = 0; row < joined.rows; row++) {
     if (joined.length(row) <= context.recordBytes || errors.byRow.has(row)) continue;
     const reason = `the joined value has more than ${context.recordBytes} bytes; raise limits.recordBytes`;
-    throw context.failure(batch, row, { column, reason });
+    throw context.failure(batch, row, { code: 'limit', column, reason });
   }
 }

@@ -4,14 +4,9 @@ import type { Column } from '../columns/column';
 import { JobError, type Problem } from '../columns/errors';
 import { type FoundColumn, NameIndex } from '../columns/names';
 import type { KeyPart } from '../values/keys';
+import type { KeyEntry } from './distribution';
 
 export const descending = z.boolean().default(false).describe('Largest first, and nulls last.');
-
-interface KeyEntry {
-  readonly name: string;
-  readonly descending?: boolean;
-  readonly ignoreCase?: boolean;
-}
 
 export type KeyColumn = FoundColumn & KeyEntry;
 
@@ -28,7 +23,12 @@ export function findColumnLists<Option extends string>(
     settings[option].flatMap((entry, position) => {
       const index = names.find(entry.name);
       if (index !== undefined) return [{ ...entry, index, column: columns[index] }];
-      problems.push({ path: [option, position], message: names.explainMissing(entry.name), missing: entry.name });
+      problems.push({
+        code: 'unknown-column',
+        path: [option, position],
+        message: names.explainMissing(entry.name),
+        column: entry.name,
+      });
       return [];
     }),
   ]);

@@ -38,6 +38,7 @@ export const mergeColumns = defineStep({
   options,
   example: { target: 'customer', columns: ['first_name', 'last_name'], removeSources: true },
   reads: ({ columns }) => columns.map(({ name }) => name),
+  distribution: () => ({ kind: 'row' }),
   plan(settings, input) {
     const { target, separator, maxLength } = settings;
     const find = columnFinder(input);
@@ -45,7 +46,12 @@ export const mergeColumns = defineStep({
       const source = find(name);
       if (source.column.type === 'string') return source;
       const hint = 'convert it with selectValues.meta, or use concatFields';
-      throw JobError.at([], `only strings merge, and ${quote(name)} is of type ${source.column.type}; ${hint}`);
+      throw JobError.at(
+        [],
+        'wrong-type',
+        `only strings merge, and ${quote(name)} is of type ${source.column.type}; ${hint}`,
+        name,
+      );
     });
     const indexes = sources.map((source) => source.index);
     const length = mergedLength(

@@ -53,6 +53,7 @@ function planReplacement(pattern: string, replacement: string): Edit {
     if (group === '$' || Number(group) <= count || names.includes(group.slice(1, -1))) return reference;
     throw JobError.at(
       ['with'],
+      'invalid-option',
       `the pattern has no capture group ${reference}; add one, or write $$ for a dollar sign`,
     );
   });
@@ -101,7 +102,12 @@ function planChange(given: Entry, column: Column): (vector: Vector) => Vector {
   const textKey = TEXT_KEYS.find((key) => given[key] !== undefined);
   if (textKey && column.type !== 'string') {
     const hint = 'make it a string with selectValues.meta, or declare its type after this step';
-    throw JobError.at([textKey], `works on strings, and ${quote(column.name)} is of type ${column.type}; ${hint}`);
+    throw JobError.at(
+      [textKey],
+      'wrong-type',
+      `works on strings, and ${quote(column.name)} is of type ${column.type}; ${hint}`,
+      column.name,
+    );
   }
   const edits = planEdits(given);
   const filler = within(['ifNull'], () => readConstantFor(given.ifNull ?? '', column));
@@ -113,6 +119,7 @@ export const replace = defineStep({
   options: z.array(entry).min(1),
   example: [{ name: 'state', trim: 'both', case: 'upper', map: { NY: 'New York' }, ifNull: 'unknown' }],
   reads: (entries) => entries.map(({ name }) => name),
+  distribution: () => ({ kind: 'row' }),
   plan(entries, columns) {
     const find = columnFinder(columns);
     const changes = planEach([], entries, (given) => {

@@ -78,7 +78,8 @@ function byPosition<Entry extends { name: string }, T>(
   const planned = new Map<number, T>();
   planEach([key], entries, (entry) => {
     const { index } = find(entry.name);
-    if (planned.has(index)) throw JobError.at([], `${quote(entry.name)} is listed twice`);
+    if (planned.has(index))
+      throw JobError.at([], 'duplicate-column', `${quote(entry.name)} is listed twice`, entry.name);
     planned.set(index, plan(entry, choices[index] as Choice));
   });
   return planned;
@@ -86,7 +87,7 @@ function byPosition<Entry extends { name: string }, T>(
 
 function remove(choices: readonly Choice[], entries: Options['remove']): readonly Choice[] {
   const removed = byPosition('remove', choices, entries, () => true);
-  if (removed.size === choices.length) throw JobError.at(['remove'], 'would leave no column');
+  if (removed.size === choices.length) throw JobError.at(['remove'], 'no-columns', 'would leave no column');
   return choices.filter((_, position) => !removed.has(position));
 }
 
@@ -118,6 +119,7 @@ export const selectValues = defineStep({
   },
   reads: ({ select, remove, meta }) => (select.length > 0 ? select : [...remove, ...meta]).map(({ name }) => name),
   charsets: ({ meta }) => meta.map((entry) => entry.encoding),
+  distribution: () => ({ kind: 'row' }),
   plan(settings, columns) {
     const all = columns.map((column, index) => ({ index, column }));
     const left = remove(select(all, settings), settings.remove);

@@ -34,7 +34,7 @@ export const sort = defineStep({
   options,
   example: { by: ['customer', { name: 'amount', descending: true }] },
   reads: ({ by }) => by.map(({ name }) => name),
-  needs: () => 'all',
+  distribution: ({ by }) => ({ kind: 'ordered', keys: by }),
   plan({ by, unique }, columns) {
     const keys = findColumnLists({ by }, ['by'], columns).by;
     return {

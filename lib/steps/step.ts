@@ -1,11 +1,11 @@
 import type * as z from 'zod';
 import type { Batch, RowOrigin } from '../columns/batch';
+import type { WarningCode } from '../columns/codes';
 import type { Column } from '../columns/column';
 import type { DataError } from '../columns/errors';
 import type { RowError, RowErrors } from '../columns/row-errors';
-import type { Vector } from '../columns/vector';
 import type { Heap } from '../kernels/heap';
-import type { KeyChanges } from '../values/keys';
+import type { Distribution } from './distribution';
 
 /** A temporary file, written from start to end and then read anywhere. */
 export interface SpillFile {
@@ -16,9 +16,6 @@ export interface SpillFile {
   discard(): void;
 }
 
-/** What a step must know beyond each row itself, which decides how its rows may be divided among shards. */
-export type Need = 'position' | 'neighbours' | 'all';
-
 /** How far a step has come in its stream. It keeps this up to date itself. */
 export interface StreamPosition {
   rows: number;
@@ -27,13 +24,11 @@ export interface StreamPosition {
 
 export const streamStart = (): StreamPosition => ({ rows: 0, last: { file: 0, line: 0 } });
 
-/** What a step with a need is given when it sees only a stretch of its stream. */
+/** Where a `numbered` step stands when it sees only one shard of its stream. */
 export interface ShardContext {
   readonly position: StreamPosition;
   /** The stream goes on in another shard. */
   readonly continues: boolean;
-  /** For a step that needs its neighbours to show each batch's group keys, so that no edge divides a group. */
-  sawKeys(batch: Batch, keys: Vector, changes: KeyChanges): void;
 }
 
 /** What a running step may ask of its run. */
@@ -41,18 +36,18 @@ export interface StepContext {
   readonly heap: Heap;
   /** `limits.recordBytes`: the most that one joined value may hold. */
   readonly recordBytes: number;
-  /** `limits.memoryBytes`: what a step that holds rows back may use before it spills. */
+  /** The step's share of `limits.memoryBytes`: what it may hold before it spills. */
   readonly memoryBytes: number;
   readonly shard?: ShardContext;
   createSpillFile(): SpillFile;
-  /** Reports the faulty rows of a batch that has the step's input columns, and returns the other rows of `result`. */
+  /** Reports the bad rows of `batch`, which has the step's input columns. Returns `result` without them. */
   dropBadRows(batch: Batch, errors: RowErrors, result?: Batch): Batch;
   /** An error that fails the run at this row, whatever `onError` says. */
   failure(batch: Batch, row: number, fault: RowError): DataError;
   countFiltered(rows: number): void;
   /** Adds to a counted warning, which reads "COUNT TEXT". */
-  countWarning(text: string, count: number): void;
-  /** The path of the input file that a `Place` names. */
+  countWarning(code: WarningCode, text: string, count: number): void;
+  /** The path of the input file that a `RowOrigin` names. */
   pathOf(file: number): string;
 }
 
@@ -72,6 +67,11 @@ export interface Operator {
 export interface PlannedStep {
   /** The columns that the step yields. */
   readonly columns: readonly Column[];
+  /**
+   * Work on each row alone that comes before the operator: it may drop bad rows, and append columns.
+   * A step with keys does such work here, so that the run divides just the rows that the operator will see.
+   */
+  prepare?(batch: Batch, context: StepContext): Batch;
   start(context: StepContext): Operator;
 }
 
@@ -84,8 +84,8 @@ export interface Step<Options extends z.ZodType = z.ZodType> {
   readonly example: z.input<Options>;
   /** The input columns that the options name. They identify the header line below a file's title rows. */
   reads(options: z.output<Options>): readonly string[];
-  /** Nothing, for a step that takes each row alone. */
-  needs?(options: z.output<Options>): Need | undefined;
+  /** It follows from the options alone, since a deployment is sized before any column is known. */
+  distribution(options: z.output<Options>): Distribution;
   /** The charsets that `plan` will ask for, which must be loaded first. */
   charsets?(options: z.output<Options>): readonly (string | undefined)[];
   /** Throws a `JobError`, with paths that start at the step's options, if these do not suit the columns. */

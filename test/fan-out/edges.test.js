@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { runJob } from '../support/run-job.js';
 import { runShards } from '../support/run-shards.js';
-import { expectSameResult } from './same-result.js';
+import { expectSameOutcome, expectSameResult } from './same-result.js';
 
 const lines = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join('');
 const numbered = (count) => `id,text\n${lines(count, (id) => `${id},row ${id}`)}`;
@@ -67,13 +67,13 @@ describe('failures', () => {
     ['files that differ', { 'a.csv': numbered(40), 'b.csv': 'other\n1\n' }, {}, 'compared with a.csv'],
     ['a file of another kind', { 'a.csv': numbered(40), 'b.csv': '%PDF-1.7' }, {}, 'a PDF document'],
   ])('%s is reported as by one process', async (_, files, more, message) => {
-    expect((await expectSameResult({ files, ...more }, { shardBytes: 120 })).error).toContain(message);
+    expect((await expectSameOutcome({ files, ...more }, { shardBytes: 120 })).error).toContain(message);
   });
 
   test('bad rows after a wrong trailer are not among the rejects', async () => {
     const input = { trailer: { match: '^END (\\d+)', count: 1, counts: 'lines' } };
     const files = { 'a.csv': `${numbered(25)}bad\n\nEND 7\n`, 'b.csv': 'id,text\nworse\nEND 3\n' };
-    const { rejects, error } = await expectSameResult(
+    const { rejects, error } = await expectSameOutcome(
       { files, input, job: { onError: 'reject' } },
       { shardBytes: 200 },
     );
@@ -94,12 +94,12 @@ describe('sorted groups', () => {
 
   test.each([9, 10, 11])('a key that goes backwards after row %i, at or near an edge, fails the run', async (rows) => {
     const files = keyed(['b', rows], ['a', 20 - rows]);
-    expect((await expectSameResult({ files, steps }, { shardBytes: 120 })).error).toContain(`line ${rows + 2}`);
+    expect((await expectSameOutcome({ files, steps }, { shardBytes: 120 })).error).toContain(`line ${rows + 2}`);
   });
 
   test('a group that no function could read is refused', async () => {
     const { error } = await runShards({ files: keyed(['a', 100]), steps }, { shardBytes: 100, functionBytes: 500 });
-    expect(error).toContain('one group of concatRows spans more than');
+    expect(error).toContain('one group of sorted rows spans more than');
   });
 
   test("an input's own sort keeps each file whole", async () => {
@@ -189,7 +189,9 @@ describe('formats', () => {
     const testCase = { files: numbered(100), output: { format: 'parquet', splitEvery: 40 } };
     const rowsOf = ({ stored }) =>
       Promise.all(stored.map(async (part) => (await runJob({ files: { 'part.parquet': part } })).parts));
-    expect(await rowsOf(await runShards(testCase, { shardBytes: 300 }))).toEqual(await rowsOf(await runJob(testCase)));
+    const sharded = await rowsOf(await runShards(testCase, { shardBytes: 300 }));
+    expect(sharded).toHaveLength(3);
+    expect(sharded).toEqual(await rowsOf(await runJob(testCase)));
     const { error } = await runShards(testCase, { shardBytes: 300, functionBytes: 300 });
     expect(error).toContain('a Parquet part is written by one function');
   });

@@ -26,11 +26,11 @@ async function deployLarge(definition, capacity) {
     started,
     abandon: (execution = started.at(-1)) => abandon(job.deployment, execution, 'ended as ABORTED', deadline()),
     /** Gives the outcome, or the round of the kind `until` without running it. */
-    async execute({ until, changes, execution = started.at(-1) } = {}) {
+    async execute({ until, changes, from = 0, execution = started.at(-1) } = {}) {
       const deployment = { ...job.deployment, ...changes };
-      for (let round = 0, lastRound; ; round++) {
-        const next = await coordinate(deployment, execution, round, deadline());
-        if (!next.items || next.kind === until) return { ...next, lastRound };
+      for (let round = from, lastRound; ; round++) {
+        const next = await coordinate(deployment, deployment.fanOut.capacity, execution, round, deadline());
+        if (!next.items || next.kind === until) return { ...next, round, lastRound };
         lastRound = { kind: next.kind, tasks: next.tasks };
         for (let task = 0; task < next.tasks; task++) await work(deployment, execution.folder, round, task);
       }
@@ -94,6 +94,35 @@ test('an execution that stops while publishing has its run finished', async () =
   await expect(job.execute(breaking(job.deployment, /^move .*00001/))).rejects.toThrow('a fault was injected');
   expect([(await job.abandon()).kind, await job.ids()]).toEqual(['succeeded', IDS]);
 });
+
+/** Stops at a round of this kind, and leaves the attempt's files as 0.1.0 wrote them, with no version. */
+async function stopAsEarlierRelease(job, kind) {
+  const { round } = await job.execute({ until: kind });
+  const { storage } = job.deployment;
+  const { folder } = job.started[0];
+  for (const path of [`${folder}/job`, `${folder}/rounds/${round}/0-task`]) {
+    const { text, tag } = await storage.get(path);
+    await storage.putIf(path, JSON.stringify(JSON.parse(text).value), tag);
+  }
+  expect(await work(job.deployment, folder, round, 0)).toBeUndefined();
+  return round;
+}
+
+test.each([
+  ['cut', 15, 3],
+  ['move', 1, 600],
+])(
+  'a run that another release left at its %s round is finished, with each row once',
+  async (kind, splitEvery, parts) => {
+    const ids = kind === 'move' ? Array.from({ length: parts }, (_, index) => String(1000 + index)) : IDS;
+    const job = await deployLarge({ output: { splitEvery } }, { thresholdBytes: ids.length * 10 });
+    await job.deliver(await job.bucket.put('in/a.csv', rows(...ids)));
+    const round = await stopAsEarlierRelease(job, kind);
+    const outcome = await job.execute({ from: round + 1 });
+    expect(outcome).toMatchObject({ kind: 'succeeded', run: { parts, attempt: 1, rows: { written: ids.length } } });
+    expect(await job.bucket.keys('out/')).toHaveLength(parts);
+  },
+);
 
 test('an upload that is replaced under its execution is skipped', async () => {
   const job = await deployLarge();

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { randomCase } from './random-jobs.js';
-import { expectSameResult } from './same-result.js';
+import { expectSameOutcome } from './same-result.js';
 
 test('any job gives the result of one process, whatever the size of its shards', async () => {
   const seen = { succeeded: 0, failed: 0, rejected: 0, rerun: 0 };
   const same = async (testCase, shardBytes) => {
-    const { error, rejects, rounds } = await expectSameResult(testCase, { shardBytes });
+    const { error, rejects, rounds } = await expectSameOutcome(testCase, { shardBytes });
     seen[error ? 'failed' : 'succeeded']++;
     if (rejects.length > 0) seen.rejected++;
     if (rounds.filter(({ kind }) => kind === 'shard').length > 2) seen.rerun++;

@@ -18,6 +18,13 @@ function essence({ error, rejects, stored, written, rows, inputRows, warnings, c
 
 /** Runs the case in shards and in one process, and gives the sharded result once it is seen to be the same. */
 export async function expectSameResult(testCase, options) {
+  const sharded = await expectSameOutcome(testCase, options);
+  expect(sharded.error).toBeUndefined();
+  return sharded;
+}
+
+/** As above, for a case that may fail. */
+export async function expectSameOutcome(testCase, options) {
   const sharded = await runShards(testCase, options);
   expect(essence(sharded, testCase)).toEqual(essence(await runJob(testCase), testCase));
   expect(sharded.written.map(({ bytes, crc32 }) => [bytes, Number.parseInt(crc32, 16)])).toEqual(

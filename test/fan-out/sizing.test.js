@@ -1,7 +1,8 @@
 import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fansOut, shardBytesFor } from '../../lib/fan-out/sizing';
+import { shardBytesFor } from '../../lib/fan-out/sizing';
+import { fansOut } from '../../lib/fan-out/splitting';
 import { combineCrc32 } from '../../lib/storage/crc32';
 import { jobOf } from '../support/run-job.js';
 
@@ -51,6 +52,8 @@ test('shards are 64 MiB until there would be more than 4,000 of them', () => {
 test('the checksums of two pieces combine into that of both, past 4 GiB too', () => {
   const combines = (a, b) => combineCrc32(crc32(a), crc32(b), b.length) === crc32(Buffer.concat([a, b]));
   fc.assert(fc.property(fc.uint8Array(), fc.uint8Array({ size: 'large' }), combines), { seed: 6 });
-  const inTwoSteps = combineCrc32(combineCrc32(0xdeadbeef, 0, 3 * GIB), 0, 3 * GIB);
-  expect(combineCrc32(0xdeadbeef, 0, 6 * GIB)).toBe(inTwoSteps);
+  // 2 GiB of zeros, and then 4 GiB, whose checksum is that of one zero.
+  const half = 0x4dbdf21c;
+  expect(combineCrc32(half, half, 2 * GIB)).toBe(0xd202ef8d);
+  expect(combineCrc32(crc32('a'), 0xd202ef8d, 4 * GIB)).toBe(crc32('a\0'));
 });

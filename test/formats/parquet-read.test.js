@@ -86,7 +86,7 @@ describe('Parquet input', () => {
       requests.push(end - start);
       yield bytes.subarray(start, end);
     }
-    return { size: bytes.length, chunks };
+    return { size: bytes.length, seekable: true, chunks };
   }
 
   /** The first line, first value and rows of each batch, and the size of each request. */

@@ -42,19 +42,25 @@ export function drive(step, options, columns, rows, { cuts = [1000], ...limits }
   const planned = step.plan(step.options.parse(options), columns);
   const spills = { made: 0, open: 0 };
   const result = { columns: planned.columns, rows: [], lines: [], records: [], sizes: [], rejected: [], filtered: 0 };
-  const operator = planned.start({
+  const context = {
     heap,
     recordBytes: 16 << 20,
     memoryBytes: 16 << 20,
     ...limits,
     createSpillFile: () => memoryFile(spills),
     countFiltered: (count) => (result.filtered += count),
-    failure: (batch, row, { reason, column }) => new DataError(reason, { line: batch.origin(row).line, column }),
+    failure: (batch, row, { code, reason, column }) =>
+      new DataError(code, reason, { line: batch.origin(row).line, column }),
     dropBadRows(batch, { byRow }, kept) {
       result.rejected.push(...[...byRow.keys()].map((row) => batch.origin(row).line));
       return kept.where((row) => !byRow.has(row));
     },
-  });
+  };
+  const operator = planned.start(context);
+  const push = (whole) => {
+    const batch = planned.prepare?.(whole, context) ?? whole;
+    return batch.rows > 0 ? operator.push(batch) : [];
+  };
   const collect = (yieldBatches) => {
     const mark = heap.mark();
     for (const batch of yieldBatches()) {
@@ -70,7 +76,7 @@ export function drive(step, options, columns, rows, { cuts = [1000], ...limits }
   try {
     for (let from = 0, turn = 0; from < rows.length; turn++) {
       const some = rows.slice(from, from + cuts[turn % cuts.length]);
-      collect(() => operator.push(batchOf(columns, some, from + 1)));
+      collect(() => push(batchOf(columns, some, from + 1)));
       from += some.length;
     }
     collect(() => operator.end());

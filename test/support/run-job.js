@@ -1,5 +1,6 @@
 // Runs a job through the engine in this process, on files held in memory.
 
+import { checksumText } from '../../lib/commit/parts';
 import { streamJob } from '../../lib/engine/stream-job';
 import { fillInJob, parseJobFile } from '../../lib/job/job-file';
 
@@ -36,7 +37,7 @@ export async function runJob(testCase) {
     files,
     read: (file, range) => inChunks(bytesOf(file.path).subarray(range?.start, range?.end), chunkBytes ?? 1 << 18),
     batchBytes: chunkBytes,
-    openPart: (index) =>
+    openPart: ({ index }) =>
       collector((bytes) => {
         stored[index] = bytes;
       }),
@@ -63,7 +64,8 @@ export function viewOf(result, stored, rejects = '') {
   const kept = result.failure ? [] : stored;
   return {
     ...result,
-    written: result.parts,
+    warnings: result.warnings.map(({ text }) => text),
+    written: result.parts.map(({ rows, bytes, crc32 }) => ({ rows, bytes, crc32: checksumText(crc32) })),
     parts: kept.map(String),
     stored: kept,
     rejects: String(rejects)

@@ -2,9 +2,9 @@
 import { stringColumn } from '../../columns/column';
 import { quote } from '../../columns/errors';
 import { nearest } from '../../columns/names';
-import type { Inspected } from '../../engine/read/inspect';
 import type { InputOptions } from '../../job/schema/job';
 import { leaderColumns } from '../../plan/binding';
+import type { Inspected } from '../../plan/input-file';
 
 /** Stands for the columns that the job does not name. */
 export const OTHER_COLUMNS = '(other columns)';

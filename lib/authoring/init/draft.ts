@@ -1,6 +1,7 @@
 // Writes a commented job for a profiled file.
 import { quote } from '../../columns/errors';
 import { listNames } from '../../columns/names';
+import { withoutCodecEnding } from '../../formats/codecs/index';
 import type { Json } from '../../job/yaml/tree';
 import { comment, indented, inline } from '../../job/yaml/write';
 import { suggestMapping, withoutAccents } from './mapping';
@@ -73,7 +74,7 @@ export function draftJob({ path, profile, like, schema }: DraftRequest): Draft {
 /** The file's name or, if that has no letters or digits, its folder's. */
 function jobNameFor(path: string): string {
   const words = (name: string) =>
-    withoutAccents(name.replace(/(\.\w{1,7})?(\.gz)?$/i, ''))
+    withoutAccents(withoutCodecEnding(name).replace(/\.\w{1,7}$/, ''))
       .match(/[a-z\d]\w*/gi)
       ?.join('-');
   const name = path.split('/').slice(-2).map(words).findLast(Boolean) ?? 'job';

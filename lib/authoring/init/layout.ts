@@ -1,7 +1,8 @@
 // Guesses a delimited file's separator and header line from its first records.
 // This guesses more than a run does, because a person reviews the result.
 import { declaredSeparator, SEPARATORS } from '../../formats/csv/separator';
-import type { InspectContext, ReadOptions, Source } from '../../formats/input-format';
+import type { InspectContext, ReadOptions } from '../../formats/input-format';
+import type { Source } from '../../formats/source';
 import { Head } from '../../formats/text/head';
 import { RecordParser } from '../../formats/text/record-parser';
 

@@ -3,11 +3,14 @@ import type { Column } from '../../columns/column';
 import { DataError, JobError } from '../../columns/errors';
 import { firstDuplicate, listNames } from '../../columns/names';
 import { headFirst } from '../../engine/read/sources';
-import type { InputFile, ReadFile } from '../../engine/request';
+import type { ReadFile } from '../../engine/request';
+import { decoded } from '../../formats/codecs/codec';
+import { codecOfPath } from '../../formats/codecs/index';
 import { type FileFormat, formatOfPath } from '../../formats/index';
 import { fillInJob, type JobFile, parseJobFile } from '../../job/job-file';
 import type { InputOptions, Job } from '../../job/schema/job';
 import { Heap } from '../../kernels/heap';
+import type { InputFile } from '../../plan/input-file';
 import { loadCharsets } from '../../values/text/charset';
 import { previewJob } from '../preview/preview';
 import type { Preview } from '../preview/report';
@@ -73,8 +76,9 @@ export async function profileFile(stored: InputFile, read: ReadFile, given: Dial
   }
   const { table, problems, failure, sample, badRows } = preview;
   if (problems.length > 0) throw new JobError(problems);
-  if (failure) throw new DataError(failure.message);
-  if (!table?.columns.length) throw new DataError('the file is empty, so it has no columns', { path: file.path });
+  if (failure) throw new DataError(failure.code, failure.message);
+  if (!table?.columns.length)
+    throw new DataError('no-columns', 'the file is empty, so it has no columns', { path: file.path });
 
   const columns = table.columns.map((column, index) => {
     const cells = table.rows.map((row) => row.cells[index] ?? null);
@@ -98,10 +102,12 @@ async function layoutOf(file: InputFile, read: ReadFile, { header, ...given }: D
   const { inputs, limits } = readingJob({ path: 'file', ...given });
   await loadCharsets([given.encoding]);
   const context = { heap: new Heap(), limits, expected: [], warn: () => {} };
-  const layout = await guessLayout(headFirst(file, read), inputs[0] as InputOptions, context);
+  const source = decoded(headFirst(file, read), codecOfPath(file.path));
+  const layout = await guessLayout(source, inputs[0] as InputOptions, context);
   if (!layout?.tiedWith || isJson(layout)) return layout;
   const both = listNames([layout.separator, layout.tiedWith]);
-  throw new DataError(`${both} both split the lines evenly; set separator to the right one`, { path: file.path });
+  const reason = `${both} both split the lines evenly; set separator to the right one`;
+  throw new DataError('ambiguous-separator', reason, { path: file.path });
 }
 
 function dialectOf({ separator, titles, first, width }: Layout, given: Dialect) {

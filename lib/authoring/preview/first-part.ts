@@ -1,9 +1,7 @@
-import type { Batch } from '../../columns/batch';
-import type { RunState } from '../../engine/run-state';
 import { PartCutter } from '../../engine/write/part-cutter';
-import { bytesOf, type RenderedRows, RowRenderer } from '../../engine/write/rendered-rows';
-import type { PartTotals } from '../../plan/frame';
+import { bytesOf, type RenderedRows, type RowSink } from '../../engine/write/rendered-rows';
 import type { OutputPlan } from '../../plan/output';
+import { FIRST_PART, type Part } from '../../plan/parts';
 import type { PartLine, PreviewPart } from './report';
 
 /** The rows shown at each end of the part. */
@@ -14,44 +12,42 @@ interface KeptRow {
   readonly provisional: boolean;
 }
 
-/** Renders and cuts rows as the output does, and keeps the two ends of the first part. */
-export class FirstPart {
-  private readonly renderer: RowRenderer;
+/** Cuts rows as the output does, and keeps the two ends of the first part. */
+export class FirstPart implements RowSink {
   private readonly cutter: PartCutter;
   private readonly kept = new Map<number, KeptRow>();
   private seen = 0;
-  private closed: { totals: PartTotals; provisional: boolean; isLast: boolean } | undefined;
+  private closed: { part: Part; provisional: boolean } | undefined;
 
   constructor(
-    private readonly plan: OutputPlan,
-    state: RunState,
+    readonly plan: OutputPlan,
+    private readonly isProvisional: () => boolean,
   ) {
-    this.renderer = new RowRenderer(plan, state.contextFor(plan.input));
-    this.cutter = new PartCutter(state.job, plan.frame);
+    this.cutter = new PartCutter(plan, FIRST_PART);
   }
 
-  write(batch: Batch, provisional: boolean): void {
-    for (const rows of this.renderer.render(batch)) {
-      const [totals] = this.cutter.push(rows);
-      if (this.closed) continue;
-      // The part ends where its settled rows do, or with these rows, or later.
-      const ends = [EDGE_ROWS, (totals ?? this.cutter.state.part).rows, this.seen + rows.count];
-      for (const end of ends) this.keepBefore(end, rows, provisional);
-      this.seen += rows.count;
-      if (totals) this.closed = { totals, provisional, isLast: false };
-    }
+  async write(rows: RenderedRows): Promise<void> {
+    const [part] = this.cutter.push(rows);
+    if (this.closed) return;
+    const provisional = this.isProvisional();
+    // The part may turn out to end with the rows that are certain to be in it, or with these rows.
+    const ends = [EDGE_ROWS, (part ?? this.cutter.state.part).rows, this.seen + rows.count];
+    for (const end of ends) this.keepBefore(end, rows, provisional);
+    this.seen += rows.count;
+    if (part) this.closed = { part, provisional };
   }
 
-  end(provisional: boolean): void {
-    const [totals, next] = this.cutter.end();
+  async end(): Promise<void> {
+    const [part] = this.cutter.end();
+    const provisional = this.isProvisional();
     const { splitEvery, maxBytes } = this.plan.options;
-    const isLast = provisional ? splitEvery === undefined && maxBytes === undefined : !next;
-    this.closed ??= totals && { totals, provisional, isLast };
+    const mayBeSplit = provisional && (splitEvery !== undefined || maxBytes !== undefined);
+    this.closed ??= part && { part: { ...part, isLast: part.isLast && !mayBeSplit }, provisional };
   }
 
   describe(): PreviewPart | undefined {
     if (!this.closed) return undefined;
-    const { totals, provisional, isLast } = this.closed;
+    const { part, provisional } = this.closed;
     const { frame, writer } = this.plan;
     const decode = this.decoder();
     const line = (kind: PartLine['kind'], bytes: Buffer, provisional = false): PartLine[] => {
@@ -60,19 +56,19 @@ export class FirstPart {
     };
     const rows = (from: number, to: number) =>
       Array.from({ length: to - from }, (_, index) => this.kept.get(from + index) as KeptRow);
-    const headEnd = Math.min(EDGE_ROWS, totals.rows);
-    const tailStart = Math.max(headEnd, totals.rows - EDGE_ROWS);
+    const headEnd = Math.min(EDGE_ROWS, part.rows);
+    const tailStart = Math.max(headEnd, part.rows - EDGE_ROWS);
     const lines = () => [
-      ...line('leader', frame.summary('leader', 0, totals)),
+      ...line('leader', frame.summary('leader', part.id, part)),
       ...line('header', frame.header),
       ...rows(0, headEnd).flatMap((row) => line('row', row.bytes, row.provisional)),
       ...(tailStart > headEnd || provisional ? [{ kind: 'gap', text: '', provisional } as const] : []),
-      ...rows(tailStart, totals.rows).flatMap((row) => line('row', row.bytes, provisional)),
+      ...rows(tailStart, part.rows).flatMap((row) => line('row', row.bytes, provisional)),
       ...line('footer', frame.footer),
-      ...line('trailer', frame.summary('trailer', 0, totals), provisional),
-      ...(isLast ? line('ending', frame.ending) : []),
+      ...line('trailer', frame.summary('trailer', part.id, part), provisional),
+      ...(part.isLast ? line('ending', frame.ending) : []),
     ];
-    return { rows: totals.rows, provisional, lines: writer.encoder ? [] : lines() };
+    return { rows: part.rows, provisional, lines: writer.encoder ? [] : lines() };
   }
 
   private keepBefore(end: number, rows: RenderedRows, provisional: boolean): void {

@@ -1,11 +1,11 @@
 import { compareOrigins } from '../../columns/batch';
 import { DataError, JobError, quote } from '../../columns/errors';
 import type { BadRow } from '../../engine/bad-rows';
-import { type PartialPlan, planAsFarAsPossible, planInputs } from '../../engine/read/inspect';
+import { inspectFiles } from '../../engine/read/inspect';
 import { RunState } from '../../engine/run-state';
 import { firstFailure } from '../../engine/stream-job';
-import { columnsAlong } from './columns-along';
-import type { Preview, PreviewPart, PreviewRequest } from './report';
+import { type PartialPlan, planAsFarAsPossible } from '../../plan/plan';
+import { columnsAlong, type Preview, type PreviewPart, type PreviewRequest } from './report';
 import { Sampler } from './sampler';
 
 const FILES_PER_INPUT = 48;
@@ -31,11 +31,11 @@ export async function previewJob(request: PreviewRequest): Promise<Preview> {
   let part: PreviewPart | undefined;
   let failure: JobError | DataError | undefined;
   try {
-    const inputs = await planInputs({ ...request, files, sample: true }, state.heap, state.warnings);
-    plan = await planAsFarAsPossible(job, inputs, state.heap);
+    const inspected = inspectFiles({ ...request, files, sample: true }, state.heap);
+    plan = await planAsFarAsPossible(job, inspected, state.heap, state.warnings);
     sampler = new Sampler(request, plan, state);
     await sampler.run(unplanned);
-    part = sampler.part?.describe();
+    part = sampler.parts[0]?.describe();
   } catch (error) {
     failure = firstFailure(error, state);
   } finally {
@@ -46,7 +46,8 @@ export async function previewJob(request: PreviewRequest): Promise<Preview> {
   return {
     columns: plan ? columnsAlong(job, plan) : [],
     problems: failure instanceof JobError ? failure.problems : (plan?.problems ?? []),
-    failure: failure instanceof DataError ? { ...failure.location, message: failure.message } : undefined,
+    failure:
+      failure instanceof DataError ? { ...failure.location, code: failure.code, message: failure.message } : undefined,
     table: sampler?.tap.table,
     part,
     badRows: badRows.sort(compareOrigins).map(({ file, ...row }) => row),
@@ -55,7 +56,7 @@ export async function previewJob(request: PreviewRequest): Promise<Preview> {
         (name) =>
           `the columns are those of the first ${FILES_PER_INPUT} files of ${quote(name)}; later files may change them`,
       ),
-      ...state.warnings.list(),
+      ...state.warnings.list().map(({ text }) => text),
     ],
     sample: {
       whole: !failure && !sampler?.cut,

@@ -1,9 +1,14 @@
 // What a preview is asked, and what it answers. The answer is plain JSON.
+
+import type { ErrorCode } from '../../columns/codes';
 import type { Column } from '../../columns/column';
 import type { DataLocation, Problem } from '../../columns/errors';
+import type { BadRow } from '../../engine/bad-rows';
 import type { StreamRequest } from '../../engine/request';
+import type { Job } from '../../job/schema/job';
+import type { Plan } from '../../plan/plan';
 
-/** A place in the flow of rows. */
+/** A point in the flow of rows. */
 export interface Point {
   /** With an input's name, `step` counts that input's own steps. */
   readonly input?: string;
@@ -27,7 +32,7 @@ export interface PreviewRow {
   readonly cells: readonly (string | null)[];
   readonly path: string;
   readonly line: number;
-  /** It came out after some input was left unread, so a run may give it another place, group or count. */
+  /** It came out after some input was left unread, so a run may give it another position, group or count. */
   readonly provisional: boolean;
 }
 
@@ -37,13 +42,7 @@ export interface PreviewTable extends ColumnsAt {
   readonly count: number;
 }
 
-export interface PreviewBadRow {
-  readonly path: string;
-  readonly line: number;
-  readonly column?: string;
-  readonly reason: string;
-  readonly record: string;
-}
+export type PreviewBadRow = Omit<BadRow, 'file'>;
 
 export interface PartLine {
   /** A `gap` stands for rows that are not shown, and has no text. */
@@ -69,7 +68,7 @@ export interface Preview {
   /** Those of the first step, or of the output, that does not suit its columns. `locate` gives them lines. */
   readonly problems: readonly Problem[];
   /** What in the data would fail a run whatever `onError` says. The sample ends there. */
-  readonly failure?: DataLocation & { readonly message: string };
+  readonly failure?: DataLocation & { readonly code: ErrorCode; readonly message: string };
   /** At the point that was asked for, or else at the last one that could be planned. */
   readonly table?: PreviewTable;
   /** None if the job has a problem, or would write no part. */
@@ -85,4 +84,13 @@ export interface Preview {
     readonly badRows: number;
     readonly filtered: number;
   };
+}
+
+export function columnsAlong(job: Job, plan: Plan): ColumnsAt[] {
+  const ofInputs = job.inputs.flatMap(({ name }) => {
+    const steps = plan.files.find(({ file, plan }) => plan && file.name === name)?.plan?.steps ?? [];
+    // The last is `cat`.
+    return steps.slice(0, -1).map(({ columns }, step) => ({ input: name, step, columns }));
+  });
+  return [...ofInputs, ...[plan, ...plan.phases.flat()].map(({ columns }, step) => ({ step, columns }))];
 }

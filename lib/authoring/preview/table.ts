@@ -27,7 +27,12 @@ export class TableTap {
   /** The same steps, with this tap after so many of them. */
   into(steps: readonly BoundStep[], position: number): BoundStep[] {
     const { columns } = this.at;
-    return steps.toSpliced(position, 0, { input: columns, columns, start: () => eachBatch((rows) => this.see(rows)) });
+    return steps.toSpliced(position, 0, {
+      input: columns,
+      columns,
+      distribution: { kind: 'row' },
+      start: () => eachBatch((rows) => this.see(rows)),
+    });
   }
 
   private see(whole: Batch): Batch {

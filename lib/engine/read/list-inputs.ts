@@ -2,18 +2,19 @@
 import pMap from 'p-map';
 import { quote, Refusal } from '../../columns/errors';
 import { nearest } from '../../columns/names';
+import type { Warning } from '../../columns/warnings';
 import { type Glob, parseGlob } from '../../job/paths/glob';
 import { ownFiles } from '../../job/paths/own-files';
 import { isS3 } from '../../job/paths/paths';
 import type { ResolvedJob } from '../../job/resolved-job';
 import type { InputOptions } from '../../job/schema/job';
+import type { InputFile } from '../../plan/input-file';
 import { type PinnedObject, REQUESTS_AT_ONCE, type Storage } from '../../storage/storage';
-import type { InputFile } from '../request';
 
 export interface Listing {
   /** In the order that their rows flow. */
   readonly inputs: InputFile[];
-  readonly warnings: string[];
+  readonly warnings: readonly Warning[];
 }
 
 export interface ListOptions {
@@ -53,6 +54,7 @@ export async function listInputs(storage: Storage, resolved: ResolvedJob, option
       else if (++count <= job.limits.inputs) matches.files.push(file);
       else
         throw new Refusal(
+          'limit',
           `there are more than ${job.limits.inputs} input files; narrow the path, or raise limits.inputs`,
         );
     }
@@ -69,7 +71,7 @@ export async function listInputs(storage: Storage, resolved: ResolvedJob, option
   }
 
   const inputs = found.flatMap(({ files }) => files);
-  const warnings: string[] = [];
+  const warnings: Warning[] = [];
   if (isNew && inputs.length === 0) return { inputs, warnings };
   for (const { input, matches, files } of found) {
     if (input.name !== upload?.name) warnings.push(...(await checkEnough(storage, input, matches, files.length)));
@@ -103,17 +105,19 @@ async function checkEnough(storage: Storage, { name, minFiles }: InputOptions, m
   const about = `input ${quote(name)}`;
   const empty = matches.filter(({ files, old }) => files.length + old === 0);
   const missing = empty.find(({ glob }) => glob.literal);
-  if (missing && minFiles > 0) throw new Refusal(`${about}: ${await explainMissing(storage, missing.glob.path)}`);
+  if (missing && minFiles > 0)
+    throw new Refusal('missing-input', `${about}: ${await explainMissing(storage, missing.glob.path)}`);
 
   // An incremental input with nothing new does not hold up the others.
   const files = taken || matches.reduce((sum, { old }) => sum + old, 0);
-  if (files >= minFiles) return empty.map(({ glob }) => `${about}: no file matches ${glob.path}`);
+  if (files >= minFiles)
+    return empty.map(({ glob }): Warning => ({ code: 'no-match', text: `${about}: no file matches ${glob.path}` }));
   const paths = matches.map(({ glob }) => glob.path).join(', ');
   const counted = files === 0 ? 'no file matches' : `only ${files} ${files === 1 ? 'file matches' : 'files match'}`;
   const hint = matches.some(({ own }) => own > 0)
     ? "others there count as the job's own output, so give output another path or name"
     : 'check the path, or lower minFiles';
-  throw new Refusal(`${about}: ${counted} ${paths}, and minFiles is ${minFiles}; ${hint}`);
+  throw new Refusal('missing-input', `${about}: ${counted} ${paths}, and minFiles is ${minFiles}; ${hint}`);
 }
 
 async function explainMissing(storage: Storage, path: string): Promise<string> {

@@ -1,13 +1,16 @@
-import type { Source } from '../../formats/input-format';
+import type { Source } from '../../formats/source';
+import type { InputFile } from '../../plan/input-file';
 import type { Storage } from '../../storage/storage';
-import type { InputFile, ReadFile } from '../request';
+import type { ReadFile } from '../request';
 
 /** Enough for nearly every header, and for the whole of a small file. */
 const HEAD_BYTES = 64 << 10;
 
+/** A file's stored bytes. */
 export const sourceOf = (file: InputFile, read: ReadFile): Source => ({
   path: file.path,
   size: file.bytes,
+  seekable: true,
   chunks: (range) => read(file, range),
 });
 
@@ -74,8 +77,8 @@ export class Prefetcher {
   }
 }
 
-/** Reads each file at the version that `inputs` pins it to. */
-export function pinnedReader(storage: Storage, inputs: readonly InputFile[], signal?: AbortSignal): ReadFile {
-  const versionIds = new Map(inputs.map(({ path, versionId }) => [path, versionId]));
-  return (file, range) => storage.read({ ...file, versionId: versionIds.get(file.path) }, { range, signal });
-}
+/** Reads each file at the version that it is pinned to. */
+export const pinnedReader =
+  (storage: Storage, signal?: AbortSignal): ReadFile =>
+  (file, range) =>
+    storage.read(file, { range, signal });

@@ -1,8 +1,8 @@
 // Decides where parts end. It sees only sizes, group starts and sums, never the rows' bytes.
 import { DataError } from '../../columns/errors';
-import type { Job, OutputOptions } from '../../job/schema/job';
-import type { Frame, PartTotals } from '../../plan/frame';
-import { addDecimals, ZERO } from '../../values/numbers/decimal';
+import type { OutputOptions } from '../../job/schema/job';
+import type { OutputPlan } from '../../plan/output';
+import { NO_ROWS, type Part, type PartId, type PartTotals, partAfter, plus } from '../../plan/parts';
 import { rowsPerPart } from '../../values/split-rule';
 
 /** Some consecutive rows of the output. Ranges exclude their end. */
@@ -10,30 +10,21 @@ export interface RowRange {
   readonly count: number;
   bytes(from: number, to: number): number;
   totals(from: number, to: number): PartTotals;
-  /** The first row of the `keepTogether` group that holds this one; -1 if it began before this run. */
+  /** The first row of the `keepTogether` group that holds this one; -1 if it began before this range. */
   groupStart(row: number): number;
   failure(row: number, reason: string): DataError;
 }
 
-/** All that a cutter remembers, as plain JSON, so that another can go on from it. */
-export interface CutState {
-  /** The index of the open part, and the rows that are certain to be in it. */
-  readonly index: number;
+interface CutState {
+  /** The open part, and the rows that are certain to be in it. */
+  readonly id: PartId;
   readonly part: PartTotals;
   /** The last group so far, which may yet turn out not to fit. */
   readonly pending: PartTotals;
 }
 
-export const NOTHING: PartTotals = { rows: 0, bytes: 0, sums: [] };
-
 /** Room left for a trailer's figures to grow while rows are taken in bulk. */
 const TRAILER_MARGIN = 256;
-
-export const plus = (a: PartTotals, b: PartTotals): PartTotals => ({
-  rows: a.rows + b.rows,
-  bytes: a.bytes + b.bytes,
-  sums: (a.sums.length > 0 ? a : b).sums.map((_, i) => addDecimals(a.sums[i] ?? ZERO, b.sums[i] ?? ZERO)),
-});
 
 export class PartCutter {
   private readonly options: OutputOptions;
@@ -41,27 +32,30 @@ export class PartCutter {
   /** Whether the last group must stay free to move: it may go on, or leave no room for the ending line. */
   private readonly holdsLastGroup: boolean;
 
+  state: CutState;
+
   constructor(
-    private readonly job: Job,
-    private readonly frame: Frame,
-    public state: CutState = { index: 0, part: NOTHING, pending: NOTHING },
+    private readonly plan: OutputPlan,
+    first: PartId,
   ) {
-    this.options = job.output;
-    this.partRows = rowsPerPart(job.output);
-    const { maxBytes, splitEvery, keepTogether } = job.output;
+    const { options, frame } = plan;
+    this.state = { id: first, part: NO_ROWS, pending: NO_ROWS };
+    this.options = options;
+    this.partRows = rowsPerPart(options);
+    const { maxBytes, splitEvery, keepTogether } = options;
     const splits = maxBytes !== undefined || splitEvery !== undefined;
     this.holdsLastGroup = (splits && keepTogether !== undefined) || (maxBytes !== undefined && frame.ending.length > 0);
   }
 
   /** Returns the parts that these rows complete. A part ends only when a row arrives that does not fit it. */
-  push(rows: RowRange): PartTotals[] {
-    const completed: PartTotals[] = [];
+  push(rows: RowRange): Part[] {
+    const completed: Part[] = [];
     for (let from = 0; ; ) {
       const to = this.furthestFit(rows, from);
       const settled = to === rows.count && !this.holdsLastGroup ? to : rows.groupStart(Math.min(to, rows.count - 1));
       if (settled >= from) {
-        const { index, part, pending } = this.state;
-        this.state = { index, part: plus(plus(part, pending), rows.totals(from, settled)), pending: NOTHING };
+        const { id, part, pending } = this.state;
+        this.state = { id, part: plus(plus(part, pending), rows.totals(from, settled)), pending: NO_ROWS };
         from = settled;
       }
       if (to === rows.count) {
@@ -74,42 +68,46 @@ export class PartCutter {
   }
 
   /**
-   * Takes rows by their tallies alone if the open part is sure to hold them all, and says whether it did.
+   * Takes rows by their totals alone if the open part is sure to hold them all, and says whether it did.
    * `before` is what precedes the start of their last group; none if that group began earlier.
    */
   pushWhole(before: PartTotals | undefined, lastGroup: PartTotals): boolean {
-    const { index, part, pending } = this.state;
+    const { id, part, pending } = this.state;
     const held = plus(part, pending);
-    const all = plus(plus(held, before ?? NOTHING), lastGroup);
+    const all = plus(plus(held, before ?? NO_ROWS), lastGroup);
     if (all.rows > this.partRows || all.bytes - held.bytes > this.certainRoom(held)) return false;
-    if (!this.holdsLastGroup) this.state = { index, part: all, pending: NOTHING };
-    else if (before) this.state = { index, part: plus(held, before), pending: lastGroup };
-    else this.state = { index, part, pending: plus(pending, lastGroup) };
+    if (!this.holdsLastGroup) this.state = { id, part: all, pending: NO_ROWS };
+    else if (before) this.state = { id, part: plus(held, before), pending: lastGroup };
+    else this.state = { id, part, pending: plus(pending, lastGroup) };
     return true;
   }
 
   /** Returns the remaining parts, the last one last. */
-  end(): PartTotals[] {
+  end(): Part[] {
     const whole = () => plus(this.state.part, this.state.pending);
     if (whole().rows === 0 && this.options.whenEmpty === 'none') return [];
     const fitsAsLast = () =>
-      this.size(whole()) + this.frame.ending.length <= (this.options.maxBytes ?? Number.POSITIVE_INFINITY);
+      this.size(whole()) + this.plan.frame.ending.length <= (this.options.maxBytes ?? Number.POSITIVE_INFINITY);
     const completed = this.state.part.rows > 0 && !fitsAsLast() ? [this.closePart()] : [];
     if (!fitsAsLast()) {
       throw new DataError(
+        'part-too-large',
         `the last part, with its header, trailer and ending lines, is larger than maxBytes, ${this.options.maxBytes}; raise it`,
       );
     }
-    return [...completed, whole()];
+    return [...completed, { ...whole(), id: this.state.id, isLast: true }];
   }
 
-  private closePart(): PartTotals {
-    const { index, part, pending } = this.state;
-    const { parts } = this.job.limits;
-    if (index + 1 >= parts)
-      throw new DataError(`the output needs more than ${parts} parts; make them larger, or raise limits.parts`);
-    this.state = { index: index + 1, part: NOTHING, pending };
-    return part;
+  private closePart(): Part {
+    const { id, part, pending } = this.state;
+    const { maxParts } = this.plan;
+    if (id.index + 1 >= maxParts)
+      throw new DataError(
+        'limit',
+        `the output needs more than ${maxParts} parts; make them larger, or raise limits.parts`,
+      );
+    this.state = { id: partAfter(id), part: NO_ROWS, pending };
+    return { ...part, id, isLast: false };
   }
 
   /** The end of the longest range from `from` that the open part has room for. */
@@ -144,8 +142,8 @@ export class PartCutter {
   }
 
   private size(totals: PartTotals): number {
-    const { index } = this.state;
-    return this.frame.opening(index).length + totals.bytes + this.frame.closing(index, totals).length;
+    const { id } = this.state;
+    return this.plan.frame.opening(id).length + totals.bytes + this.plan.frame.closing(id, totals).length;
   }
 
   private misfit(groupRows: number): string {

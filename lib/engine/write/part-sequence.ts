@@ -1,5 +1,5 @@
-import type { PartTotals } from '../../plan/frame';
 import type { OutputPlan } from '../../plan/output';
+import { type Part, type PartId, partAfter } from '../../plan/parts';
 import type { StreamRequest, WrittenPart } from '../request';
 import { PartStream } from './part-stream';
 
@@ -18,27 +18,25 @@ export class PartSequence {
   constructor(
     private readonly plan: OutputPlan,
     private readonly request: PartRequest,
-    private index = 0,
+    private id: PartId,
   ) {}
 
   /** The part that takes rows now. */
   async current(): Promise<PartStream> {
     if (this.open) return this.open;
-    this.open = new PartStream(this.request.openPart(this.index), this.plan.encoder?.());
-    await this.open.write(this.plan.frame.opening(this.index));
+    this.open = new PartStream(this.request.openPart(this.id), this.plan.encoder?.());
+    await this.open.write(this.plan.frame.opening(this.id));
     return this.open;
   }
 
-  async close(part: PartTotals, isLast: boolean): Promise<void> {
-    const { frame } = this.plan;
+  async close(part: Part): Promise<void> {
     const stream = await this.current();
-    await stream.write(frame.closing(this.index, part));
-    if (isLast) await stream.write(frame.ending);
-    const closed = stream.close(part.rows);
-    // Its failure is met in `awaitOldest`.
+    await stream.write(this.plan.frame.endOf(part));
+    const closed = stream.close().then((stored) => ({ id: part.id, rows: part.rows, ...stored }));
+    // `awaitOldest` reports its failure.
     closed.catch(() => {});
     this.closing.push({ stream, closed, bytes: part.bytes });
-    [this.open, this.index] = [undefined, this.index + 1];
+    [this.open, this.id] = [undefined, partAfter(part.id)];
 
     const { openParts = CLOSING_PARTS } = this.request;
     const tooLarge = () =>

@@ -1,14 +1,12 @@
 import { crc32 } from 'node:zlib';
-import type { Encoder } from '../../formats/output-format';
+import type { Encoder } from '../../formats/codecs/codec';
 import type { ByteSink } from '../../storage/storage';
 import type { WrittenPart } from '../request';
 
 /** Smaller pieces are gathered first, since each write has its price. */
 const GATHER_BYTES = 32 << 10;
 
-export const checksumText = (checksum: number): string => checksum.toString(16).padStart(8, '0');
-
-/** One part on its way to storage: packed, counted and checksummed. */
+/** One part on its way to storage: encoded, counted and checksummed. */
 export class PartStream {
   private gathered: Buffer[] = [];
   private gatheredBytes = 0;
@@ -17,14 +15,14 @@ export class PartStream {
 
   constructor(
     private readonly sink: ByteSink,
-    private readonly packer?: Encoder,
+    private readonly encoder?: Encoder,
   ) {}
 
   /** The chunk is free again once this settles. */
   async write(chunk: Uint8Array): Promise<void> {
     if (chunk.length >= GATHER_BYTES) {
       await this.flush();
-      await this.pack(chunk);
+      await this.encode(chunk);
     } else if (chunk.length > 0) {
       this.gathered.push(Buffer.from(chunk));
       this.gatheredBytes += chunk.length;
@@ -32,12 +30,12 @@ export class PartStream {
     }
   }
 
-  async close(rows: number): Promise<WrittenPart> {
+  async close(): Promise<Pick<WrittenPart, 'bytes' | 'crc32'>> {
     await this.flush();
-    for await (const packed of this.packer?.end() ?? []) await this.store(packed);
+    for await (const encoded of this.encoder?.end() ?? []) await this.store(encoded);
     await this.sink.close();
     const checksum = (await this.sink.crc32?.()) ?? this.checksum;
-    return { rows, bytes: this.bytes, crc32: checksumText(checksum) };
+    return { bytes: this.bytes, crc32: checksum };
   }
 
   abort(): Promise<void> {
@@ -49,12 +47,12 @@ export class PartStream {
     const chunk = Buffer.concat(this.gathered);
     this.gathered = [];
     this.gatheredBytes = 0;
-    await this.pack(chunk);
+    await this.encode(chunk);
   }
 
-  private async pack(chunk: Uint8Array): Promise<void> {
-    if (!this.packer) return this.store(chunk);
-    for await (const packed of this.packer.push(chunk)) await this.store(packed);
+  private async encode(chunk: Uint8Array): Promise<void> {
+    if (!this.encoder) return this.store(chunk);
+    for await (const encoded of this.encoder.push(chunk)) await this.store(encoded);
   }
 
   private store(chunk: Uint8Array): Promise<void> {

@@ -1,13 +1,13 @@
-import type { PartTotals } from '../../plan/frame';
 import type { OutputPlan } from '../../plan/output';
+import { FIRST_PART, type Part } from '../../plan/parts';
 import type { RunState } from '../run-state';
 import { Backlog } from './backlog';
 import { PartCutter } from './part-cutter';
 import { type PartRequest, PartSequence } from './part-sequence';
-import { bytesOf, type RenderedRows } from './rendered-rows';
+import { bytesOf, type RenderedRows, type RowSink } from './rendered-rows';
 
 /** Sends the stream of rendered rows to the parts that the cutter assigns them to. */
-export class PartWriter {
+export class PartWriter implements RowSink {
   readonly sequence: PartSequence;
   private readonly cutter: PartCutter;
   private readonly backlog: Backlog;
@@ -15,8 +15,8 @@ export class PartWriter {
   private given = 0;
 
   constructor(plan: OutputPlan, request: PartRequest, state: RunState) {
-    this.sequence = new PartSequence(plan, request);
-    this.cutter = new PartCutter(state.job, plan.frame);
+    this.sequence = new PartSequence(plan, request, FIRST_PART);
+    this.cutter = new PartCutter(plan, FIRST_PART);
     this.backlog = new Backlog(state.spill.createSpillFile);
   }
 
@@ -26,17 +26,16 @@ export class PartWriter {
     let rest = bytesOf(rows.lines);
     for (const part of completed) {
       rest = await this.fillTo(part.bytes, rest);
-      await this.closePart(part, false);
+      await this.closePart(part);
     }
     rest = await this.fillTo(this.cutter.state.part.bytes, rest);
     if (rest.length > 0) this.backlog.add(rest);
   }
 
   async end(): Promise<void> {
-    const remaining = this.cutter.end();
-    for (const part of remaining) {
+    for (const part of this.cutter.end()) {
       await this.fillTo(part.bytes, new Uint8Array());
-      await this.closePart(part, part === remaining.at(-1));
+      await this.closePart(part);
     }
     await this.sequence.end();
   }
@@ -52,8 +51,8 @@ export class PartWriter {
     return fresh.subarray(fromFresh);
   }
 
-  private closePart(part: PartTotals, isLast: boolean): Promise<void> {
+  private closePart(part: Part): Promise<void> {
     this.given = 0;
-    return this.sequence.close(part, isLast);
+    return this.sequence.close(part);
   }
 }

@@ -1,14 +1,14 @@
 import { Batch, writeOrigin } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
-import type { SpillContext } from '../../steps/spill/run-file';
 import { Sorter } from '../../steps/spill/sorter';
 import type { ByteSink } from '../../storage/storage';
 import { encodeKeys } from '../../values/keys';
 import { join } from '../../values/text/join';
 import { type BadRow, errorAt } from '../bad-rows';
+import type { RunState } from '../run-state';
 import { bytesOf } from './rendered-rows';
 
-/** Rejects are few as a rule, and should not take memory from the steps. */
+/** Rejects are usually few, so they get a small buffer of their own and no share of the budget. */
 const MEMORY_BYTES = 8 << 20;
 
 /** The rejects file. A step that holds rows back finds its bad rows late, so they are sorted into input order. */
@@ -16,19 +16,16 @@ export class Rejects {
   count = 0;
   private readonly sorter: Sorter;
 
-  constructor(
-    private readonly context: SpillContext,
-    private readonly maxRejects: number,
-  ) {
-    this.sorter = new Sorter({ ...context, memoryBytes: Math.min(context.memoryBytes, MEMORY_BYTES) });
+  constructor(private readonly state: RunState) {
+    this.sorter = new Sorter({ ...state.spill, memoryBytes: Math.min(state.job.limits.memoryBytes, MEMORY_BYTES) });
   }
 
   add(row: BadRow): void {
-    if (this.count === this.maxRejects) {
-      throw errorAt(row, ` (this is bad row ${this.count + 1}, and maxRejects is ${this.maxRejects})`);
+    const { heap, job } = this.state;
+    if (this.count === job.maxRejects) {
+      throw errorAt(row, ` (this is bad row ${this.count + 1}, and maxRejects is ${job.maxRejects})`);
     }
     this.count++;
-    const { heap } = this.context;
     const mark = heap.mark();
     const { path, line, column = null, reason, record } = row;
     const text = Vector.repeat(heap, 1, `${JSON.stringify({ path, line, column, reason, record })}\n`);

@@ -3,13 +3,15 @@ import { type Batch, slicesFor } from '../../columns/batch';
 import type { DataError } from '../../columns/errors';
 import { RowErrors } from '../../columns/row-errors';
 import type { Vector } from '../../columns/vector';
-import type { PartTotals } from '../../plan/frame';
 import type { OutputPlan } from '../../plan/output';
+import type { PartTotals } from '../../plan/parts';
 import type { StepContext } from '../../steps/step';
 import { AdjacentKeys, encodeKeys, type KeyChanges, type KeyPart } from '../../values/keys';
 import { paddingBytes } from '../../values/line/line';
 import { sum } from '../../values/numbers/sum';
 import { join } from '../../values/text/join';
+import type { BatchSink } from '../execute';
+import type { RunState } from '../run-state';
 import type { RowRange } from './part-cutter';
 
 /** The bytes of rows that lie back to back. The view lasts until the next allocation. */
@@ -47,23 +49,32 @@ export class RenderedRows implements RowRange {
   }
 
   failure(row: number, reason: string): DataError {
-    return this.context.failure(this.batch, row, { reason });
+    return this.context.failure(this.batch, row, { code: 'part-too-large', reason });
   }
 }
 
-export class RowRenderer {
+export interface RowSink {
+  write(rows: RenderedRows): Promise<void>;
+  end(): Promise<void>;
+}
+
+/** One output's sink: it renders each batch, and passes the rows on. */
+export class RowRenderer implements BatchSink {
+  private readonly context: StepContext;
   private readonly adjacentKeys: AdjacentKeys | undefined;
   private readonly growth: number;
 
   constructor(
     private readonly plan: OutputPlan,
-    private readonly context: StepContext,
+    state: RunState,
+    private readonly sink: RowSink,
   ) {
-    this.adjacentKeys = plan.keys.length > 0 ? new AdjacentKeys(context.heap) : undefined;
+    this.context = state.contextFor(plan);
+    this.adjacentKeys = plan.keys.length > 0 ? new AdjacentKeys(state.heap) : undefined;
     this.growth = paddingBytes(plan.writer.fields);
   }
 
-  *render(whole: Batch): Generator<RenderedRows> {
+  async write(whole: Batch): Promise<void> {
     const { plan, context } = this;
     for (const slice of slicesFor(whole, this.growth)) {
       const errors = new RowErrors();
@@ -81,8 +92,14 @@ export class RowRenderer {
         type: column.type,
       }));
       const groups = this.groupsOf(keyParts);
-      yield new RenderedRows(batch, lines, batch.vectors.slice(1, 1 + addends.length), groups, context);
+      await this.sink.write(
+        new RenderedRows(batch, lines, batch.vectors.slice(1, 1 + addends.length), groups, context),
+      );
     }
+  }
+
+  end(): Promise<void> {
+    return this.sink.end();
   }
 
   private groupsOf(keyParts: readonly KeyPart[]): RenderedRows['groups'] {
@@ -98,6 +115,7 @@ export class RowRenderer {
       if (length === options.recordLength) continue;
       const hint = "check the fields' lengths, and the encoding if a character takes several bytes";
       throw this.context.failure(batch, row, {
+        code: 'record-length',
         reason: `the line has ${length} bytes, and recordLength is ${options.recordLength}; ${hint}`,
       });
     }

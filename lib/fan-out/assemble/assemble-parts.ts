@@ -1,13 +1,14 @@
 import { Refusal } from '../../columns/errors';
 import type { WrittenPart } from '../../engine/request';
-import type { Job } from '../../job/schema/job';
-import type { PartTotals } from '../../plan/frame';
+import { FORMATS } from '../../formats/index';
+import type { OutputPlan } from '../../plan/output';
+import type { Part } from '../../plan/parts';
 import { chunkBySize } from '../chunk-by-size';
 import { type Rounds, round } from '../rounds/rounds';
 import type { StagedRows } from '../shard/row-index';
 import { gibibytes, type Sizes } from '../sizing';
 import type { PlannedTask } from '../survey/worker-plan';
-import type { AssembleTask, PackTask, Part, Segment } from './assemble-task';
+import type { AssembleTask, EncodeTask, Segment } from './assemble-task';
 
 const PARTS_PER_TASK = 2000;
 
@@ -31,47 +32,39 @@ class StagedStream {
   }
 }
 
-/** Stages the parts that have these tallies. Throws a `Refusal` if one is beyond any function. */
+/** Writes the parts from the staged rows. Throws a `Refusal` if one is too large for any function. */
 export async function* assembleParts(
-  { output }: Job,
+  { encoder, concatenable, options }: OutputPlan,
   planned: PlannedTask,
   staged: readonly StagedRows[],
-  tallies: readonly PartTotals[],
+  cut: readonly Part[],
   { shardBytes, functionBytes }: Sizes,
 ): Rounds<WrittenPart[]> {
   const stream = new StagedStream(staged);
   const assemblies: AssembleTask[] = [];
-  const packs: PackTask[] = [];
+  const pieces: EncodeTask[] = [];
   const joins = new Map<Part, Segment[]>();
-  const all = tallies.map((totals, index): Part => ({ ...totals, index, isLast: index === tallies.length - 1 }));
-  for (const { items: parts, bytes } of chunkBySize(all, shardBytes, PARTS_PER_TASK)) {
+  for (const { items: parts, bytes } of chunkBySize(cut, shardBytes, PARTS_PER_TASK)) {
     const part = parts[0] as Part;
-    if (output.format === 'parquet' && bytes > functionBytes) {
-      throw new Refusal(
-        `a Parquet part is written by one function, and one would hold ${gibibytes(bytes)} of rows; set splitEvery or maxBytes`,
-      );
+    if (!concatenable && bytes > functionBytes) {
+      const cause = `a ${FORMATS[options.format].title} part is written by one function`;
+      const reason = `${cause}, and one would hold ${gibibytes(bytes)} of rows; set splitEvery or maxBytes`;
+      throw new Refusal('part-too-large', reason);
     }
-    if (bytes <= shardBytes || output.format === 'parquet')
-      assemblies.push({ ...planned, parts, segments: stream.take(bytes) });
-    else if (output.compression !== 'gzip') joins.set(part, stream.take(bytes));
+    if (bytes <= shardBytes || !concatenable) assemblies.push({ ...planned, parts, segments: stream.take(bytes) });
+    else if (!encoder) joins.set(part, stream.take(bytes));
     else {
       joins.set(part, []);
       for (let done = 0; done < bytes; done += shardBytes) {
         const segments = stream.take(Math.min(shardBytes, bytes - done));
-        packs.push({ ...planned, part, segments, opens: done === 0, closes: done + shardBytes >= bytes });
+        pieces.push({ ...planned, part, segments, opens: done === 0, closes: done + shardBytes >= bytes });
       }
     }
   }
 
-  const written: WrittenPart[] = [];
-  for (const [task, parts] of (yield* round('assemble', assemblies)).entries()) {
-    for (const [at, { index }] of (assemblies[task] as AssembleTask).parts.entries())
-      written[index] = parts[at] as WrittenPart;
-  }
-  for (const [task, piece] of (yield* round('pack', packs)).entries())
-    joins.get((packs[task] as PackTask).part)?.push(piece);
+  const assembled = (yield* round('assemble', assemblies)).flat();
+  const encoded = yield* round('encode', pieces);
+  for (const [task, { part }] of pieces.entries()) joins.get(part)?.push(encoded[task] as Segment);
   const large = Array.from(joins, ([part, segments]) => ({ ...planned, part, segments }));
-  const joined = yield* round('join', large);
-  for (const [task, { part }] of large.entries()) written[part.index] = joined[task] as WrittenPart;
-  return written;
+  return [...assembled, ...(yield* round('join', large))].sort((a, b) => a.id.index - b.id.index);
 }

@@ -1,24 +1,18 @@
-// Writes parts, or the pieces of one large packed part, from ranges of the staged rows.
+// Writes parts, or the pieces of one large encoded part, from ranges of the staged rows.
 
 import { stagedPart } from '../../commit/work-area';
 import type { WrittenPart } from '../../engine/request';
 import { PartSequence } from '../../engine/write/part-sequence';
 import { PartStream } from '../../engine/write/part-stream';
-import { Heap } from '../../kernels/heap';
-import type { PartTotals } from '../../plan/frame';
+import type { Part, PartId } from '../../plan/parts';
 import { type ObjectRange, REQUESTS_AT_ONCE } from '../../storage/storage';
 import { chunksIn } from '../../storage/write-file';
 import { pin, type TaskContext } from '../rounds/context';
-import { type PlannedTask, planFor } from '../survey/worker-plan';
+import { outputFor, type PlannedTask } from '../survey/worker-plan';
 
 export interface Segment extends ObjectRange {
   /** If it is known already. */
   readonly crc32?: number;
-}
-
-export interface Part extends PartTotals {
-  readonly index: number;
-  readonly isLast: boolean;
 }
 
 export interface AssembleTask extends PlannedTask {
@@ -29,10 +23,10 @@ export interface AssembleTask extends PlannedTask {
 
 export async function assembleTask(task: AssembleTask, context: TaskContext): Promise<WrittenPart[]> {
   const { storage, folder } = context;
-  const { output } = await planFor(context, task, new Heap());
+  const output = await outputFor(context, task);
   const allBytes = task.parts.reduce((sum, { bytes }) => sum + bytes, 0);
-  const openPart = (index: number) => storage.create(stagedPart(folder, index), allBytes);
-  const sequence = new PartSequence(output, { openPart, openParts: REQUESTS_AT_ONCE }, task.parts[0]?.index);
+  const openPart = (id: PartId) => storage.create(stagedPart(folder, id), allBytes);
+  const sequence = new PartSequence(output, { openPart, openParts: REQUESTS_AT_ONCE }, (task.parts[0] as Part).id);
   const chunks = chunksIn(storage, task.segments);
   try {
     let rest: Uint8Array = new Uint8Array();
@@ -45,7 +39,7 @@ export async function assembleTask(task: AssembleTask, context: TaskContext): Pr
         left -= taken.length;
         rest = rest.subarray(taken.length);
       }
-      await sequence.close(part, part.isLast);
+      await sequence.close(part);
     }
     await sequence.end();
     return sequence.parts;
@@ -57,7 +51,7 @@ export async function assembleTask(task: AssembleTask, context: TaskContext): Pr
   }
 }
 
-export interface PackTask extends PlannedTask {
+export interface EncodeTask extends PlannedTask {
   readonly part: Part;
   readonly segments: readonly Segment[];
   /** Whether the piece is the first of its part, and the last. */
@@ -65,25 +59,20 @@ export interface PackTask extends PlannedTask {
   readonly closes: boolean;
 }
 
-/** Gzip members back to back are one gzip file, so a large part is packed in pieces, side by side. */
-export async function packTask(
-  { part, segments, opens, closes, ...planned }: PackTask,
+/** Encodes one piece of a large part, for a codec whose pieces can be joined. */
+export async function encodeTask(
+  { part, segments, opens, closes, ...planned }: EncodeTask,
   context: TaskContext,
 ): Promise<Segment> {
   const { storage, prefix } = context;
-  const { frame, encoder } = (await planFor(context, planned, new Heap())).output;
+  const { frame, encoder } = await outputFor(context, planned);
   const stream = new PartStream(storage.create(`${prefix}piece`), encoder?.());
   try {
-    if (opens) await stream.write(frame.opening(part.index));
+    if (opens) await stream.write(frame.opening(part.id));
     for await (const chunk of chunksIn(storage, segments)) await stream.write(chunk);
-    if (closes) await stream.write(frame.closing(part.index, part));
-    if (closes && part.isLast) await stream.write(frame.ending);
-    const { bytes, crc32 } = await stream.close(0);
-    return {
-      object: await pin(storage, `${prefix}piece`),
-      range: { start: 0, end: bytes },
-      crc32: Number.parseInt(crc32, 16),
-    };
+    if (closes) await stream.write(frame.endOf(part));
+    const { bytes, crc32 } = await stream.close();
+    return { object: await pin(storage, `${prefix}piece`), range: { start: 0, end: bytes }, crc32 };
   } catch (error) {
     await stream.abort();
     throw error;

@@ -36,7 +36,7 @@ export async function rejectsTask(
   { job, storage, folder }: TaskContext,
 ): Promise<JoinedRejects> {
   const state = new RunState(job, [], failOnBadRow);
-  const rejects = new Rejects(state.spill, job.maxRejects);
+  const rejects = new Rejects(state);
   let failure: StoredFailure | undefined;
   try {
     try {

@@ -1,5 +1,5 @@
-import type { Job } from '../../job/schema/job';
-import type { PartTotals } from '../../plan/frame';
+import type { OutputPlan } from '../../plan/output';
+import { FIRST_PART, type Part } from '../../plan/parts';
 import { rowsPerPart } from '../../values/split-rule';
 import { type Rounds, round } from '../rounds/rounds';
 import type { StagedRows } from '../shard/row-index';
@@ -11,21 +11,16 @@ export interface ShiftedRows extends StagedRows {
   readonly shift: Shift;
 }
 
-/** The tallies of the parts that the staged rows make. `ends` is false if a failure came after those rows. */
+/** The parts that the staged rows make. `ends` is false if a failure came after those rows. */
 export async function* cutParts(
-  job: Job,
+  { options, maxParts }: OutputPlan,
   planned: PlannedTask,
   staged: readonly ShiftedRows[],
   ends: boolean,
 ): Rounds<Cuts> {
   const shards = staged.map(({ count, table, details, shift, keys }, index): CutShard => {
-    return {
-      count,
-      table,
-      details,
-      shift,
-      continues: keys !== undefined && keys.first === staged[index - 1]?.keys?.last,
-    };
+    const continues = keys !== undefined && keys.first === staged[index - 1]?.keys?.last;
+    return { count, table, details, shift, continues };
   });
   const firstRows: number[] = [];
   const rows = shards.reduce((before, { count }) => {
@@ -41,19 +36,19 @@ export async function* cutParts(
   const taskFor = (part: number, from: number, to: number): CutTask => ({
     ...planned,
     shards: shards.slice(shardOf(from), shardOf(to) + 1),
-    part,
+    first: { ...FIRST_PART, index: part },
     skipped: from - (firstRows[shardOf(from)] ?? 0),
     ends,
   });
 
-  const parts: PartTotals[] = [];
-  const { maxBytes, keepTogether } = job.output;
-  const taskRows = rowsPerPart(job.output) * PARTS_PER_CUT;
+  const parts: Part[] = [];
+  const { maxBytes, keepTogether } = options;
+  const taskRows = rowsPerPart(options) * PARTS_PER_CUT;
   for (let from = 0; ; ) {
     const tasks = [taskFor(parts.length, from, rows)];
     // Where rows alone decide, it is known at which row each part starts, and all tasks can run at once.
     if (maxBytes === undefined && keepTogether === undefined && rows > taskRows) {
-      const count = Math.min(Math.ceil(rows / taskRows), Math.ceil(job.limits.parts / PARTS_PER_CUT));
+      const count = Math.min(Math.ceil(rows / taskRows), Math.ceil(maxParts / PARTS_PER_CUT));
       for (let task = 0; task < count; task++)
         tasks[task] = taskFor(task * PARTS_PER_CUT, task * taskRows, (task + 1) * taskRows);
     }

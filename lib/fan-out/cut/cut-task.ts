@@ -2,16 +2,17 @@
 import { pMapIterable } from 'p-map';
 import type { RowOrigin } from '../../columns/batch';
 import { DataError } from '../../columns/errors';
-import { NOTHING, PartCutter, plus } from '../../engine/write/part-cutter';
+import { PartCutter } from '../../engine/write/part-cutter';
 import { Heap } from '../../kernels/heap';
-import type { Frame, PartTotals } from '../../plan/frame';
+import type { OutputPlan } from '../../plan/output';
+import { NO_ROWS, type Part, type PartId, plus } from '../../plan/parts';
 import { type PinnedObject, REQUESTS_AT_ONCE } from '../../storage/storage';
 import { readWhole } from '../../storage/write-file';
 import { readJson, type TaskContext } from '../rounds/context';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
 import { type Block, type BlockTable, parseDetail, rowRangeOf, type StagedRows } from '../shard/row-index';
 import { type Shift, shifted } from '../shard/shard';
-import { loadFiles, type PlannedTask, planFor } from '../survey/worker-plan';
+import { loadFiles, outputFor, type PlannedTask } from '../survey/worker-plan';
 
 /** Each cut costs a request, so this many take about half a minute. */
 export const PARTS_PER_CUT = 1000;
@@ -24,55 +25,58 @@ export interface CutShard extends Pick<StagedRows, 'count' | 'table' | 'details'
 
 export interface CutTask extends PlannedTask {
   readonly shards: readonly CutShard[];
-  /** The first part's index, and how many rows of `shards` come before it. */
-  readonly part: number;
+  readonly first: PartId;
+  /** How many rows of `shards` come before the first part. */
   readonly skipped: number;
   /** The output ends with `shards`, and no failure cut it short. */
   readonly ends: boolean;
 }
 
 export interface Cuts {
-  readonly parts: readonly PartTotals[];
+  readonly parts: readonly Part[];
   /** It stopped at `PARTS_PER_CUT`, and another task must go on from there. */
   readonly more?: boolean;
   readonly failure?: StoredFailure;
 }
 
-/** Carries a row's place out of the cutter, which cannot wait for its file's name. */
-class Misfit extends DataError {
+/** Carries a row's origin out of the cutter, which cannot wait for its file's name. */
+class RowTooLargeError extends DataError {
   constructor(
-    readonly place: RowOrigin,
+    readonly origin: RowOrigin,
     reason: string,
   ) {
-    super(reason);
+    super('part-too-large', reason);
   }
 }
 
 export async function cutTask(task: CutTask, context: TaskContext): Promise<Cuts> {
   const heap = new Heap();
-  const { frame } = (await planFor(context, task, heap)).output;
+  const output = await outputFor(context, task, heap);
   try {
-    return await new Cutting(task, context, frame, heap).run();
+    return await new BlockCutter(task, context, output, heap).run();
   } catch (error) {
-    if (!(error instanceof Misfit)) return { parts: [], failure: storedFailure(error) };
-    const { file, line } = error.place;
+    if (!(error instanceof RowTooLargeError)) return { parts: [], failure: storedFailure(error) };
+    const { file, line } = error.origin;
     const [found] = await loadFiles(context, [file]);
-    return { parts: [], failure: { reason: error.reason, location: { path: found?.file.path, line }, file } };
+    return {
+      parts: [],
+      failure: { code: error.code, reason: error.reason, location: { path: found?.file.path, line }, file },
+    };
   }
 }
 
-class Cutting {
+class BlockCutter {
   private readonly cutter: PartCutter;
-  private readonly parts: PartTotals[] = [];
+  private readonly parts: Part[] = [];
   private toSkip: number;
 
   constructor(
     private readonly task: CutTask,
     private readonly context: TaskContext,
-    private readonly frame: Frame,
+    private readonly output: OutputPlan,
     private readonly heap: Heap,
   ) {
-    this.cutter = new PartCutter(context.job, frame, { index: task.part, part: NOTHING, pending: NOTHING });
+    this.cutter = new PartCutter(output, task.first);
     this.toSkip = task.skipped;
   }
 
@@ -93,11 +97,11 @@ class Cutting {
     return { parts };
   }
 
-  /** Takes a block by its tallies, unless a part starts or may end in it. */
+  /** Takes a block by its totals, unless a part starts or may end in it. */
   private passes({ before, lastGroup }: Block, continues: boolean): boolean {
     if (this.toSkip === 0)
       return this.cutter.pushWhole(continues && before?.rows === 0 ? undefined : before, lastGroup);
-    const { rows } = plus(before ?? NOTHING, lastGroup);
+    const { rows } = plus(before ?? NO_ROWS, lastGroup);
     if (this.toSkip < rows) return false;
     this.toSkip -= rows;
     return true;
@@ -106,7 +110,7 @@ class Cutting {
   private async cut({ detail }: Block, { details, shift }: CutShard, files: readonly number[], continues: boolean) {
     const { heap } = this;
     const failureAt = ({ file, line }: RowOrigin, reason: string) =>
-      new Misfit(shifted({ file: files[file] as number, line }, shift), reason);
+      new RowTooLargeError(shifted({ file: files[file] as number, line }, shift), reason);
     const batches = parseDetail(
       await readWhole(this.context.storage, [{ object: details as PinnedObject, range: detail }]),
     );
@@ -123,11 +127,10 @@ class Cutting {
   }
 
   /** A leader or trailer that cannot be written fails the run here, before any part is assembled. */
-  private keep(completed: readonly PartTotals[]): void {
+  private keep(completed: readonly Part[]): void {
     for (const part of completed) {
-      const index = this.task.part + this.parts.length;
-      this.frame.opening(index);
-      this.frame.closing(index, part);
+      this.output.frame.opening(part.id);
+      this.output.frame.endOf(part);
       this.parts.push(part);
     }
   }

@@ -1,8 +1,6 @@
-import type { ReadFile } from '../../engine/request';
 import type { Job } from '../../job/schema/job';
 import { ObjectGoneError, type PinnedObject, type Storage } from '../../storage/storage';
 import { writeFile } from '../../storage/write-file';
-
 /** What the coordinator and the workers of one attempt have in common. They share nothing but its folder. */
 export interface FanOutContext {
   readonly job: Job;
@@ -11,28 +9,31 @@ export interface FanOutContext {
   readonly folder: string;
 }
 
-/** A context at one task. */
 export interface TaskContext extends FanOutContext {
   /** What the names of the task's files start with. */
   readonly prefix: string;
 }
 
-export const writeJson = (storage: Storage, path: string, value: unknown): Promise<void> =>
-  writeFile(storage, path, [Buffer.from(JSON.stringify(value))]);
+/** Raise it whenever a handover, a task or a result changes shape. The files of 0.1.0 have none. */
+const VERSION = 2;
 
-/** Only for what `writeJson` wrote in the same attempt, so it is taken on trust. */
+/** Another release wrote the file, since the stack was deployed again while the run was under way. */
+export class OtherVersionError extends Error {}
+
+export const writeJson = (storage: Storage, path: string, value: unknown): Promise<void> =>
+  writeFile(storage, path, [Buffer.from(JSON.stringify({ version: VERSION, value }))]);
+
+/** Only for what `writeJson` wrote in the same attempt, so only the version is checked. */
 export async function readJson<T>(storage: Storage, path: string): Promise<T> {
   const found = await storage.get(path);
   if (!found) throw new ObjectGoneError(path);
-  return JSON.parse(found.text);
+  const { version, value } = JSON.parse(found.text) ?? {};
+  if (version !== VERSION) throw new OtherVersionError(`${path} was written by another release`);
+  return value;
 }
 
 export async function pin(storage: Storage, path: string): Promise<PinnedObject> {
   const found = await storage.stat(path);
   if (!found) throw new ObjectGoneError(path);
   return { path, version: found.version, bytes: found.bytes };
-}
-
-export function readerIn({ storage }: FanOutContext): ReadFile {
-  return (file, range) => storage.read(file, { range });
 }

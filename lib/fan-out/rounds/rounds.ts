@@ -4,8 +4,24 @@
 // so each turn replays the generator over the stored results, and it must decide the same each time.
 import pMap from 'p-map';
 import { ObjectGoneError, REQUESTS_AT_ONCE, StorageError } from '../../storage/storage';
+import { writeFile } from '../../storage/write-file';
 import { type ResultOf, TASKS, type TaskKind, type TaskOf } from '../tasks';
 import { type FanOutContext, readJson, writeJson } from './context';
+
+// Where a round's lists and results live. As with staged parts, no name has an extension.
+const roundFolder = (folder: string, round: number) => `${folder}/rounds/${round}`;
+
+/** A JSON array of the tasks' numbers, for the Map state to read. */
+const itemsPath = (folder: string, round: number): string => `${roundFolder(folder, round)}/items`;
+
+/** All the results, once the coordinator has seen that none is missing. */
+const resultsPath = (folder: string, round: number): string => `${roundFolder(folder, round)}/results`;
+
+const taskPrefix = (folder: string, round: number, task: number): string => `${roundFolder(folder, round)}/${task}-`;
+
+const taskPath = (folder: string, round: number, task: number): string => `${taskPrefix(folder, round, task)}task`;
+
+const resultPath = (folder: string, round: number, task: number): string => `${taskPrefix(folder, round, task)}result`;
 
 interface Round {
   readonly kind: TaskKind;
@@ -31,11 +47,16 @@ export interface NextRound {
 
 type Turn<T> = NextRound | { readonly done: true; readonly value: T };
 
-/** Takes the coordinator past the rounds before `next`, and stores the tasks of that one, if there is one. */
-export async function takeTurn<T>(context: FanOutContext, coordinator: Rounds<T>, next: number): Promise<Turn<T>> {
+/** Replays the coordinator's rounds from `first` up to `next`, and stores the tasks of that one, if there is one. */
+export async function takeTurn<T>(
+  context: FanOutContext,
+  coordinator: Rounds<T>,
+  next: number,
+  first = 0,
+): Promise<Turn<T>> {
   const { storage, folder } = context;
   let step = await coordinator.next();
-  for (let past = 0; past < next && !step.done; past++) {
+  for (let past = first; past < next && !step.done; past++) {
     const results =
       past < next - 1 ? readJson<unknown[]>(storage, resultsPath(folder, past)) : collect(context, step.value, past);
     step = await coordinator.next(await results);
@@ -45,11 +66,11 @@ export async function takeTurn<T>(context: FanOutContext, coordinator: Rounds<T>
   const { kind, tasks } = step.value;
   const store = (task: unknown, index: number) => writeJson(storage, taskPath(folder, next, index), { kind, task });
   await pMap(tasks, store, { concurrency: REQUESTS_AT_ONCE });
-  await writeJson(storage, itemsPath(folder, next), [...tasks.keys()]);
+  await writeFile(storage, itemsPath(folder, next), [Buffer.from(JSON.stringify([...tasks.keys()]))]);
   return { done: false, kind, tasks: tasks.length, items: itemsPath(folder, next) };
 }
 
-/** Reads every task's own result, whatever the Map state made of them. */
+/** Reads every task's own result, and does not trust the Map state's account of them. */
 async function collect({ storage, folder }: FanOutContext, { kind, tasks }: Round, round: number): Promise<unknown[]> {
   const read = (_: unknown, task: number) =>
     readJson(storage, resultPath(folder, round, task)).catch((error) => {
@@ -69,21 +90,3 @@ export async function runTask(context: FanOutContext, round: number, index: numb
   await writeJson(storage, resultPath(folder, round, index), result);
   return kind;
 }
-
-// Where a round's lists and results live. As with staged parts, no name has an extension.
-const roundFolder = (folder: string, round: number) => `${folder}/rounds/${round}`;
-
-/** A JSON array of the tasks' numbers, for the Map state to read. */
-export const itemsPath = (folder: string, round: number): string => `${roundFolder(folder, round)}/items`;
-
-/** All the results, once the coordinator has seen that none is missing. */
-export const resultsPath = (folder: string, round: number): string => `${roundFolder(folder, round)}/results`;
-
-export const taskPrefix = (folder: string, round: number, task: number): string =>
-  `${roundFolder(folder, round)}/${task}-`;
-
-export const taskPath = (folder: string, round: number, task: number): string =>
-  `${taskPrefix(folder, round, task)}task`;
-
-export const resultPath = (folder: string, round: number, task: number): string =>
-  `${taskPrefix(folder, round, task)}result`;

@@ -1,20 +1,21 @@
-// The errors that fail a run, as JSON, so that a context can leave one for the coordinator to judge.
-import { DataError, type DataLocation, JobError, type Problem } from '../../columns/errors';
+// The errors that fail a run, as JSON, so that a worker can leave one for the coordinator to judge.
+import { DataError, type DataLocation, JobError } from '../../columns/errors';
 
-export interface StoredFailure {
-  readonly reason: string;
+/** A `DataError`, or the `problems` of a `JobError`. */
+export type StoredFailure = {
   readonly location: DataLocation;
   /** The position of the location's file in the run's list. */
   readonly file?: number;
-  readonly problems?: readonly Problem[];
-}
+} & (Pick<DataError, 'code' | 'reason'> | Pick<JobError, 'problems'>);
 
 /** Throws on an error that neither the job nor the data is to blame for. */
 export function storedFailure(error: unknown, file?: number): StoredFailure {
-  if (error instanceof DataError) return { reason: error.reason, location: error.location, file };
-  if (error instanceof JobError) return { reason: error.message, location: {}, problems: error.problems };
+  if (error instanceof DataError) return { code: error.code, reason: error.reason, location: error.location, file };
+  if (error instanceof JobError) return { location: {}, problems: error.problems };
   throw error;
 }
 
-export const errorOf = ({ reason, location, problems }: StoredFailure): Error =>
-  problems ? new JobError(problems) : new DataError(reason, location);
+export const errorOf = (failure: StoredFailure): Error =>
+  'problems' in failure
+    ? new JobError(failure.problems)
+    : new DataError(failure.code, failure.reason, failure.location);

@@ -1,10 +1,10 @@
 // What the verified shards amount to: the run's counts, and its first failure.
 import { compareOrigins, type RowOrigin } from '../../columns/batch';
+import type { Warnings } from '../../columns/warnings';
 import type { RowCounts } from '../../engine/counts';
-import type { PlannedFile } from '../../engine/read/inspect';
-import type { Warnings } from '../../engine/warnings';
 import type { FileTotals } from '../../plan/control-totals';
-import { addDecimals, ZERO } from '../../values/numbers/decimal';
+import { addSums } from '../../plan/parts';
+import type { PlannedFile } from '../../plan/plan';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
 import { shiftedFailure } from './shard';
 import type { Verified } from './verify';
@@ -22,7 +22,7 @@ const NOTHING_READ: FileTotals = { rows: 0, skipped: 0, sums: [] };
 const plus = (a: FileTotals, b: FileTotals): FileTotals => ({
   rows: a.rows + b.rows,
   skipped: a.skipped + b.skipped,
-  sums: (a.sums.length > 0 ? a : b).sums.map((_, i) => addDecimals(a.sums[i] ?? ZERO, b.sums[i] ?? ZERO)),
+  sums: addSums(a.sums, b.sums),
 });
 
 /** Verifies the trailers of files that were divided, and stops at the first failure. */
@@ -66,6 +66,6 @@ export function addCounts(
     for (const [index, read] of report.inputRows.entries()) {
       inputRows[task.from.file + index] = (inputRows[task.from.file + index] ?? 0) + read;
     }
-    for (const [text, count] of report.warnings) warnings.count(text, count);
+    for (const { code, text, count } of report.warnings) warnings.count(code, text, count);
   }
 }

@@ -5,7 +5,7 @@ import { type GroupKey, shifted } from './shard';
 import type { Verified } from './verify';
 
 /**
- * Moves each edge at which the keys do not ascend on to the start of the next group, so that one shard has the whole
+ * Moves each boundary at which the keys do not ascend on to the start of the next group, so that one shard has the whole
  * group or meets the key that goes backwards. Gives the shards that remain; those that changed have lost their pass.
  */
 export function regroup(shards: readonly Shard[], verified: readonly Verified[], functionBytes: number): Shard[] {
@@ -37,5 +37,6 @@ export function regroup(shards: readonly Shard[], verified: readonly Verified[],
 
 const tooLarge = (functionBytes: number) =>
   new Refusal(
-    `one group of concatRows spans more than ${gibibytes(functionBytes)} of the input, which is the most that one function can read; add a column to by`,
+    'unsplittable',
+    `one group of sorted rows spans more than ${gibibytes(functionBytes)} of the input, which is the most that one function can read; add a column to by`,
   );

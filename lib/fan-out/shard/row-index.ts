@@ -7,7 +7,7 @@ import type { DataError } from '../../columns/errors';
 import { Vector } from '../../columns/vector';
 import type { RowRange } from '../../engine/write/part-cutter';
 import type { Heap } from '../../kernels/heap';
-import type { PartTotals } from '../../plan/frame';
+import type { PartTotals } from '../../plan/parts';
 import type { ByteRange, PinnedObject } from '../../storage/storage';
 import { sum } from '../../values/numbers/sum';
 

@@ -1,16 +1,14 @@
 import { serialize } from 'node:v8';
 import { CELL_BYTES } from '../../columns/vector';
-import type { RowSink } from '../../engine/pump';
-import { NOTHING, plus } from '../../engine/write/part-cutter';
 import { PartStream } from '../../engine/write/part-stream';
-import { bytesOf, type RenderedRows } from '../../engine/write/rendered-rows';
-import type { PartTotals } from '../../plan/frame';
+import { bytesOf, type RenderedRows, type RowSink } from '../../engine/write/rendered-rows';
+import { NO_ROWS, type PartTotals, plus } from '../../plan/parts';
 import type { ByteSink } from '../../storage/storage';
 import { join } from '../../values/text/join';
 import { pin, type TaskContext, writeJson } from '../rounds/context';
 import { type BatchDetail, type Block, type BlockTable, keyText, type StagedRows } from './row-index';
 
-/** A cut reads one block's detail, and a pass over a shard reads every block's tallies. */
+/** A cut reads one block's detail, and a pass over a shard reads every block's totals. */
 const BLOCK_ROWS = 8192;
 const MIN_BLOCKS = 4;
 
@@ -22,7 +20,7 @@ export class RowStager implements RowSink {
   private details: ByteSink | undefined;
   private readonly blocks: Block[] = [];
   private open: { before?: PartTotals; lastGroup: PartTotals; details: BatchDetail[] } = {
-    lastGroup: NOTHING,
+    lastGroup: NO_ROWS,
     details: [],
   };
   private count = 0;
@@ -39,8 +37,8 @@ export class RowStager implements RowSink {
     const { open } = this;
     const lastStart = rows.groupStart(rows.count - 1);
     if (lastStart >= 0) {
-      open.before = plus(plus(open.before ?? NOTHING, open.lastGroup), rows.totals(0, lastStart));
-      open.lastGroup = NOTHING;
+      open.before = plus(plus(open.before ?? NO_ROWS, open.lastGroup), rows.totals(0, lastStart));
+      open.lastGroup = NO_ROWS;
     }
     open.lastGroup = plus(open.lastGroup, rows.totals(Math.max(0, lastStart), rows.count));
     if (job.output.splitEvery !== undefined || job.output.maxBytes !== undefined)
@@ -52,7 +50,7 @@ export class RowStager implements RowSink {
     this.count += rows.count;
     this.rows ??= new PartStream(storage.create(`${prefix}rows`, this.shardBytes));
     await this.rows.write(bytes);
-    const block = plus(open.before ?? NOTHING, open.lastGroup);
+    const block = plus(open.before ?? NO_ROWS, open.lastGroup);
     if (block.rows >= BLOCK_ROWS || block.bytes >= this.shardBytes / MIN_BLOCKS) await this.closeBlock();
   }
 
@@ -60,13 +58,13 @@ export class RowStager implements RowSink {
     if (!this.rows) return;
     const { storage, prefix } = this.context;
     if (this.open.lastGroup.rows > 0) await this.closeBlock();
-    const written = this.rows.close(this.count);
+    const written = this.rows.close();
     const [rows, details] = await Promise.all([
       written.then(() => pin(storage, `${prefix}rows`)),
       this.details?.close().then(() => pin(storage, `${prefix}details`)),
       writeJson(storage, `${prefix}table`, { blocks: this.blocks, files: this.files } satisfies BlockTable),
     ]);
-    const crc32 = Number.parseInt((await written).crc32, 16);
+    const { crc32 } = await written;
     this.staged = { count: this.count, rows, crc32, table: `${prefix}table`, details, keys: this.keys };
   }
 
@@ -97,7 +95,7 @@ export class RowStager implements RowSink {
 
   private async closeBlock(): Promise<void> {
     const { before, lastGroup, details } = this.open;
-    this.open = { lastGroup: NOTHING, details: [] };
+    this.open = { lastGroup: NO_ROWS, details: [] };
     const start = this.blocks.at(-1)?.detail.end ?? 0;
     const detail = details.length > 0 ? serialize(details) : undefined;
     this.blocks.push({ before, lastGroup, detail: { start, end: start + (detail?.length ?? 0) } });

@@ -1,16 +1,17 @@
 // Runs the job on one shard's rows. All that it finds is provisional until the coordinator has verified its start.
 import { DataError } from '../../columns/errors';
 import { type BadRow, errorAt, failOnBadRow } from '../../engine/bad-rows';
-import { BATCH_BYTES } from '../../engine/flow';
-import { Pump } from '../../engine/pump';
-import type { InputFile } from '../../engine/request';
+import { BATCH_BYTES, executePlan } from '../../engine/execute';
+import { pinnedReader } from '../../engine/read/sources';
 import { RunState } from '../../engine/run-state';
 import { firstFailure } from '../../engine/stream-job';
 import { Backlog } from '../../engine/write/backlog';
+import { RowRenderer } from '../../engine/write/rendered-rows';
+import type { InputFile } from '../../plan/input-file';
 import { writeFile } from '../../storage/write-file';
-import { pin, readerIn, type TaskContext } from '../rounds/context';
+import { pin, type TaskContext } from '../rounds/context';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
-import { planFor } from '../survey/worker-plan';
+import { onlyOutput, planFor } from '../survey/worker-plan';
 import { RowStager } from './row-stager';
 import { filesBetween, type ShardReport, type ShardTask } from './shard';
 import { ShardView } from './shard-view';
@@ -21,7 +22,7 @@ const MIN_BATCHES = 16;
 export async function shardTask(task: ShardTask, context: TaskContext): Promise<ShardReport> {
   const { job, storage, prefix } = context;
   const own = filesBetween(task.from, task.to);
-  // A footer row has the place of the row before it, which may be in an earlier file.
+  // A footer row has the origin of the row before it, which may be in an earlier file.
   const known = [...own, 0, ...Object.values(task.positions).map(({ last }) => last.file)];
   const files: InputFile[] = [];
   const rejects = new Backlog(() => state.spill.createSpillFile());
@@ -40,16 +41,17 @@ export async function shardTask(task: ShardTask, context: TaskContext): Promise<
   for (const { file } of plan.files) files.push(file);
   const view = new ShardView(task, known);
   const stager = new RowStager(context, known, task.shardBytes);
-  const request = {
-    files: files.slice(0, own.length),
-    read: readerIn(context),
+  const execution = {
+    scans: view.scans(plan.files.slice(0, own.length), pinnedReader(storage)),
+    phases: view.phases(plan),
+    outputs: task.counting ? [] : [new RowRenderer(onlyOutput(plan), state, stager)],
     batchBytes: Math.min(BATCH_BYTES, Math.ceil(task.shardBytes / MIN_BATCHES)),
   };
 
   let failure: StoredFailure | undefined;
   try {
     try {
-      await new Pump(request, view.of({ ...plan, files: plan.files.slice(0, own.length) }), state, stager).run();
+      await executePlan(execution, state);
     } catch (thrown) {
       const error = firstFailure(thrown, state);
       const path = error instanceof DataError ? error.location.path : undefined;
@@ -69,7 +71,7 @@ export async function shardTask(task: ShardTask, context: TaskContext): Promise<
     ...view.report(),
     rows: state.rows,
     inputRows: own.map((_, file) => state.inputRows[file] ?? 0),
-    warnings: [...state.warnings.counts],
+    warnings: state.warnings.counted,
     staged: stager.staged,
     rejects: state.rows.rejected > 0 ? await pin(storage, `${prefix}rejects`) : undefined,
     failure,

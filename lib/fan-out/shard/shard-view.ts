@@ -1,26 +1,28 @@
 import type { Batch } from '../../columns/batch';
-import type { Vector } from '../../columns/vector';
-import type { PlannedFile, RunPlan } from '../../engine/read/inspect';
+import { type Scan, scanFiles } from '../../engine/read/scan';
+import type { ReadFile } from '../../engine/request';
 import type { Position, Span, Trailer } from '../../formats/input-format';
 import type { FileTotals } from '../../plan/control-totals';
+import { type Phase, type Plan, type PlannedFile, phasesOf } from '../../plan/plan';
 import type { BoundStep } from '../../plan/steps';
-import { type ShardContext, type StreamPosition, streamStart } from '../../steps/step';
-import type { KeyChanges } from '../../values/keys';
+import type { KeyEntry } from '../../steps/distribution';
+import { findColumnLists, type KeyColumn, keyParts } from '../../steps/key-columns';
+import { type StepContext, type StreamPosition, streamStart } from '../../steps/step';
+import { AdjacentKeys, encodeKeys } from '../../values/keys';
 import { keyText } from './row-index';
 import type { GroupEnds, Positions, Scope, ShardReport, ShardTask } from './shard';
 
-const DISCARD: BoundStep = { input: [], columns: [], start: () => ({ push: () => [], end: () => [] }) };
-
-/** Fits a run's plan to one shard, and watches what the shard's neighbours must agree with. */
+/** Fits a run's plan to one shard, and records what the coordinator must check against the shard's neighbours. */
 export class ShardView {
-  /** The file being read. Places number a shard's files from 0, and `known` gives their positions in the run. */
+  /** The file being read. A shard numbers its files from 0, and `known` gives their positions in the run. */
   reading = 0;
   private began?: Position;
   private ended?: Position;
   private head?: ShardReport['head'];
   private tail?: FileTotals;
   private groups?: GroupEnds;
-  private seeksSecondGroup = true;
+  /** Until the second group has been found. */
+  private firstGroup: AdjacentKeys | undefined;
   private source?: { readonly start: number; readonly offsetOf: (batch: Batch, row: number) => number; batch?: Batch };
   private readonly positions = new Map<keyof Positions, StreamPosition>();
 
@@ -29,14 +31,15 @@ export class ShardView {
     private readonly known: readonly number[],
   ) {}
 
-  of(plan: RunPlan): RunPlan {
+  phases(plan: Plan): Phase[] {
     const { counting, isLast } = this.task;
-    const steps = this.stretched(plan.steps, 'run', !isLast);
-    return {
-      ...plan,
-      files: plan.files.map((file, index) => this.pieceOf(file, index, index === plan.files.length - 1)),
-      steps: counting ? [...steps.slice(0, steps.findLastIndex(({ needs }) => needs) + 1), DISCARD] : steps,
-    };
+    const steps = this.watched(plan.phases.flat(), 'run', !isLast);
+    const lastCounted = steps.findLastIndex(({ distribution }) => distribution.kind !== 'row');
+    return phasesOf(counting ? steps.slice(0, lastCounted + 1) : steps);
+  }
+
+  async *scans(files: readonly PlannedFile[], read: ReadFile): AsyncGenerator<Scan> {
+    for await (const scan of scanFiles(files, read)) yield this.narrowed(scan, scan.index === files.length - 1);
   }
 
   report(): Pick<ShardReport, 'began' | 'ended' | 'positions' | 'groups' | 'head' | 'tail'> {
@@ -49,11 +52,10 @@ export class ShardView {
     return { began, ended, groups, head, tail, positions: Object.fromEntries(positions) };
   }
 
-  private pieceOf(file: PlannedFile, index: number, isLast: boolean): PlannedFile {
-    if (!file.plan) return file;
+  private narrowed(scan: Scan, isLast: boolean): Scan {
+    const { index, totals } = scan;
     const from = index === 0 ? this.task.from.within : undefined;
     const to = isLast ? this.task.to.within?.offset : undefined;
-    const totals: FileTotals = { rows: 0, skipped: 0, sums: [] };
     if (from) this.head = { totals };
     if (isLast) this.tail = totals;
     const span: Span = {
@@ -66,51 +68,58 @@ export class ShardView {
       },
       onEnd: (at) => {
         if (isLast) this.ended = at;
+        this.source = undefined;
       },
+    };
+    const accepts = (batch: Batch) => {
+      if (this.source) this.source.batch = batch;
+      return true;
     };
     // Only the coordinator knows the totals of a file that began in an earlier shard.
     const keepTrailer = (trailer: Trailer) => {
       this.head = { totals: { ...totals }, trailer };
     };
-    const steps = this.stretched(file.plan.steps, this.known[index] as number, to !== undefined);
-    return {
-      ...file,
-      format: { ...file.format, read: (...given) => this.watched(file.format.read(...given)) },
-      plan: { ...file.plan, steps },
-      piece: { span, totals, checkTrailer: from && keepTrailer },
-    };
+    const steps = this.watched(scan.steps, this.known[index] as number, to !== undefined);
+    return { ...scan, steps, span, accepts, onTrailer: from && keepTrailer };
   }
 
-  private async *watched(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
-    for await (const batch of batches) {
-      if (this.source) this.source.batch = batch;
-      yield batch;
-    }
-    this.source = undefined;
-  }
-
-  private stretched(steps: readonly BoundStep[], scope: Scope, continues: boolean): BoundStep[] {
+  private watched(steps: readonly BoundStep[], scope: Scope, continues: boolean): BoundStep[] {
     return steps.map((step, index) => {
-      if (step.needs === undefined || step.needs === 'all') return step;
+      const { distribution } = step;
+      if (distribution.kind === 'adjacent') return this.withKeysWatched(step, distribution, scope);
+      if (distribution.kind !== 'numbered') return step;
       const { rows, last } = this.task.positions[`${scope}/${index}`] ?? streamStart();
       const position = { rows, last: { ...last, file: this.known.indexOf(last.file) } };
       this.positions.set(`${scope}/${index}`, position);
-      const shard: ShardContext = { position, continues, sawKeys: (...seen) => this.sawKeys(scope, ...seen) };
-      return { ...step, start: (context) => step.start({ ...context, shard }) };
+      return { ...step, start: (context) => step.start({ ...context, shard: { position, continues } }) };
     });
   }
 
-  private sawKeys(scope: Scope, batch: Batch, keys: Vector, { starts, count, backwards }: KeyChanges): void {
-    const first = this.groups?.first ?? { scope, key: keyText(keys, 0) };
-    // The stream's very first row is among the starts.
-    const change = this.groups ? 0 : 1;
-    let second = this.groups?.second;
-    if (this.seeksSecondGroup && scope === first.scope && change < count) {
-      const row = batch.heap.word(starts, change);
-      if (row !== backwards) second = this.locate(batch, row);
-      this.seeksSecondGroup = false;
+  private withKeysWatched(step: BoundStep, { keys: entries }: { keys: readonly KeyEntry[] }, scope: Scope): BoundStep {
+    const { keys } = findColumnLists({ keys: entries }, ['keys'], step.input);
+    const prepare = (whole: Batch, context: StepContext) => {
+      const batch = step.prepare?.(whole, context) ?? whole;
+      if (batch.rows > 0) this.noteGroups(scope, batch, keys);
+      return batch;
+    };
+    return { ...step, prepare };
+  }
+
+  private noteGroups(scope: Scope, batch: Batch, keys: readonly KeyColumn[]): void {
+    const keyAt = (row: number) => ({ scope, key: keyText(encodeKeys(keyParts(keys, batch.slice(row, row + 1))), 0) });
+    let { first = keyAt(0), second } = this.groups ?? {};
+    if (!this.groups) this.firstGroup = new AdjacentKeys(batch.heap);
+    if (this.firstGroup && scope === first.scope) {
+      const { starts, count, backwards } = this.firstGroup.changes(encodeKeys(keyParts(keys, batch)));
+      // The stream's very first row counts as a start too.
+      const change = this.groups ? 0 : 1;
+      if (change < count) {
+        const row = batch.heap.word(starts, change);
+        if (row !== backwards) second = this.locate(batch, row);
+        this.firstGroup = undefined;
+      }
     }
-    this.groups = { first, second, last: { scope, key: keyText(keys, keys.rows - 1) } };
+    this.groups = { first, second, last: keyAt(batch.rows - 1) };
   }
 
   /** Where a row is in its file, if that is past the shard's start. */

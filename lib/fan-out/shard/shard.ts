@@ -1,5 +1,6 @@
 // What a shard is asked to read, and what it reports.
 import type { RowOrigin } from '../../columns/batch';
+import type { CountedWarning } from '../../columns/warnings';
 import type { RowCounts } from '../../engine/counts';
 import type { Position, Span, Trailer } from '../../formats/input-format';
 import type { FileTotals } from '../../plan/control-totals';
@@ -55,7 +56,7 @@ export interface ShardReport {
   readonly groups?: GroupEnds;
   readonly rows: RowCounts;
   readonly inputRows: readonly number[];
-  readonly warnings: readonly (readonly [text: string, count: number])[];
+  readonly warnings: readonly CountedWarning[];
   /** What was read of a file that began in an earlier shard, up to its trailer if that was reached. */
   readonly head?: { readonly totals: FileTotals; readonly trailer?: Trailer };
   /** What was read of the last file. */

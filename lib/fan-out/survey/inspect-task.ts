@@ -1,13 +1,15 @@
 // Reads the headers of some of a run's files, and finds where each may be divided.
 import type { Column } from '../../columns/column';
-import { type Inspected, inspectFiles, loadCharsetsOf, readerOf } from '../../engine/read/inspect';
-import { sourceOf } from '../../engine/read/sources';
-import type { InputFile, ReadFile } from '../../engine/request';
+import { inspectFiles } from '../../engine/read/inspect';
+import { pinnedReader, sourceOf } from '../../engine/read/sources';
+import type { ReadFile } from '../../engine/request';
+import { decoded } from '../../formats/codecs/codec';
 import type { Job } from '../../job/schema/job';
 import { Heap } from '../../kernels/heap';
-import { readerIn, type TaskContext, writeJson } from '../rounds/context';
+import { type InputFile, type Inspected, readerOf } from '../../plan/input-file';
+import { type TaskContext, writeJson } from '../rounds/context';
 import { errorOf, type StoredFailure, storedFailure } from '../rounds/stored-failure';
-import { whyFileUnsplittable } from '../sizing';
+import { whyFileUnsplittable } from '../splitting';
 
 export const FILES_PER_INSPECTION = 500;
 
@@ -33,12 +35,11 @@ export interface Survey {
 
 export async function inspectTask({ index, files, shardBytes }: InspectTask, context: TaskContext): Promise<Survey> {
   const { job } = context;
-  const read = readerIn(context);
+  const read = pinnedReader(context.storage);
   const lists = new Map<string, number>();
   const surveyed: Survey['files'][number][] = [];
   let failure: StoredFailure | undefined;
   try {
-    await loadCharsetsOf(job);
     for await (const found of inspectFiles({ job, files, read }, new Heap())) {
       const signature = JSON.stringify(found.inspection.columns);
       const columnList = lists.get(signature) ?? lists.size;
@@ -60,8 +61,10 @@ export async function inspectTask({ index, files, shardBytes }: InspectTask, con
 
 async function edgesOf(job: Job, { file, inspection }: Inspected, read: ReadFile, shardBytes: number) {
   if (inspection.columns.length === 0 || whyFileUnsplittable(job, file)) return [];
-  const { input, format } = await readerOf(job, file);
-  return (await format.splitOffsets?.(sourceOf(file, read), inspection.layout, input, shardBytes)) ?? [];
+  const { input, format, codec } = await readerOf(job, file);
+  return (
+    (await format.splitOffsets?.(decoded(sourceOf(file, read), codec), inspection.layout, input, shardBytes)) ?? []
+  );
 }
 
 /** Throws a survey's failure when its file's turn comes, as inspecting in one process would. */

@@ -1,12 +1,11 @@
-import { readerOf } from '../../engine/read/inspect';
-import type { InputFile } from '../../engine/request';
-import { isPlain } from '../../formats/text/span';
+import { isRangeable } from '../../formats/text/span';
 import type { Job } from '../../job/schema/job';
+import { type InputFile, readerOf } from '../../plan/input-file';
 import { type Rounds, round } from '../rounds/rounds';
 import { FILES_PER_INSPECTION, type Survey } from './inspect-task';
 import type { NamesTask } from './names-task';
 
-/** The most of its text that one task may have to search for a lot of files' columns, in shards. */
+/** How much text, in shards, one `inspect` task may have to search for its files' columns. */
 const SEARCHED_SHARDS = 64;
 
 export async function* surveyFiles(job: Job, files: readonly InputFile[], shardBytes: number): Rounds<Survey[]> {
@@ -22,10 +21,10 @@ export async function* surveyFiles(job: Job, files: readonly InputFile[], shardB
 async function* withNames(job: Job, files: readonly InputFile[], shardBytes: number): Rounds<InputFile[]> {
   const tasks: NamesTask[] = [];
   for (const file of files) {
-    const { input, format } = await readerOf(job, file);
+    const { input, format, codec } = await readerOf(job, file);
     const isLarge = file.bytes > (SEARCHED_SHARDS * shardBytes) / FILES_PER_INSPECTION;
     if (!format.namesIn || !isLarge) continue;
-    const step = isPlain(file.path, input.encoding) ? shardBytes : file.bytes;
+    const step = isRangeable(codec, input.encoding) ? shardBytes : file.bytes;
     for (let offset = 0; offset < file.bytes; offset += step) {
       tasks.push({
         file,

@@ -1,10 +1,11 @@
-// A context plans the run again, from as few of its files as give the same plan.
+// A worker plans the run again, from as few of its files as give the same plan.
 import pMap from 'p-map';
-import { type PlannedFile, planRun, type RunPlan } from '../../engine/read/inspect';
-import { Warnings } from '../../engine/warnings';
-import type { Heap } from '../../kernels/heap';
+import { Warnings } from '../../columns/warnings';
+import { Heap } from '../../kernels/heap';
+import type { OutputPlan } from '../../plan/output';
+import { type Plan, type PlannedFile, planJob } from '../../plan/plan';
 import { REQUESTS_AT_ONCE } from '../../storage/storage';
-import { type FanOutContext, readerIn, readJson } from '../rounds/context';
+import { type FanOutContext, readJson } from '../rounds/context';
 import { FILES_PER_INSPECTION, type Survey, type Surveyed, surveyedFiles, surveyPath } from './inspect-task';
 
 export interface PlannedTask {
@@ -32,8 +33,14 @@ export async function planFor(
   { schemaFiles }: PlannedTask,
   heap: Heap,
   positions: readonly number[] = [],
-): Promise<RunPlan> {
+): Promise<Plan> {
   const inspected = await loadFiles(context, [...schemaFiles, ...positions]);
-  const plan = await planRun({ job: context.job, files: [], read: readerIn(context), inspected }, heap, new Warnings());
+  const plan = await planJob(context.job, inspected, heap, new Warnings());
   return { ...plan, files: plan.files.slice(schemaFiles.length) };
 }
+
+/** A fan-out stages the rows of one output. */
+export const onlyOutput = ({ outputs }: Plan) => outputs[0] as OutputPlan;
+
+export const outputFor = async (context: FanOutContext, task: PlannedTask, heap = new Heap()): Promise<OutputPlan> =>
+  onlyOutput(await planFor(context, task, heap));

@@ -42,6 +42,7 @@ export class HeaderFinder {
     for (const title of lines.slice(0, titles ?? 0)) head.pass(title, isEmptyRow(title.text, this.separator));
     if (titles)
       this.context.warn(
+        'header-guessed',
         `took line ${head.window.line} as the header, and passed over the lines above; skipLines makes that explicit`,
       );
     const doubtful = titles === undefined ? head.window.line : undefined;
@@ -87,6 +88,7 @@ export class HeaderFinder {
     const last = below.at(-1);
     if (first !== undefined || last === undefined || below.length < 2 || below.at(-2) !== last) return;
     this.context.warn(
+      'one-column',
       `has one column, but its rows hold ${quote(last)}; if a title stands above the header, set skipLines`,
     );
   }
@@ -99,6 +101,7 @@ export class HeaderFinder {
     const { columns } = this.context.limits;
     if (record.strayText !== undefined) {
       throw window.error(
+        'bad-header',
         `name ${record.strayText + 1} of the header has text after its closing quote; check separator and skipLines`,
       );
     }
@@ -106,15 +109,19 @@ export class HeaderFinder {
     const names = all.slice(0, all.findLastIndex((name) => name !== '') + 1);
     if (record.fieldCount > columns + (names.length > columns ? 0 : 1)) {
       throw window.error(
+        'limit',
         `the header has ${record.fieldCount} columns, and the limit is ${columns}; raise limits.columns`,
       );
     }
     if (names.length === 0)
-      throw window.error('the header names no column; set skipLines, or header: false with fields');
+      throw window.error('bad-header', 'the header names no column; set skipLines, or header: false with fields');
     const twice = firstDuplicate(names);
     if (twice !== undefined) {
       const hint = 'rename one, or name them all with header: false, skipLines and fields';
-      throw window.error(`two columns ${twice === '' ? 'have no name' : `are named ${quote(twice)}`}; ${hint}`);
+      throw window.error(
+        'duplicate-column',
+        `two columns ${twice === '' ? 'have no name' : `are named ${quote(twice)}`}; ${hint}`,
+      );
     }
     window.consume(record.next, record.lines);
     return { separator, names, nameless: all.length - names.length };
@@ -130,6 +137,7 @@ export class HeaderFinder {
     const separators = this.separatorsAt(start);
     if (separators.length === 1) return separators[0] as string;
     throw this.head.window.error(
+      'ambiguous-separator',
       `${listNames(separators)} are equally common in this line; set separator to the right one`,
     );
   }

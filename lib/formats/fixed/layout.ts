@@ -40,7 +40,8 @@ export class LineLayout {
   /** For a line that is too long or too short. Undefined if all that it can have lost is trailing spaces. */
   faultOf(line: string): RowError | undefined {
     const length = codePoints(line);
-    const fault = (hint: string, column?: string) => ({
+    const fault = (hint: string, column?: string): RowError => ({
+      code: 'line-length',
       column,
       reason: `the line has ${length} characters, and the widths add up to ${this.length}; ${hint}`,
     });

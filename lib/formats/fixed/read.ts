@@ -34,8 +34,10 @@ async function passHeader(head: Head, { fields, skipLines }: ReadOptions, contex
   const lines = await head.peekLines(skipLines === undefined ? 1 + TITLE_LINES : 1);
   const titles = lines.findIndex((line) => layout.isHeader(line.text));
   const header = `took line ${head.window.line + Math.max(titles, 0)} as the header`;
-  if (titles > 0) context.warn(`${header}, and passed over the lines above; skipLines makes that explicit`);
-  if (titles < 0) context.warn(`${header}, though it lacks the names in fields; check header and skipLines`);
+  if (titles > 0)
+    context.warn('header-guessed', `${header}, and passed over the lines above; skipLines makes that explicit`);
+  if (titles < 0)
+    context.warn('header-guessed', `${header}, though it lacks the names in fields; check header and skipLines`);
   for (const line of lines.slice(0, Math.max(titles, 0) + 1)) head.pass(line, isBlank(line.text));
 }
 

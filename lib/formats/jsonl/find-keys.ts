@@ -1,7 +1,8 @@
 // Any line may bring a new key, so only the whole file tells its columns.
 import { DataError } from '../../columns/errors';
 import { Heap } from '../../kernels/heap';
-import type { InspectContext, ReadOptions, Source, Span } from '../input-format';
+import type { InspectContext, ReadOptions, Span } from '../input-format';
+import type { Source } from '../source';
 import type { BodyStart } from '../text/head';
 import { readRecords, WHOLE_LINES } from '../text/records';
 import { KeyTable } from './key-table';
@@ -49,11 +50,15 @@ async function scan(source: Source, body: BodyStart, options: ReadOptions, conte
       return keys.filter((key) => wanted.has(key));
     }
     if (keys.length > limits.columns) {
-      throw new DataError(`the objects have more than ${limits.columns} different keys; raise limits.columns`, {
-        path,
-      });
+      throw new DataError(
+        'limit',
+        `the objects have more than ${limits.columns} different keys; raise limits.columns`,
+        {
+          path,
+        },
+      );
     }
-    keyless ??= new DataError(objects.reason(0) ?? 'no object has a key, so there are no columns', {
+    keyless ??= new DataError('no-columns', objects.reason(0) ?? 'no object has a key, so there are no columns', {
       path,
       line: batch.origin(0).line,
     });

@@ -25,7 +25,8 @@ export const jsonlInput: InputFormat<JsonLayout> = {
       await refuseJsonDocument(head);
       const found = first ? (context.names ?? (await findKeys(source, head.body, options, context))) : [];
       const alike = firstDuplicate(found.map(looseName));
-      if (alike !== undefined) context.warn(`spells the key ${quote(alike)} in several ways, and each is a column`);
+      if (alike !== undefined)
+        context.warn('similar-keys', `spells the key ${quote(alike)} in several ways, and each is a column`);
       // A trailer with no rows above it must still be verified.
       const keys = first && options.trailer && found.length === 0 ? options.fields.map(({ name }) => name) : found;
       return { columns: keys.map(stringColumn), layout: { ...head.body, keys } };
@@ -56,7 +57,10 @@ export const jsonlInput: InputFormat<JsonLayout> = {
 async function refuseJsonDocument(head: Head): Promise<void> {
   const start = (await head.peekLines(2)).map((line) => line.text).join('\n');
   const refuse = (kind: string, filter: string) =>
-    head.window.error(`this is ${kind}, not JSON Lines; put each object on one line, as jq -c '${filter}' does`);
+    head.window.error(
+      'wrong-format',
+      `this is ${kind}, not JSON Lines; put each object on one line, as jq -c '${filter}' does`,
+    );
   if (/^\s*\[\s*(\{|\]?$)/.test(start)) throw refuse('one JSON array', '.[]');
   if (/^\s*\{([^\n]*[,{[])?\s*\n\s*"/.test(start)) throw refuse('JSON spread over several lines', '.');
 }
@@ -71,7 +75,7 @@ function valuesOf(batch: Batch, table: KeyTable, skipsEmptyRows: boolean, contex
     const reason = column === undefined ? objects.reason(row) : 'the object has this key twice; remove one';
     if (reason === undefined) return true;
     const line = lines.text(row);
-    if (!isBlank(line)) context.badRecord(batch.origin(row).line, line, { column, reason });
+    if (!isBlank(line)) context.badRecord(batch.origin(row).line, line, { code: 'invalid-json', column, reason });
     else if (skipsEmptyRows) context.countSkipped(1);
     else return true;
     return false;

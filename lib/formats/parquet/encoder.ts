@@ -2,7 +2,7 @@
 import { gzipSync } from 'node:zlib';
 import type { CompressionCodec } from 'hyparquet';
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
-import type { Encoder } from '../output-format';
+import type { Encoder } from '../codecs/codec';
 import type { Storing } from './write-types';
 
 /** The size before a row, and the length before each of its values. */

@@ -1,9 +1,9 @@
 // A Parquet file's stored bytes, and the footer that describes them.
 import { type FileMetaData, parquetMetadata, parquetSchema, type SchemaTree } from 'hyparquet';
 import { DataError } from '../../columns/errors';
+import { CODECS, codecOfPath } from '../codecs/index';
 import { otherKind, SIGNATURE_BYTES } from '../file-kind';
-import type { ByteRange, Source } from '../input-format';
-import { isPacked } from '../text/decode';
+import type { ByteRange, Source } from '../source';
 
 /** Most footers arrive in one request. */
 const TAIL_BYTES = 64 << 10;
@@ -16,7 +16,9 @@ export interface Footer extends FileMetaData {
 }
 
 export const damaged = ({ path }: Source, cause: string): DataError =>
-  new DataError(`the Parquet data is cut short or damaged (${cause}); write or upload the file again`, { path });
+  new DataError('damaged-file', `the Parquet data is cut short or damaged (${cause}); write or upload the file again`, {
+    path,
+  });
 
 /** Runs a decoder that touches no storage, so that whatever goes wrong is the file's fault. */
 export function decoding<T>(source: Source, decode: () => T): T {
@@ -58,11 +60,20 @@ export async function readFooter(source: Source): Promise<Footer> {
 
 async function notParquet(source: Source, ending: string): Promise<DataError> {
   const { path, size } = source;
-  if (ending === 'PARE') return new DataError('this Parquet file is encrypted; write it without encryption', { path });
-  if (isPacked(path)) return new DataError('a Parquet file cannot be read inside gzip; unpack it first', { path });
+  if (ending === 'PARE')
+    return new DataError('wrong-format', 'this Parquet file is encrypted; write it without encryption', { path });
+  const codec = codecOfPath(path);
+  if (codec !== CODECS.none)
+    return new DataError('wrong-format', `a Parquet file cannot be read inside ${codec.name}; unpack it first`, {
+      path,
+    });
   const start = await readRange(source, { start: 0, end: Math.min(size, SIGNATURE_BYTES) });
   if (start.toString('latin1').startsWith(SIGNATURE)) return damaged(source, 'it has no footer');
-  return new DataError(otherKind(start) ?? 'this is not a Parquet file; set format to what it is, such as csv', {
-    path,
-  });
+  return new DataError(
+    'wrong-format',
+    otherKind(start) ?? 'this is not a Parquet file; set format to what it is, such as csv',
+    {
+      path,
+    },
+  );
 }

@@ -6,7 +6,7 @@ import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import type { ColumnDecoder } from 'hyparquet/src/types.js';
 import { compressors } from 'hyparquet-compressors';
 import type { Heap } from '../../kernels/heap';
-import type { ByteRange, Source } from '../input-format';
+import type { ByteRange, Source } from '../source';
 import { damaged, decoding, readRange } from './footer';
 import { Texts } from './texts';
 

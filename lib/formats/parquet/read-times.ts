@@ -12,7 +12,10 @@ type Unit = keyof typeof FINER_DIGITS;
 
 function requireInstant(milliseconds: number): number {
   if (isInstant(milliseconds)) return milliseconds;
-  throw new BadValue('the date is infinite or too far from 1970; write null in its place, or set onError: reject');
+  throw new BadValue(
+    'bad-value',
+    'the date is infinite or too far from 1970; write null in its place, or set onError: reject',
+  );
 }
 
 /** A count of `unit` as whole milliseconds, and the digits below them less their trailing zeros. */
@@ -63,7 +66,10 @@ export function timestampReading(unit: Unit, isUtc: boolean, field?: ReadField):
       if (field?.lenient || (finer === '' && zone.wallAt(instant) === wall)) return instant;
       const cause = finer === '' ? `is a time that the clocks skip in ${zone.id}` : 'has digits below a millisecond';
       const hint = `list it in fields with lenient: true to ${finer === '' ? 'move it on' : 'drop them'}`;
-      throw new BadValue(`${textOf(stored)} ${cause}; ${hint}, or with type: string to keep it as it is`);
+      throw new BadValue(
+        'loses-precision',
+        `${textOf(stored)} ${cause}; ${hint}, or with type: string to keep it as it is`,
+      );
     },
   };
 }

@@ -95,7 +95,7 @@ const uuidText = (bytes: Uint8Array): string => hex(bytes).replace(/^(.{8})(.{4}
 
 function finiteText(double: number): string {
   if (Number.isFinite(double)) return doubleText(double);
-  throw new BadValue(`${double} is not a finite number; write null in its place, or set onError: reject`);
+  throw new BadValue('bad-value', `${double} is not a finite number; write null in its place, or set onError: reject`);
 }
 
 /** The double with the fewest digits that is this float: 0.1, not 0.10000000149011612. */

@@ -1,7 +1,8 @@
 import { stringColumn } from '../../columns/column';
 import { DataError, quote } from '../../columns/errors';
 import { firstDuplicate, NameIndex } from '../../columns/names';
-import type { InputFormat, ReadLimits, ReadOptions, Source } from '../input-format';
+import type { InputFormat, ReadLimits, ReadOptions } from '../input-format';
+import type { Source } from '../source';
 import { type Footer, readFooter } from './footer';
 import { planReading } from './read-types';
 import { type FileColumn, RowGroupReader } from './row-group';
@@ -52,10 +53,11 @@ function planColumns({ path }: Source, { root }: Footer, options: ReadOptions, l
   const names = root.children.map(({ element }) => element.name);
   if (names.length > limits.columns) {
     const reason = `the file has ${names.length} columns, and the limit is ${limits.columns}; raise limits.columns`;
-    throw new DataError(reason, { path });
+    throw new DataError('limit', reason, { path });
   }
   const twice = firstDuplicate(names);
-  if (twice !== undefined) throw new DataError(`two columns are named ${quote(twice)}; rename one`, { path });
+  if (twice !== undefined)
+    throw new DataError('duplicate-column', `two columns are named ${quote(twice)}; rename one`, { path });
   const index = new NameIndex(names);
   const fieldAt = new Map(
     options.fields.flatMap((field) => [field.name, ...(field.aliases ?? [])].map((name) => [index.find(name), field])),
@@ -67,6 +69,6 @@ function planColumns({ path }: Source, { root }: Footer, options: ReadOptions, l
     const reading = planReading(node, field);
     if (typeof reading !== 'string') return { column: { name, ...reading.column }, schemaPath: [root, node], reading };
     const hint = 'store it as text, or list only the other columns under fields and set unknownColumns: drop';
-    throw new DataError(`it holds ${reading}, which no column type can; ${hint}`, { path, column: name });
+    throw new DataError('wrong-type', `it holds ${reading}, which no column type can; ${hint}`, { path, column: name });
   });
 }

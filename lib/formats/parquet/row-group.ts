@@ -3,10 +3,11 @@ import type { ColumnMetaData, RowGroup, SchemaTree } from 'hyparquet';
 import { Batch, writeOrigin } from '../../columns/batch';
 import type { Column } from '../../columns/column';
 import { DataError } from '../../columns/errors';
-import { RowErrors } from '../../columns/row-errors';
+import { type BadValue, RowErrors } from '../../columns/row-errors';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import { valueAt } from '../../values/convert/conversion';
-import type { ReadContext, Source } from '../input-format';
+import type { ReadContext } from '../input-format';
+import type { Source } from '../source';
 import { damaged, decoding, readRange } from './footer';
 import { PageCursor, rangeOf } from './pages';
 import { type Reading, takeVector } from './vectors';
@@ -93,7 +94,7 @@ export class RowGroupReader {
       if (bytes > limits.recordBytes) {
         if (rows > 0) break;
         const reason = `the row has more than ${limits.recordBytes} bytes; raise limits.recordBytes`;
-        throw new DataError(reason, { path: this.source.path, line });
+        throw new DataError('limit', reason, { path: this.source.path, line });
       }
       total += bytes + this.columns.length * CELL_BYTES;
     }
@@ -109,7 +110,8 @@ export class RowGroupReader {
       const { column, reading } = fileColumn;
       const cursor = cursors.get(fileColumn);
       if (!cursor || !reading) return nulls;
-      const refuse = (row: number, reason: string) => errors.add(row, { column: column.name, reason });
+      const refuse = (row: number, { code, message }: BadValue) =>
+        errors.add(row, { code, column: column.name, reason: message });
       return decoding(this.source, () => takeVector(heap, cursor, rows, reading, refuse));
     });
     const origins = heap.scratch(rows * CELL_BYTES);

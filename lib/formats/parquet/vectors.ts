@@ -7,7 +7,7 @@ import type { Heap } from '../../kernels/heap';
 import type { PageCursor, Stored } from './pages';
 import type { Texts } from './texts';
 
-type Refuse = (row: number, reason: string) => void;
+type Refuse = (row: number, error: BadValue) => void;
 
 /** Takes the cursor's next values. One that is refused is null. */
 export function takeVector(heap: Heap, cursor: PageCursor, rows: number, { decode }: Reading, refuse: Refuse): Vector {
@@ -23,7 +23,7 @@ export function takeVector(heap: Heap, cursor: PageCursor, rows: number, { decod
       else pointAtText(vector, row, texts as Texts, stored as number);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
-      refuse(row, error.message);
+      refuse(row, error);
       vector.set(row, null);
     }
   }
@@ -37,7 +37,7 @@ function pointAtText(vector: Vector, row: number, texts: Texts, index: number): 
   if (texts.invalid.size === 0 || !texts.invalid.has(index)) return;
   const bytes = quote(vector.heap.bytes.toString('hex', start, start + length));
   const hint = 'store it as text, or leave the column out with fields and unknownColumns: drop';
-  throw new BadValue(`the bytes ${bytes} are not UTF-8 text; ${hint}`);
+  throw new BadValue('invalid-encoding', `the bytes ${bytes} are not UTF-8 text; ${hint}`);
 }
 
 export interface Reading {

@@ -76,7 +76,7 @@ function decimalStoring(column: Column, entry: WrittenField, roundsTo: number | 
   const type = `DECIMAL(${precision}, ${scale})`;
   if (precision > MAX_DIGITS || precision < Math.max(scale, 1)) {
     const rule = `its length counts all digits, from its precision up to ${MAX_DIGITS}`;
-    throw JobError.at([], `${quote(column.name)} cannot be a ${type}; ${rule}`);
+    throw JobError.at([], 'wrong-type', `${quote(column.name)} cannot be a ${type}; ${rule}`, column.name);
   }
   const decimals = entry.precision ?? roundsTo;
   return {
@@ -92,11 +92,13 @@ function decimalStoring(column: Column, entry: WrittenField, roundsTo: number | 
       const { negative, whole, fraction } = decimals === undefined ? exact : round(exact, decimals, rounding, false);
       if (!allZeros(fraction.slice(scale))) {
         throw new BadValue(
+          'loses-precision',
           `${value} has more decimals than ${type}; give it a precision in output.fields, which may round`,
         );
       }
       if (whole.length + scale > precision) {
         throw new BadValue(
+          'does-not-fit',
           `${value} is too large for ${type}; in output.fields, raise its length or lower its precision`,
         );
       }
@@ -130,7 +132,10 @@ function dayStoring({ timeZone, mayRound }: Column): Storing {
       const day = Math.floor(zone.wallAt(instant as number) / DAY);
       if (mayRound || zone.instantAt(day * DAY) === instant) return day;
       const hint = 'give it a format in output.fields, with a time to keep that or with none to drop it';
-      throw new BadValue(`${new Date(instant).toISOString()} has a time of day, and its mask makes it a DATE; ${hint}`);
+      throw new BadValue(
+        'loses-precision',
+        `${new Date(instant).toISOString()} has a time of day, and its mask makes it a DATE; ${hint}`,
+      );
     },
     load: (bytes, start) => bytes.readDoubleLE(start),
   };

@@ -1,47 +1,20 @@
-// A file's stored bytes as UTF-8 text, the one form that the readers work on.
+// A file's bytes as UTF-8 text, the one form that the readers work on.
 import { DataError } from '../../columns/errors';
 import { Charset } from '../../values/text/charset';
 import { otherKind, SIGNATURE_BYTES } from '../file-kind';
-import type { Source } from '../input-format';
+import type { Source } from '../source';
 
 type Chunks = AsyncIterable<Uint8Array>;
-
-const UNPACKED_CHUNK = 256 << 10;
 
 /** Never part of UTF-8. It stands for bytes that the charset lacks, so that one check reports them with their line. */
 const INVALID = Buffer.of(0xff);
 
 export const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
-export const isPacked = (path: string): boolean => /\.gz$/i.test(path);
-
 export function utf8Chunks(source: Source, encoding: string): Chunks {
-  const stored = isPacked(source.path) && source.size > 0 ? gunzip(source) : source.chunks();
-  const text = refuseOtherKinds(stored, source.path);
+  const text = refuseOtherKinds(source.chunks(), source.path);
   const charset = Charset.named(encoding);
   return charset ? transcode(text, charset, source.path) : text;
-}
-
-async function* gunzip(source: Source): Chunks {
-  const [{ createGunzip }, { pipeline }] = await Promise.all([import('node:zlib'), import('node:stream')]);
-  let start: Buffer | undefined;
-  async function* copies() {
-    for await (const chunk of source.chunks()) {
-      start ??= Buffer.from(chunk.subarray(0, SIGNATURE_BYTES));
-      yield Buffer.from(chunk);
-    }
-  }
-  try {
-    // An error on either side reaches the iteration.
-    yield* pipeline(copies, createGunzip({ chunkSize: UNPACKED_CHUNK }), () => {});
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (!code?.startsWith('Z_') || !start) throw error;
-    const reason = start[0] === 0x1f ? `the gzip data is cut short or damaged (${message})` : otherKind(start);
-    throw new DataError(reason ?? 'the name ends in .gz, but this is not a gzip file; rename it', {
-      path: source.path,
-    });
-  }
 }
 
 async function* refuseOtherKinds(chunks: Chunks, path: string): Chunks {
@@ -50,7 +23,7 @@ async function* refuseOtherKinds(chunks: Chunks, path: string): Chunks {
     if (start.length < SIGNATURE_BYTES) {
       start = Buffer.concat([start, chunk.subarray(0, SIGNATURE_BYTES)]);
       const kind = otherKind(start);
-      if (kind) throw new DataError(kind, { path });
+      if (kind) throw new DataError('wrong-format', kind, { path });
     }
     yield chunk;
   }
@@ -71,7 +44,7 @@ async function* transcode(chunks: Chunks, charset: Charset, path: string): Chunk
     start = Buffer.concat([start, chunk], Math.min(BYTE_ORDER_MARK.length, bytes + chunk.length));
     if (start.equals(BYTE_ORDER_MARK)) {
       const reason = `the file starts with the byte order mark of UTF-8, but encoding is ${charset.name}; remove that`;
-      throw new DataError(reason, { path, line: 1 });
+      throw new DataError('invalid-encoding', reason, { path, line: 1 });
     }
     bytes += chunk.length;
     const text = halfPair + decoder.write(Buffer.from(chunk));

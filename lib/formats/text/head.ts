@@ -2,7 +2,8 @@
 import { quote } from '../../columns/errors';
 import type { Address } from '../../kernels/heap';
 import { compilePattern } from '../../values/text/pattern';
-import type { InspectContext, Inspection, ReadOptions, Source } from '../input-format';
+import type { InspectContext, Inspection, ReadOptions } from '../input-format';
+import type { Source } from '../source';
 import { BYTE_ORDER_MARK, utf8Chunks } from './decode';
 import { type ParsedRecord, RecordParser } from './record-parser';
 import { TextWindow } from './window';
@@ -57,7 +58,7 @@ export class Head {
       await head.open();
       const inspection = await describe(head);
       if (options.trailer && inspection.columns.length === 0)
-        throw head.window.error('there is no trailer; the file is empty');
+        throw head.window.error('bad-trailer', 'there is no trailer; the file is empty');
       return { ...inspection, leader: head.leader };
     } finally {
       await head.window.close();
@@ -75,7 +76,10 @@ export class Head {
       if (window.atEnd && window.start === window.end) return undefined;
       const record = parser.parse(window, window.start);
       if (record === 'unclosed')
-        throw window.error('a quote opens in the header and never closes; check enclosure and skipLines');
+        throw window.error(
+          'unclosed-quote',
+          'a quote opens in the header and never closes; check enclosure and skipLines',
+        );
       if (record === 'incomplete') await window.fill();
       else if (record.end - record.start > this.context.limits.recordBytes) throw window.tooLong();
       else return record;
@@ -134,13 +138,15 @@ export class Head {
     const first = await this.peekLine();
     if (first && (options.header === false ? EVERY_OTHER_NUL.test(first.text) : first.text.includes('\0'))) {
       throw window.error(
+        'invalid-encoding',
         'the text holds NUL bytes; set encoding to the one that the file was saved in, such as utf-16',
       );
     }
     if (!options.leader) return;
-    if (!first) throw window.error('there is no leader; the file is empty');
+    if (!first) throw window.error('bad-leader', 'there is no leader; the file is empty');
     const captures = compilePattern(options.leader.match).exec(first.text);
-    if (!captures) throw window.error(`${quote(first.text)} does not match the leader ${quote(options.leader.match)}`);
+    if (!captures)
+      throw window.error('bad-leader', `${quote(first.text)} does not match the leader ${quote(options.leader.match)}`);
     this.leader = Array.from(captures, (text) => text ?? '');
     this.pass(first);
   }

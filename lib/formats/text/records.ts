@@ -2,12 +2,13 @@
 import { Batch, writeOrigin } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import type { Heap } from '../../kernels/heap';
-import type { ReadContext, ReadOptions, Source, Span } from '../input-format';
+import type { ReadContext, ReadOptions, Span } from '../input-format';
+import type { Source } from '../source';
 import { utf8Chunks } from './decode';
 import type { BodyStart } from './head';
 import { type Dialect, type ParsedRecord, RecordParser } from './record-parser';
 import { RowScanner } from './row-scanner';
-import { guessStart, isPlain, spanChunks } from './span';
+import { guessStart, isRangeable, spanChunks } from './span';
 import { readTrailer } from './trailer';
 import { TextWindow } from './window';
 
@@ -36,7 +37,7 @@ export async function* readRecords(
   const { heap, span } = context;
   const { from, to = Number.POSITIVE_INFINITY } = span ?? {};
   const { offset, line } = from ? await startOf(from, source, shape, heap) : body;
-  const ranged = span !== undefined && isPlain(source.path, options.encoding);
+  const ranged = span !== undefined && isRangeable(source, options.encoding);
   const window = new TextWindow(heap, ranged ? spanChunks(source, offset, to) : utf8Chunks(source, options.encoding), {
     path: source.path,
     encoding: options.encoding,
@@ -136,12 +137,17 @@ class RecordReader {
       if (record === 'unclosed' || tooLong) {
         if (seen > 0) break;
         const hint = 'close it, or set enclosure: "" if quotes are plain text in this file';
-        throw tooLong ? window.tooLong() : window.error(`a quote opens in this record and never closes; ${hint}`);
+        throw tooLong
+          ? window.tooLong()
+          : window.error('unclosed-quote', `a quote opens in this record and never closes; ${hint}`);
       }
       const reason = record.blank ? undefined : faultOf(record, this.shape);
       if (record.blank && this.skipsEmptyRows) context.countSkipped(1);
       else if (reason)
-        context.badRecord(window.line, context.heap.bytes.toString('utf8', record.start, record.end), { reason });
+        context.badRecord(window.line, context.heap.bytes.toString('utf8', record.start, record.end), {
+          code: 'bad-record',
+          reason,
+        });
       else accepted.push([record, window.line]);
       window.consume(record.next, record.lines);
     }
@@ -175,7 +181,7 @@ class RecordReader {
       'the row has a value in a last column with no name; name it in the header, or set skipLines if the header is further down';
     return named.where((row) => {
       if (filled.every((vector) => vector.text(row).trim() === '')) return true;
-      this.context.badRecord(batch.origin(row).line, batch.records?.text(row) ?? '', { reason });
+      this.context.badRecord(batch.origin(row).line, batch.records?.text(row) ?? '', { code: 'bad-record', reason });
       return false;
     });
   }

@@ -1,8 +1,8 @@
 // Reading a text file from the middle. An offset counts bytes of the text, as UTF-8.
 import type { Heap } from '../../kernels/heap';
 import { isUtf8Name } from '../../values/text/charset';
-import type { ReadOptions, Source } from '../input-format';
-import { isPacked } from './decode';
+import type { ReadOptions } from '../input-format';
+import type { Source } from '../source';
 import type { BodyStart } from './head';
 import type { ParsedRecord, RecordParser } from './record-parser';
 import { CR, LF } from './window';
@@ -14,10 +14,11 @@ const RECORDS_TRIED = 8;
 const OVERRUN_BYTES = 512 << 10;
 
 /** Whether the stored bytes are the text itself, so that a range of one is a range of the other. */
-export const isPlain = (path: string, encoding: string): boolean => !isPacked(path) && isUtf8Name(encoding);
+export const isRangeable = ({ seekable }: Pick<Source, 'seekable'>, encoding: string): boolean =>
+  seekable && isUtf8Name(encoding);
 
 export function textEdges(source: Source, body: BodyStart, options: ReadOptions, bytes: number): number[] {
-  if (!isPlain(source.path, options.encoding)) return [];
+  if (!isRangeable(source, options.encoding)) return [];
   const length = source.size - body.offset;
   const spans = Math.max(1, Math.ceil(length / bytes));
   return Array.from({ length: spans - 1 }, (_, index) => body.offset + Math.floor((length / spans) * (index + 1)));

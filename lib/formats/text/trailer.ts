@@ -10,7 +10,7 @@ export function readTrailer(window: TextWindow, match: string, linesAbove: numbe
   if (!captures || last === '') {
     const found =
       last === '' ? 'there is no trailer' : `the last line, ${quote(last)}, does not match the trailer ${quote(match)}`;
-    throw window.error(`${found}; the file may be cut short`);
+    throw window.error('bad-trailer', `${found}; the file may be cut short`);
   }
   context.checkTrailer({
     line: window.line,

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import type { ErrorCode } from '../../columns/codes';
 import { DataError } from '../../columns/errors';
 import type { Address, Block, Heap } from '../../kernels/heap';
 
@@ -100,13 +101,13 @@ export class TextWindow {
   }
 
   /** A fault at the line of `start`, or so many lines below it. */
-  error(reason: string, linesBelow = 0): DataError {
-    return new DataError(reason, { path: this.options.path, line: this.line + linesBelow });
+  error(code: ErrorCode, reason: string, linesBelow = 0): DataError {
+    return new DataError(code, reason, { path: this.options.path, line: this.line + linesBelow });
   }
 
   tooLong(): DataError {
     const hint = 'look for an unclosed quote or a missing line end, or raise limits.recordBytes';
-    return this.error(`the record has more than ${this.options.recordBytes} bytes; ${hint}`);
+    return this.error('limit', `the record has more than ${this.options.recordBytes} bytes; ${hint}`);
   }
 
   async close(): Promise<void> {
@@ -172,7 +173,7 @@ export class TextWindow {
   private notInEncoding(): DataError {
     const linesBelow = this.heap.bytes.toString('latin1', this.start, this.valid).split(/\r\n?|\n/).length - 1;
     const hint = 'set encoding to the one that the file was saved in, such as windows-1252 or utf-16';
-    return this.error(`the bytes are not valid ${this.options.encoding}; ${hint}`, linesBelow);
+    return this.error('invalid-encoding', `the bytes are not valid ${this.options.encoding}; ${hint}`, linesBelow);
   }
 }
 

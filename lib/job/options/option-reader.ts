@@ -1,6 +1,7 @@
 // Walks a file's tree beside its schema: fills in parameters, reads each value as the kind that its option wants,
 // and words what is misplaced or misspelt. The schema then checks the rest.
 import * as z from 'zod';
+import type { ErrorCode } from '../../columns/codes';
 import { JobError, type OptionPath, type Problem, quote } from '../../columns/errors';
 import { type ParameterUse, type Scope, substitute } from '../parameters/substitution';
 import { describeForms, type Form, findForm, formsOf, type Schema } from '../schema/forms';
@@ -46,22 +47,27 @@ export class OptionReader {
     const result = z.safeParse(schema, value, { error: describeIssue, jitless: true });
     for (const problem of problemsOf(result.error?.issues ?? [], path)) {
       const explained = ancestry(problem.path).some((key) => this.settled.has(key));
-      if (!explained && !this.misspelt.has(keyOf(problem.path))) this.report(problem.path, problem.message);
+      if (!explained && !this.misspelt.has(keyOf(problem.path)))
+        this.report(problem.path, problem.code, problem.message);
     }
     return result.data;
   }
 
-  private report(path: OptionPath, message: string): void {
+  private report(path: OptionPath, code: ErrorCode, message: string): void {
     if (this.problems.length === MAX_PROBLEMS) {
-      this.problems.push({ path, message: 'has further problems from here on; fix those above' });
+      this.problems.push({ code: 'limit', path, message: 'has further problems from here on; fix those above' });
     }
     if (this.problems.length > MAX_PROBLEMS) return;
     const parameter = ancestry(path).flatMap((key) => this.parameterAt.get(key) ?? [])[0];
-    this.problems.push({ path, message: parameter ? `${message} (from the parameter ${quote(parameter)})` : message });
+    this.problems.push({
+      code,
+      path,
+      message: parameter ? `${message} (from the parameter ${quote(parameter)})` : message,
+    });
   }
 
-  private giveUp(path: OptionPath, ...messages: string[]): typeof UNUSABLE {
-    for (const message of messages) this.report(path, message);
+  private giveUp(path: OptionPath, ...problems: Pick<Problem, 'code' | 'message'>[]): typeof UNUSABLE {
+    for (const { code, message } of problems) this.report(path, code, message);
     this.settled.add(keyOf(path));
     return UNUSABLE;
   }
@@ -79,12 +85,14 @@ export class OptionReader {
     if (node.kind === 'list') return this.readList(node, forms, path, scope);
     if (node.kind === 'map') return this.readMap(node, forms, path, scope);
     const reading = readScalar(node, forms, path.findLast((key) => typeof key === 'string') ?? '');
-    return 'problem' in reading ? this.giveUp(path, reading.problem) : reading.value;
+    return 'problem' in reading
+      ? this.giveUp(path, { code: 'invalid-option', message: reading.problem })
+      : reading.value;
   }
 
   private grow(size: number, path: OptionPath): void {
     this.size += size;
-    if (this.size > 4 * MAX_SIZE) throw JobError.at(path, 'parameters swell the job past the limit of 16 MiB');
+    if (this.size > 4 * MAX_SIZE) throw JobError.at(path, 'limit', 'parameters swell the job past the limit of 16 MiB');
   }
 
   private fillIn(text: string, path: OptionPath, scope: Scope): Json | typeof UNUSABLE {
@@ -94,7 +102,7 @@ export class OptionReader {
       pieces = substitute(text, scope, (name) => names.push(name));
     } catch (error) {
       if (!(error instanceof JobError)) throw error;
-      return this.giveUp(path, ...error.problems.map((problem) => problem.message));
+      return this.giveUp(path, ...error.problems);
     }
     for (const name of new Set(names)) this.uses.push({ name, path });
     if (pieces.includes(undefined)) return this.giveUp(path);
@@ -109,7 +117,8 @@ export class OptionReader {
   private wrongKind(node: TreeNode, forms: Form[], path: OptionPath): typeof UNUSABLE {
     const dashes = node.kind === 'map' && findForm(forms, 'array') ? 'start each entry with a dash' : undefined;
     const hint = (findForm(forms, 'string') && likelyTypoInCollection(node)) ?? dashes;
-    return this.giveUp(path, `must be ${describeForms(forms)}, not a ${node.kind}${hint ? `; ${hint}` : ''}`);
+    const message = `must be ${describeForms(forms)}, not a ${node.kind}${hint ? `; ${hint}` : ''}`;
+    return this.giveUp(path, { code: 'invalid-option', message });
   }
 
   private readList(node: ListNode, forms: Form[], path: OptionPath, scope?: Scope): unknown {
@@ -127,7 +136,8 @@ export class OptionReader {
       const key = this.readKey(written, path, scope);
       if (key === undefined) continue;
       const schema = shape && Object.hasOwn(shape, key) ? shape[key] : valueType;
-      if (entries.has(key)) this.report([...path, written], `comes to ${quote(key)}, which is given twice; keep one`);
+      if (entries.has(key))
+        this.report([...path, written], 'duplicate-key', `comes to ${quote(key)}, which is given twice; keep one`);
       else if (!schema) this.reportUnknownKey(node, key, Object.keys(shape ?? {}), path);
       else if (!isLeftOut(child, schema)) entries.set(key, this.read(child, schema, [...path, key], scope));
     }
@@ -138,14 +148,15 @@ export class OptionReader {
     if (!scope || !written.includes('${')) return written;
     const key = this.fillIn(written, [...path, written], scope);
     if (key !== UNUSABLE && typeof key !== 'object') return String(key);
-    if (key !== UNUSABLE) this.report([...path, written], 'is a key, so it cannot be a list or a map');
+    if (key !== UNUSABLE)
+      this.report([...path, written], 'invalid-parameter', 'is a key, so it cannot be a list or a map');
     this.giveUp(path);
     return undefined;
   }
 
   private reportUnknownKey(node: MapNode, key: string, known: string[], path: OptionPath): void {
     const { message, meant } = explainUnknownKey(node, key, known, path);
-    this.report([...path, key], message);
+    this.report([...path, key], 'unknown-key', message);
     this.misspelt.add(keyOf(path));
     if (meant !== undefined && !node.entries.has(meant)) this.settled.add(keyOf([...path, meant]));
   }

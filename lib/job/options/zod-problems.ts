@@ -35,7 +35,7 @@ export function problemsOf(issues: readonly z.core.$ZodIssue[], above: OptionPat
   return issues.flatMap((issue) => {
     const path = [...above, ...(issue.path as OptionPath)];
     const branch = issue.code === 'invalid_union' && issue.errors.find((found) => !isOfOtherKind(found));
-    return branch ? problemsOf(branch, path) : [{ path, message: issue.message }];
+    return branch ? problemsOf(branch, path) : [{ code: 'invalid-option', path, message: issue.message }];
   });
 }
 

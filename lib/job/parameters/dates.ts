@@ -22,7 +22,7 @@ export function formatDateParameter({ offset = '', format, timeZone }: DateParam
 
 function requireInRange(time: number): number {
   if (time >= EARLIEST && time < LATEST) return time;
-  throw JobError.at(['offset'], 'leads outside the years 1900 to 9998; make it smaller');
+  throw JobError.at(['offset'], 'invalid-option', 'leads outside the years 1900 to 9998; make it smaller');
 }
 
 function moveByCalendar(wall: number, amount: number, unit: string): number {

@@ -16,7 +16,14 @@ export interface GivenParameters {
 export function parseParameterFile(text: string): Record<string, Json> {
   const values = parseData(text) ?? {};
   if (kindOf(values) === 'map') return values as Record<string, Json>;
-  throw new JobError([{ path: [], line: 1, message: 'a parameter file maps names to values, as in region: eu' }]);
+  throw new JobError([
+    {
+      code: 'invalid-parameter',
+      path: [],
+      line: 1,
+      message: 'a parameter file maps names to values, as in region: eu',
+    },
+  ]);
 }
 
 function parseData(text: string): Json {
@@ -35,6 +42,7 @@ function typeText(text: string, fallback: Json): Json {
   const refuse = (kind: string) =>
     JobError.at(
       [],
+      'invalid-parameter',
       `is given ${quote(text)}, but must be ${kind}, like its default; a default in quotes takes any text`,
     );
   if (typeof fallback === 'number') {
@@ -59,7 +67,11 @@ function parseGivenData(text: string): Json {
     return parseData(text);
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
-    throw JobError.at([], `is given ${quote(text)}, which is no sound list or map: ${error.problems[0]?.message}`);
+    throw JobError.at(
+      [],
+      'invalid-parameter',
+      `is given ${quote(text)}, which is no sound list or map: ${error.problems[0]?.message}`,
+    );
   }
 }
 
@@ -75,7 +87,11 @@ export function applyGiven(defaults: Scope, { values = {}, texts = {} }: GivenPa
   for (const name of new Set([...Object.keys(values), ...Object.keys(texts)])) {
     const fallback = defaults.get(name);
     if (fallback === undefined) {
-      problems.push({ path: ['params'], message: `a value is given, but ${explainUndeclared(name, defaults)}` });
+      problems.push({
+        code: 'unknown-parameter',
+        path: ['params'],
+        message: `a value is given, but ${explainUndeclared(name, defaults)}`,
+      });
       continue;
     }
     try {
@@ -83,7 +99,7 @@ export function applyGiven(defaults: Scope, { values = {}, texts = {} }: GivenPa
       scope.set(name, text === undefined ? (asJson(values[name]) ?? fallback) : typeText(text, fallback));
     } catch (error) {
       if (!(error instanceof JobError)) throw error;
-      problems.push(...error.problems.map(({ message }) => ({ path: ['params', name], message })));
+      problems.push(...error.problems.map((problem) => ({ ...problem, path: ['params', name] })));
       scope.set(name, undefined);
     }
   }

@@ -20,14 +20,19 @@ export function injectionProblems(inject: readonly string[], scope: Scope, uses:
   const throughDates = uses.filter(
     ({ path: [top, date] }) => top === 'dates' && (date === undefined || guardedNames.has(String(date))),
   );
-  const undeclared = inject.flatMap((name, index) =>
-    scope.has(name) ? [] : [{ path: ['triggers', 'inject', index], message: explainUndeclared(name, scope) }],
+  const undeclared = inject.flatMap((name, index): Problem[] =>
+    scope.has(name)
+      ? []
+      : [{ code: 'unknown-parameter', path: ['triggers', 'inject', index], message: explainUndeclared(name, scope) }],
   );
   const misplaced = [...guarded, ...throughDates]
     .filter(({ name }) => inject.includes(name))
-    .map(({ name, path }) => ({
-      path,
-      message: `an upload may set ${quote(name)}, so it cannot be part of a path, a name or a trigger; take it out of inject`,
-    }));
+    .map(
+      ({ name, path }): Problem => ({
+        code: 'unsafe-parameter',
+        path,
+        message: `an upload may set ${quote(name)}, so it cannot be part of a path, a name or a trigger; take it out of inject`,
+      }),
+    );
   return [...undeclared, ...misplaced];
 }

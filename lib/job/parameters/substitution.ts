@@ -42,6 +42,7 @@ export function substitute(text: string, scope: Scope, onUse: (name: string) => 
       pieces.push(value);
     }
   }
-  if (messages.size > 0) throw new JobError([...messages].map((message) => ({ path: [], message })));
+  if (messages.size > 0)
+    throw new JobError([...messages].map((message) => ({ code: 'invalid-parameter', path: [], message })));
   return whole ? pieces : [...pieces, text.slice(done)];
 }

@@ -1,33 +1,71 @@
+// The names of a job's output files, such as `{run}/part-{part}.csv`.
+import { posix } from 'node:path';
 import * as z from 'zod';
 import { quote } from '../../columns/errors';
-import type { FileFormat } from '../schema/file-formats';
+import { withoutCodecEnding } from '../../formats/codecs/index';
 
-const EXTENSIONS = { csv: 'csv', fixed: 'txt', jsonl: 'jsonl', parquet: 'parquet' };
+/** As a regular expression's source. */
+export const RUN_ID = '[0-9a-f]{24}';
 
-export function defaultPartName(format: FileFormat, compression: 'none' | 'gzip'): string {
-  // Parquet compresses inside the file.
-  const packed = compression === 'gzip' && format !== 'parquet';
-  return `{run}/part-{part}.${EXTENSIONS[format]}${packed ? '.gz' : ''}`;
-}
+export type NameVariable = 'run' | 'part' | 'job' | 'source';
 
-function nameFaults(name: string, placeholders: readonly string[]): string[] {
-  const faults = (name.match(/\{[^{}]*\}|[{}]/g) ?? [])
-    .filter((found) => !placeholders.includes(found))
-    .map((found) => `${quote(found)} is not one of ${placeholders.join(', ')}; a parameter is written \${name}`);
+/** Literal text and variables. */
+export type NameTemplate = readonly (string | { readonly variable: NameVariable })[];
+
+const VARIABLE = /\{(run|part|job|source)\}/;
+
+export const parseName = (text: string): NameTemplate =>
+  text.split(VARIABLE).map((piece, index) => (index % 2 === 0 ? piece : { variable: piece as NameVariable }));
+
+export const holds = (template: NameTemplate, variable: NameVariable): boolean =>
+  template.some((piece) => typeof piece !== 'string' && piece.variable === variable);
+
+function nameProblems(name: string, variables: readonly NameVariable[]): string[] {
+  const allowed = variables.map((variable) => `{${variable}}`);
+  const problems = (name.match(/\{[^{}]*\}|[{}]/g) ?? [])
+    .filter((found) => !allowed.includes(found))
+    .map((found) => `${quote(found)} is not one of ${allowed.join(', ')}; a parameter is written \${name}`);
   const segments = name.split(/[/\\]/);
   if (/^[/\\]/.test(name) || segments.includes('..') || /^[a-z][a-z\d]*:[/\\]/i.test(name)) {
-    faults.push(`${quote(name)} leads outside the output's path; give the folder as path, and only the rest here`);
+    problems.push(`${quote(name)} leads outside the output's path; give the folder as path, and only the rest here`);
   } else if (segments.includes('') || segments.includes('.') || /\p{Cc}/u.test(name)) {
-    faults.push(`${quote(name)} is no file name; remove its control characters, and empty or "." folders`);
+    problems.push(`${quote(name)} is no file name; remove its control characters, and empty or "." folders`);
   }
-  return faults;
+  return problems;
 }
 
 /** The name of a file below the output's path. */
-export const nameOption = (...placeholders: string[]) =>
+export const nameOption = (...variables: NameVariable[]) =>
   z
     .string()
     .min(1)
     .superRefine((name, context) => {
-      for (const message of nameFaults(name, placeholders)) context.addIssue({ code: 'custom', message });
+      for (const message of nameProblems(name, variables)) context.addIssue({ code: 'custom', message });
     });
+
+/** A whole path, cut wherever the part's number goes. */
+export type Destination = readonly string[];
+
+export function destinationOf(
+  folder: string,
+  template: NameTemplate,
+  values: Record<Exclude<NameVariable, 'part'>, string>,
+): Destination {
+  const pieces = [folder];
+  for (const piece of template) {
+    if (typeof piece === 'string') pieces[pieces.length - 1] += piece;
+    else if (piece.variable === 'part') pieces.push('');
+    else pieces[pieces.length - 1] += values[piece.variable];
+  }
+  return pieces;
+}
+
+export const partPath = (destination: Destination, index: number): string =>
+  destination.join(String(index).padStart(5, '0'));
+
+/** A file's name less its extension and its codec's. What is left of `...csv` must not lead to the folder above. */
+export function sourceName(path: string): string {
+  const base = posix.basename(path);
+  const { name } = posix.parse(withoutCodecEnding(base) || base);
+  return /^\.+$/.test(name) ? '%2E'.repeat(name.length) : name;
+}

@@ -2,7 +2,7 @@
 import { VARIES } from '../outline';
 import type { JobLocations } from '../resolved-job';
 import type { Glob } from './glob';
-import { RUN_ID } from './names';
+import { type NameVariable, parseName, RUN_ID } from './name-template';
 import { asFolder, jobFolders } from './paths';
 
 const DATED_FOLDER = '[^/\\d]*\\d[^/]*';
@@ -11,10 +11,9 @@ const ANY_DATE = `${DATED_FOLDER}(?:/${DATED_FOLDER})*`;
 const asPattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(VARIES, ANY_DATE);
 
 function namePattern(template: string, job: string): string {
-  const patterns: Record<string, string> = { run: RUN_ID, part: '\\d{5,}', job: asPattern(job), source: '[^/]+' };
-  return template
-    .split(/\{(run|part|job|source)\}/)
-    .map((piece, index) => (index % 2 === 0 ? asPattern(piece) : patterns[piece]))
+  const patterns: Record<NameVariable, string> = { run: RUN_ID, part: '\\d{5,}', job: asPattern(job), source: '[^/]+' };
+  return parseName(template)
+    .map((piece) => (typeof piece === 'string' ? asPattern(piece) : patterns[piece.variable]))
     .join('');
 }
 

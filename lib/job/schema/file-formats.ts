@@ -1,7 +1,5 @@
 import { FILE_FORMATS, type FileFormat } from '../../formats/index';
 
-export { FILE_FORMATS, type FileFormat };
-
 /** For each option that only some formats have: those formats, and the value that asks nothing of the others. */
 export type FormatsOf<Options> = {
   readonly [Key in keyof Options]?: readonly [formats: readonly FileFormat[], idle?: Options[Key]];

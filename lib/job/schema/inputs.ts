@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { quote } from '../../columns/errors';
 import { firstDuplicate } from '../../columns/names';
-import { formatOfPath } from '../../formats/index';
+import { FILE_FORMATS, formatOfPath } from '../../formats/index';
 import {
   columnName,
   fieldEntry,
@@ -12,7 +12,7 @@ import {
 } from '../../values/options/format-options';
 import { captureGroups, patternOption } from '../../values/text/pattern';
 import { checkDialect, crossCheck, type Report } from './cross-check';
-import { DELIMITED, FILE_FORMATS, FIXED, type FormatsOf, ignoredOptions, TABULAR, TEXTUAL } from './file-formats';
+import { DELIMITED, FIXED, type FormatsOf, ignoredOptions, TABULAR, TEXTUAL } from './file-formats';
 import { stepList } from './steps';
 
 const inputField = fieldEntry({

@@ -9,7 +9,6 @@ import { output } from './output';
 import { type JobStep, stepList } from './steps';
 import { triggersOption } from './triggers';
 
-export type { FileFormat } from './file-formats';
 export type { InputField, InputOptions } from './inputs';
 export type { Limits } from './limits';
 export type { OutputOptions } from './output';
@@ -83,3 +82,5 @@ export const jobSchema = z
 
 export type Job = z.output<typeof jobSchema>;
 export type CatOptions = z.output<typeof cat>;
+
+export const allSteps = (job: Job): JobStep[] => [...job.inputs.flatMap((input) => input.steps), ...job.steps];

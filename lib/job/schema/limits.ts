@@ -15,7 +15,7 @@ export const limits = z.strictObject({
   memoryBytes: limit
     .max(1024 * MIB)
     .default(128 * MIB)
-    .describe('What a step that holds rows back may use before it spills to disk.'),
+    .describe('What the steps that hold rows back may use between them, before they spill to disk.'),
 });
 
 export type Limits = z.output<typeof limits>;

@@ -1,16 +1,18 @@
 import * as z from 'zod';
+import { CODEC_NAMES } from '../../formats/codecs/index';
+import { FILE_FORMATS, FORMATS, outputCodec } from '../../formats/index';
 import { columnName, lengthOption, oneOrMore } from '../../values/options/format-options';
 import { lineOptions, outputField, splitOptions, type WrittenField } from '../../values/options/line-options';
 import { requireRoomForRows } from '../../values/split-rule';
 import { templateOption } from '../../values/text/template';
-import { defaultPartName, nameOption } from '../paths/name-template';
+import { holds, nameOption, parseName } from '../paths/name-template';
 import { checkDialect, crossCheck, type Report } from './cross-check';
-import { FILE_FORMATS, FIXED, type FormatsOf, ignoredOptions, TABULAR, TEXTUAL } from './file-formats';
+import { FIXED, type FormatsOf, ignoredOptions, TABULAR, TEXTUAL } from './file-formats';
 
 export const outputKeys = z.strictObject({
   path: z.string().min(1).describe('The folder or prefix for parts.'),
   manifests: z.string().min(1).default('_manifests').describe('The folder or prefix for manifests and rejects.'),
-  name: nameOption('{run}', '{part}', '{job}', '{source}')
+  name: nameOption('run', 'part', 'job', 'source')
     .optional()
     .describe(
       "Each part's name, with `{run}`, `{part}`, `{job}` and `{source}`; `{run}/part-{part}.EXT` unless given.",
@@ -20,7 +22,7 @@ export const outputKeys = z.strictObject({
     .default('fail')
     .describe("For a name without `{run}` that another run holds: `replace` supersedes that run's parts."),
   format: z.enum(FILE_FORMATS).default('csv').describe('The kind of file to write.'),
-  compression: z.enum(['none', 'gzip']).default('none').describe('How each part is packed.'),
+  compression: z.enum(CODEC_NAMES).default('none').describe('How each part is compressed.'),
   separator: z.string().optional().describe('The text between fields; `,` unless given, and none for `fixed`.'),
   enclosure: z.string().optional().describe('The text around a field that needs it; `"` unless given or `fixed`.'),
   lineEnding: z.enum(['lf', 'crlf']).default('lf').describe('What ends each line.'),
@@ -48,7 +50,7 @@ export const outputKeys = z.strictObject({
     .boolean()
     .default(false)
     .describe("Puts `'` before a string or name that a spreadsheet would take for a formula."),
-  redshiftManifest: nameOption('{run}', '{job}', '{source}')
+  redshiftManifest: nameOption('run', 'job', 'source')
     .optional()
     .describe('A name, like `name`, for a Redshift `COPY` manifest of the parts.'),
 });
@@ -96,7 +98,7 @@ function checkNames(
 ) {
   const { name, redshiftManifest } = options;
   const splitter = (['splitEvery', 'maxBytes'] as const).find((key) => options[key] !== undefined);
-  if (name !== undefined && splitter && !name.includes('{part}')) {
+  if (name !== undefined && splitter && !holds(parseName(name), 'part')) {
     report(['name'], `${splitter} makes several parts, which would share this name; add {part} to it`);
   }
   if (name !== undefined && name === redshiftManifest) {
@@ -126,7 +128,7 @@ export const output = outputKeys
   .transform((options) => ({
     ...options,
     ...dialectOf(options),
-    name: options.name ?? defaultPartName(options.format, options.compression),
+    name: options.name ?? `{run}/part-{part}${FORMATS[options.format].extension}${outputCodec(options).ending}`,
   }));
 
 export type OutputOptions = z.output<typeof output>;

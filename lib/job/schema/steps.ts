@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import type { Distribution } from '../../steps/distribution';
 import { STEPS, type StepName } from '../../steps/index';
-import type { Need, Step } from '../../steps/step';
+import type { Step } from '../../steps/step';
 
 export interface JobStep {
   readonly name: StepName;
@@ -32,4 +33,4 @@ export const stepList = z.array(stepEntry).default([]);
 
 export const stepOf = ({ name }: JobStep): Step => STEPS[name];
 
-export const needOf = (step: JobStep): Need | undefined => stepOf(step).needs?.(step.options);
+export const distributionOf = (step: JobStep): Distribution => stepOf(step).distribution(step.options);

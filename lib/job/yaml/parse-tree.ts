@@ -69,7 +69,7 @@ class TreeBuilder {
         for (const [name, merged] of mergedEntries(value, keyLine)) if (!entries.has(name)) entries.set(name, merged);
       } else if (own.has(key.text)) {
         const message = `${quote(key.text)} is given twice, first on line ${entries.get(key.text)?.line}; keep one`;
-        this.problems.push({ path, line: keyLine, message });
+        this.problems.push({ code: 'duplicate-key', path, line: keyLine, message });
       } else {
         own.add(key.text);
         entries.set(key.text, value);

@@ -10,13 +10,18 @@ export interface ParsedYaml {
   lineOf(offset: number): number;
 }
 
-export const refuse = (line: number, message: string): JobError => new JobError([{ path: [], line, message }]);
+export const refuse = (line: number, message: string): JobError =>
+  new JobError([{ code: 'yaml-syntax', path: [], line, message }]);
 
 export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep; look for brackets that are never closed`;
 
 export function parseYaml(text: string): ParsedYaml {
   if (new TextEncoder().encode(text).length > MAX_FILE_BYTES) {
-    throw JobError.at([], 'the file is larger than 1 MiB, the limit for a job or its parameters; is it a data file?');
+    throw JobError.at(
+      [],
+      'limit',
+      'the file is larger than 1 MiB, the limit for a job or its parameters; is it a data file?',
+    );
   }
   const source = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
   const undecoded = source.search(/[\0\ufffd]/);
@@ -103,10 +108,11 @@ function syntaxProblems(faults: SyntaxFault[], lines: string[], lineOf: (offset:
     const known = likelyTypo(fault, lines[line - 1] ?? '');
     // A comment that swallows a closing bracket is noticed only further down.
     const swallowing = known || problems.size > 0 ? -1 : lines.slice(0, line).findIndex(swallowsBracket);
-    if (swallowing >= 0) problems.set(swallowing + 1, { path: [], line: swallowing + 1, message: HASH_IS_COMMENT });
+    if (swallowing >= 0)
+      problems.set(swallowing + 1, { code: 'yaml-syntax', path: [], line: swallowing + 1, message: HASH_IS_COMMENT });
     else if (!problems.has(line) && (known || problems.size === 0)) {
       const general = `this is not valid YAML or JSON: ${fault.message}; check the indentation, commas and quotes`;
-      problems.set(line, { path: [], line, message: known ?? general });
+      problems.set(line, { code: 'yaml-syntax', path: [], line, message: known ?? general });
     }
   }
   return [...problems.values()];

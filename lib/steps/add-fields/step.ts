@@ -103,8 +103,9 @@ export const addFields = defineStep({
     const parts = entries.flatMap(({ template = '' }) => parseTemplate(template));
     return parts.flatMap((part) => ('name' in part && added.find(part.name) === undefined ? [part.name] : []));
   },
-  needs: (entries) =>
-    entries.some(({ from }) => from === 'sourceLine' || from === 'rowNumber') ? 'position' : undefined,
+  distribution: (entries) => ({
+    kind: entries.some(({ from }) => from === 'sourceLine' || from === 'rowNumber') ? 'numbered' : 'row',
+  }),
   plan(entries, input) {
     const columns = [...input];
     const fields = planEach([], entries, (given) => {

@@ -12,7 +12,12 @@ type MakeText = (batch: Batch, errors: RowErrors) => Vector;
 
 function planPlaceholder({ index, column }: FoundColumn, mask: string | undefined): MakeText {
   if (mask !== undefined && column.type === 'string') {
-    throw JobError.at([], `${quote(column.name)} is a string, which takes no mask; declare its type first`);
+    throw JobError.at(
+      [],
+      'wrong-type',
+      `${quote(column.name)} is a string, which takes no mask; declare its type first`,
+      column.name,
+    );
   }
   const write = planText(mask === undefined ? column : planConversion(column, { format: [mask] }).column);
   return (batch, errors) => write(batch.vector(index), errors);
@@ -33,6 +38,6 @@ export function planTemplate(template: string, columns: readonly Column[]): Make
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
     // The parts of a template have no path of their own.
-    throw new JobError(error.problems.map(({ message }) => ({ path: ['template'], message })));
+    throw new JobError(error.problems.map((problem) => ({ ...problem, path: ['template'] })));
   }
 }

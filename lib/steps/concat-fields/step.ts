@@ -40,7 +40,7 @@ export const concatFields = defineStep({
   example: { target: 'line', fields: ['id', { name: 'amount', type: 'decimal', format: '#,##0.00' }] },
   reads: ({ fields = [] }) => fields.map(({ name }) => name),
   charsets: ({ encoding }) => [encoding],
-  needs: ({ header, footer, endingLine }) => (header || footer || endingLine ? 'position' : undefined),
+  distribution: ({ header, footer, endingLine }) => ({ kind: header || footer || endingLine ? 'numbered' : 'row' }),
   plan(settings, input) {
     const { target, targetLength, header, footer, endingLine } = settings;
     const charset = Charset.named(settings.encoding);

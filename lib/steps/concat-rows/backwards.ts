@@ -16,7 +16,11 @@ export function explainBackwards(by: readonly KeyColumn[], pair: Batch): RowErro
   const hint = ascendsAsNumbers
     ? `they are compared as text, so declare a type for ${quote(name)}, such as type: integer, or ${ANY_ORDER}`
     : `sort the input, or ${ANY_ORDER}`;
-  return { column: name, reason: `sorted promises ascending keys, but ${show(1)} comes after ${show(0)}; ${hint}` };
+  return {
+    code: 'not-sorted',
+    column: name,
+    reason: `sorted promises ascending keys, but ${show(1)} comes after ${show(0)}; ${hint}`,
+  };
 }
 
 const asNumber = (text: string): number => (text.trim() === '' ? Number.NaN : Number(text));

@@ -35,7 +35,6 @@ export class SortedGroups implements Grouper {
   private *pushSlice(batch: Batch): Generator<GroupedRows> {
     const keys = groupKeys(this.layout, batch);
     const changes = this.adjacent.changes(keys);
-    this.context.shard?.sawKeys(batch, keys, changes);
     const good = changes.backwards ?? batch.rows;
     if (good > 0) {
       const ascending = batch.slice(0, good);

@@ -7,7 +7,7 @@ import { planText } from '../../values/convert/conversion';
 import { columnName, fieldEntry } from '../../values/options/format-options';
 import { requireDistinctNames } from '../checks';
 import { descending, findColumnLists, type KeyColumn } from '../key-columns';
-import { defineStep, type StepContext } from '../step';
+import { defineStep } from '../step';
 import { Joiner } from './joiner';
 import type { Layout } from './layout';
 import { SortedGroups } from './sorted-groups';
@@ -48,7 +48,8 @@ const COLUMN_LISTS = ['by', 'first', 'fields', 'orderBy'] as const;
 function outputColumns(carried: readonly KeyColumn[], { fields }: Layout, count: string | undefined): Column[] {
   const columns = [...carried.map(({ column }) => column), ...fields.map(({ target }) => stringColumn(target))];
   if (count !== undefined) columns.push({ name: count, type: 'integer' });
-  if (columns.length === 0) throw JobError.at([], 'would write no column; list the columns to join under fields');
+  if (columns.length === 0)
+    throw JobError.at([], 'no-columns', 'would write no column; list the columns to join under fields');
   requireDistinctNames(columns, 'list a column once, or give the joined field another target');
   return columns;
 }
@@ -78,31 +79,35 @@ export const concatRows = defineStep({
   options,
   example: { by: ['document'], fields: [{ name: 'text', separator: ' ' }], orderBy: ['line'], count: 'lines' },
   reads: (settings) => COLUMN_LISTS.flatMap((option) => settings[option].map(({ name }) => name)),
-  needs: ({ sorted, by }) => (sorted && by.length > 0 ? 'neighbours' : 'all'),
+  distribution({ sorted, by }) {
+    const unless = 'it has by and sorted: true';
+    if (by.length === 0) return { kind: 'single', unless };
+    return sorted ? { kind: 'adjacent', keys: by } : { kind: 'grouped', keys: by, unless };
+  },
   plan(settings, input) {
     const { by, first, fields, orderBy } = findColumnLists(settings, COLUMN_LISTS, input);
     const carried = [...by, ...first];
     const layout = planLayout(settings, by, carried.length, orderBy);
     const asTexts = fields.map(({ index, column }) => ({ index, asText: planText(column) }));
 
-    function narrow(batch: Batch, context: StepContext): Batch {
-      const errors = new RowErrors();
+    function narrow(batch: Batch): Batch {
       const pick = ({ index }: KeyColumn) => batch.vector(index);
-      const texts = asTexts.map(({ index, asText }) => asText(batch.vector(index), errors));
-      const vectors = [...carried.map(pick), ...texts, ...orderBy.map(pick)];
-      return context.dropBadRows(batch, errors, new Batch(batch.heap, batch.rows, vectors, batch.origins));
+      const vectors = [...carried.map(pick), ...batch.vectors.slice(input.length), ...orderBy.map(pick)];
+      return new Batch(batch.heap, batch.rows, vectors, batch.origins);
     }
 
     return {
       columns: outputColumns(carried, layout, settings.count),
+      prepare(batch, context) {
+        const errors = new RowErrors();
+        const texts = asTexts.map(({ index, asText }) => asText(batch.vector(index), errors));
+        return context.dropBadRows(batch, errors, batch.with([...batch.vectors, ...texts]));
+      },
       start(context) {
         const grouper = new (settings.sorted || by.length === 0 ? SortedGroups : UnsortedGroups)(layout, context);
         const joiner = new Joiner(layout, context);
         return {
-          push(batch) {
-            const narrowed = narrow(batch, context);
-            return narrowed.rows > 0 ? joiner.push(grouper.push(narrowed)) : [];
-          },
+          push: (batch) => joiner.push(grouper.push(narrow(batch))),
           *end() {
             yield* joiner.push(grouper.end());
             yield* joiner.end();

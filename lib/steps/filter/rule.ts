@@ -110,6 +110,7 @@ function planMarks(
 /** Numbers compare by value, so an integer may be held against `1.5`. */
 function operandFor(text: string, column: Column): Value {
   const value = readConstantFor(text, column.type === 'integer' ? { ...column, type: 'decimal' } : column);
-  if (value === null) throw JobError.at([], 'empty text is null, which no comparison finds; use isNull');
+  if (value === null)
+    throw JobError.at([], 'invalid-option', 'empty text is null, which no comparison finds; use isNull');
   return value;
 }

@@ -29,6 +29,7 @@ function explain(rule: Rule, batch: Batch, row: number): RowError {
   const sources = [...new Map(rule.sources.map((source) => [source.index, source])).values()];
   const values = sources.map((source) => `${source.column.name} is ${shownValue(source, batch, row)}`).join(' and ');
   return {
+    code: 'failed-filter',
     column: sources.length === 1 ? sources[0]?.column.name : undefined,
     reason: `${values}, which fails the filter ${rule.text}; correct the row, or widen the filter`,
   };
@@ -69,6 +70,7 @@ export const filter = defineStep({
     ],
   },
   reads: fieldsOf,
+  distribution: () => ({ kind: 'row', drops: true }),
   plan(settings, columns) {
     const rule = planRule(settings, columnFinder(columns));
     const keep = settings.otherwise === 'reject' ? keepOrReject : keepOrDrop;

@@ -16,11 +16,11 @@ export function readConstant(text: string, ...columns: Column[]): Value | null {
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       // The hint that follows the cause is for data, not for a job's text.
-      reason ||= error.message.slice(0, error.message.lastIndexOf('; '));
+      reason ||= error.reason;
     }
   }
   const example = columns[0]?.type === 'date' ? '2024-03-09' : columns[0]?.type === 'boolean' ? 'true' : '1234';
-  throw JobError.at([], `${reason}; write it like ${example}`);
+  throw JobError.at([], 'bad-value', `${reason}; write it like ${example}`);
 }
 
 /** A value to compare with a column's, or to put among them: with no mask if it reads so, else as the column does. */

@@ -26,7 +26,12 @@ export function planConversion(from: Column, options: FormatOptions): Conversion
   const maskedType = type === 'string' ? from.type : type;
   if (options.format && (maskedType === 'string' || maskedType === 'boolean')) {
     const hint = maskedType === 'string' ? 'give a type too, such as decimal or date' : 'remove it';
-    throw JobError.at(['format'], `${quote(from.name)} is a ${maskedType}, which takes no mask; ${hint}`);
+    throw JobError.at(
+      ['format'],
+      'wrong-type',
+      `${quote(from.name)} is a ${maskedType}, which takes no mask; ${hint}`,
+      from.name,
+    );
   }
   const column = mergeOptions(from, options, maskedType);
   if (from.type === 'string') return { column, convert: type === 'string' ? undefined : planReading(from, column) };

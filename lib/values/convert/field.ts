@@ -29,6 +29,7 @@ export function checkMaxLength(text: Vector, column: string, maxLength: number |
   for (const row of rowsLongerThan(text, maxLength)) {
     const value = text.text(row);
     errors.add(row, {
+      code: 'does-not-fit',
       column,
       reason: `${quote(value)} has ${codePoints(value)} characters, and maxLength is ${maxLength}`,
     });

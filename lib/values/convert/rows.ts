@@ -19,7 +19,7 @@ export function convertRows(from: Column, convert: (value: Value) => Value | nul
         result.set(row, value === null ? null : convert(value));
       } catch (error) {
         if (!(error instanceof BadValue)) throw error;
-        errors.add(row, { column: from.name, reason: error.message });
+        errors.add(row, { code: error.code, column: from.name, reason: error.message });
         result.set(row, null);
       }
     }

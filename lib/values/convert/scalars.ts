@@ -43,7 +43,7 @@ export function valueReader(column: Column): (text: string) => Value | null {
 
 function unreadable(text: string, { type, format }: Column, cause: string | undefined, hint: string): BadValue {
   const form = format ? ` under the mask ${format.map(quote).join(' or ')}` : type === 'date' ? ' in ISO 8601' : '';
-  return new BadValue(`${quote(text)} is not ${aValueOf(type)}${form}${cause ? `: ${cause}` : ''}; ${hint}`);
+  return new BadValue('bad-value', `${quote(text)} is not ${aValueOf(type)}${form}${cause ? `: ${cause}` : ''}`, hint);
 }
 
 function booleanParser({ lenient }: Column): Parse<string> {
@@ -71,13 +71,16 @@ export function valueWriter(column: Column, shape?: Shape): (value: Value) => st
 /** From one type to another, neither of them a string. A date counts as its milliseconds, and a boolean as 1 or 0. */
 export function valueCaster(from: ColumnType, to: Column): (value: Value) => Value {
   if (!isNumeric(from) && !isNumeric(to.type)) {
-    throw JobError.at(['type'], `${aValueOf(from)} cannot become ${aValueOf(to.type)}`);
+    throw JobError.at(['type'], 'wrong-type', `${aValueOf(from)} cannot become ${aValueOf(to.type)}`);
   }
   return (value) => {
     const text = from === 'boolean' ? (value === 'true' ? '1' : '0') : String(value);
     const result = cast(parseDecimal(text), from, to);
     if (!(result instanceof Misfit)) return result;
-    throw new BadValue(`${quote(text)} cannot become ${aValueOf(to.type)}: ${result.cause}; ${result.hint}`);
+    throw new BadValue(
+      'bad-value',
+      `${quote(text)} cannot become ${aValueOf(to.type)}: ${result.cause}; ${result.hint}`,
+    );
   };
 }
 

@@ -28,6 +28,7 @@ export function dateWriter(column: Column): WriteDate {
     if (!(back instanceof Misfit) && zone.wallAt(back) === zone.wallAt(instant)) return text;
     const cause = `would be written as ${quote(text)} by the mask it was read with, ${quote(source)}`;
     throw new BadValue(
+      'loses-precision',
       `${isoText(instant, zone)} ${cause}; widen that mask, or give a format for writing, which may drop a part`,
     );
   };

@@ -1,4 +1,6 @@
 // One field of a written line: convert, format, trim, fit to its length. Enclosing is the line's job.
+
+import type { WarningCode } from '../../columns/codes';
 import { type Column, type FormatOptions, isNumeric } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
 import type { RowErrors } from '../../columns/row-errors';
@@ -34,7 +36,7 @@ export interface FieldStyle {
 export interface WriteContext {
   readonly errors: RowErrors;
   /** Adds to a counted warning. */
-  countWarning(text: string, count: number): void;
+  countWarning(code: WarningCode, text: string, count: number): void;
 }
 
 export interface FieldWriter {
@@ -128,15 +130,18 @@ function delimitedFit(column: Column, entry: WrittenField, { rightPad }: FieldSt
 }
 
 function fixedFit({ name, type, length }: Column, entry: WrittenField): Fit {
-  if (length === undefined) throw JobError.at([], `${quote(name)} needs a length, as every field of a fixed file does`);
+  if (length === undefined)
+    throw JobError.at([], 'invalid-option', `${quote(name)} needs a length, as every field of a fixed file does`, name);
   const { fill = ' ', align = isNumeric(type) ? 'right' : 'left', truncate } = entry;
   if (isNumeric(type) && /\d/.test(fill) && (fill !== '0' || align === 'left')) {
     throw JobError.at(
       ['fill'],
+      'invalid-option',
       `${quote(fill)} on that side would change the number; zeros may fill only with align: right`,
     );
   }
-  if (truncate && type !== 'string') throw JobError.at(['truncate'], `only a string may be cut, and this is a ${type}`);
+  if (truncate && type !== 'string')
+    throw JobError.at(['truncate'], 'wrong-type', `only a string may be cut, and this is a ${type}`);
   const padding = { length, fill, align, signFirst: isNumeric(type) && fill === '0' };
   return { length, padding, padsNulls: true, overflow: truncate ? 'cut' : 'bad row' };
 }
@@ -148,10 +153,10 @@ function applyFit(text: Vector, { length, padding, overflow }: Fit, column: Colu
     for (const row of tooLong) {
       const value = text.text(row);
       const reason = `${quote(value)} has ${codePoints(value)} characters, and the field holds ${length}; ${hint}`;
-      context.errors.add(row, { column: column.name, reason });
+      context.errors.add(row, { code: 'does-not-fit', column: column.name, reason });
     }
   } else {
-    context.countWarning(`value(s) of ${quote(column.name)} cut to length ${length}`, tooLong.length);
+    context.countWarning('value-cut', `value(s) of ${quote(column.name)} cut to length ${length}`, tooLong.length);
   }
   const fitting = tooLong.length > 0 ? cut(text, length) : text;
   return padding ? pad(fitting, padding) : fitting;
@@ -160,6 +165,6 @@ function applyFit(text: Vector, { length, padding, overflow }: Fit, column: Colu
 function refuseLineBreaks(text: Vector, column: Column, errors: RowErrors): void {
   for (const row of rowsWithLineBreak(text)) {
     const reason = `${quote(text.text(row).trimEnd())} holds a line break, which a fixed file cannot; replace it first`;
-    errors.add(row, { column: column.name, reason });
+    errors.add(row, { code: 'line-break', column: column.name, reason });
   }
 }

@@ -7,7 +7,7 @@ export interface MaskCharacter {
 }
 
 export const badMask = (mask: string, problem: string): JobError =>
-  JobError.at(['format'], `the mask ${quote(mask)} ${problem}`);
+  JobError.at(['format'], 'invalid-mask', `the mask ${quote(mask)} ${problem}`);
 
 /** Number and date masks quote alike: `'…'` is text, and `''` is an apostrophe. */
 export function maskCharacters(mask: string): MaskCharacter[] {

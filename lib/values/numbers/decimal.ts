@@ -42,7 +42,7 @@ export function shift(value: Decimal, places: number): Decimal {
 export function parseDecimal(text: string): Decimal {
   const [, sign, whole, fraction = '', exponent = 0] = /^(-?)(\d+)(?:\.(\d+))?(?:e([+-]?\d+))?$/.exec(text) ?? [];
   if (whole === undefined || Math.abs(Number(exponent)) > LARGEST_EXPONENT) {
-    throw new BadValue(`${quote(text)} is not a finite number; filter such rows out first`);
+    throw new BadValue('bad-value', `${quote(text)} is not a finite number; filter such rows out first`);
   }
   return fromDigits(sign === '-', whole + fraction, whole.length + Number(exponent));
 }

@@ -80,10 +80,14 @@ export function parseNumberMask(source: string, options: FormatOptions): NumberM
 /** A symbol that is not given gives way to one that is. */
 function symbols(options: FormatOptions, grouped: boolean): { decimal: string; group: string } {
   const { decimal = options.group === '.' ? ',' : '.', group = decimal === ',' ? '.' : ',' } = options;
-  if (/\d/.test(decimal)) throw JobError.at(['decimal'], 'cannot hold a digit');
-  if (/\d/.test(group)) throw JobError.at(['group'], 'cannot hold a digit');
+  if (/\d/.test(decimal)) throw JobError.at(['decimal'], 'invalid-option', 'cannot hold a digit');
+  if (/\d/.test(group)) throw JobError.at(['group'], 'invalid-option', 'cannot hold a digit');
   if (grouped && (decimal.startsWith(group) || group.startsWith(decimal))) {
-    throw JobError.at(['group'], `${quote(group)} is the decimal symbol too; decimal and group must differ`);
+    throw JobError.at(
+      ['group'],
+      'invalid-option',
+      `${quote(group)} is the decimal symbol too; decimal and group must differ`,
+    );
   }
   return { decimal, group };
 }

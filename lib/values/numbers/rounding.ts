@@ -30,6 +30,7 @@ export function round(value: Decimal, decimals: number, rounding: Rounding, isDo
   function roundsAway(): boolean {
     if (rounding === 'unnecessary') {
       throw new BadValue(
+        'loses-precision',
         `${decimalText(value)} would lose digits, which rounding: unnecessary forbids; set another rounding`,
       );
     }

@@ -85,7 +85,7 @@ function lostDigits(value: string, text: string, { source = '', impliedDecimals 
     impliedDecimals > 0
       ? 'raise it, or give a precision or a format for writing'
       : 'widen that mask, or give a format for writing';
-  return new BadValue(`${value} ${cause}; ${hint}, which may round`);
+  return new BadValue('loses-precision', `${value} ${cause}; ${hint}, which may round`);
 }
 
 /** How many places the point stands after the first digit that is not zero. */

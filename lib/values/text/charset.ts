@@ -37,6 +37,7 @@ export class Charset {
     if (iconv.encodingExists(name) && !/^(hex|base64)$/i.test(name)) return new Charset(name, iconv);
     throw JobError.at(
       ['encoding'],
+      'unknown-charset',
       `${quote(name)} is not a known charset; try one like windows-1252, utf-16 or shift_jis`,
     );
   }
@@ -83,13 +84,13 @@ export class Charset {
     for (const row of doubtful) {
       // The padding of a field would only blur the message.
       const reason = this.refusal(text.text(row).replace(/^ +|(?<! ) +$/g, ''));
-      if (reason) errors.add(row, { column, reason });
+      if (reason) errors.add(row, { code: 'unencodable', column, reason });
     }
   }
 
   /** For the job's own text, such as a separator or a column name. */
   require(text: string): void {
     const reason = this.refusal(text);
-    if (reason) throw JobError.at(['encoding'], reason);
+    if (reason) throw JobError.at(['encoding'], 'unencodable', reason, text);
   }
 }

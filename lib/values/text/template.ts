@@ -39,7 +39,7 @@ function parsePlaceholder(inside: string, text: string): Placeholder {
 }
 
 const malformed = (text: string, fault: string): JobError =>
-  JobError.at([], `the template ${quote(text)} has ${fault}`);
+  JobError.at([], 'invalid-template', `the template ${quote(text)} has ${fault}`);
 
 export const templateOption = z.string().superRefine((text, context) => {
   try {

@@ -1,0 +1,91 @@
+import { Batch } from '../../columns/batch';
+import { Vector } from '../../columns/vector';
+import { decoded } from '../../formats/codecs/codec';
+import type { ReadContext, Span, Trailer } from '../../formats/input-format';
+import type { Source } from '../../formats/source';
+import type { FileTotals } from '../../plan/control-totals';
+import type { FilePlan } from '../../plan/inputs';
+import type { PlannedFile } from '../../plan/plan';
+import type { BoundStep } from '../../plan/steps';
+import type { ReadFile } from '../request';
+import type { RunState } from '../run-state';
+import { Prefetcher } from './sources';
+/** The reading of one file, or of a span of it. */
+export interface Scan {
+  readonly file: PlannedFile & { readonly plan: FilePlan };
+  /** The `file` of its rows' origins. */
+  readonly index: number;
+  readonly source: Source;
+  /** Those of the file's plan, to which a preview or a shard may add. */
+  readonly steps: readonly BoundStep[];
+  /** The whole file unless given. */
+  readonly span?: Span;
+  /** Counts what is read. */
+  readonly totals: FileTotals;
+  /** Takes the place of verifying the trailer against `totals`. */
+  readonly onTrailer?: (trailer: Trailer) => void;
+  /** Sees each batch as the format gave it, and returns false to leave it and the rest of the file unread. */
+  readonly accepts?: (batch: Batch) => boolean;
+}
+
+/** None for a file that holds nothing. */
+export function scanOf(file: PlannedFile, index: number, stored: Source): Scan | undefined {
+  const { plan, codec } = file;
+  const totals = { rows: 0, skipped: 0, sums: [] };
+  return plan && { file: { ...file, plan }, index, source: decoded(stored, codec), steps: plan.steps, totals };
+}
+
+/** Every file, whole. Small files are fetched ahead. */
+export async function* scanFiles(files: readonly PlannedFile[], read: ReadFile): AsyncGenerator<Scan> {
+  const prefetcher = new Prefetcher(
+    files.map(({ file }) => file),
+    read,
+  );
+  try {
+    for (const [index, file] of files.entries()) {
+      const scan = scanOf(file, index, prefetcher.source(index));
+      if (scan) yield scan;
+    }
+  } finally {
+    await prefetcher.close();
+  }
+}
+
+/** The file's own columns and its leader's, with the rows counted and the trailer verified. */
+export async function* readScan(scan: Scan, state: RunState, batchBytes: number): AsyncGenerator<Batch> {
+  const { index: file, source, totals } = scan;
+  const { format, input, layout, leader = [], plan } = scan.file;
+  const { heap, job } = state;
+  const countRows = (rows: number) => {
+    totals.rows += rows;
+    state.rows.read += rows;
+    state.inputRows[file] = totals.rows;
+  };
+  const context: ReadContext = {
+    heap,
+    limits: job.limits,
+    file,
+    batchBytes,
+    span: scan.span,
+    badRecord(line, record, error) {
+      countRows(1);
+      state.badRows.add({ file, line, path: source.path, record, ...error });
+    },
+    countSkipped(lines) {
+      totals.skipped += lines;
+      state.rows.skipped += lines;
+    },
+    checkTrailer: scan.onTrailer ?? ((trailer) => plan.controlTotals.verify(trailer, totals, source.path)),
+  };
+  for await (const read of format.read(source, layout, input, context)) {
+    const { rows, vectors, origins } = read;
+    countRows(rows);
+    if (scan.accepts?.(read) === false) return;
+    const constants = input.leader?.fields.map(({ group }) => Vector.repeat(heap, rows, leader[group] ?? null)) ?? [];
+    // Only the rejects file needs a row's text, and a step that holds rows back would have to keep it.
+    const records = job.onError === 'reject' ? read.records : undefined;
+    const batch = new Batch(heap, rows, [...vectors, ...constants], origins, records);
+    if (rows > 0) totals.sums = plan.controlTotals.add(totals.sums, batch);
+    yield batch;
+  }
+}

@@ -1,0 +1,69 @@
+// Whether a run can be divided among functions. Of a step, only its distribution counts.
+
+import { Refusal } from '../columns/errors';
+import { FORMATS } from '../formats/index';
+import type { Job } from '../job/schema/job';
+import { distributionOf, type JobStep } from '../job/schema/steps';
+import { type InputFile, inputOf, typeOf } from '../plan/input-file';
+import { holdsRows, needsExchange } from '../steps/distribution';
+import { isUtf8Name } from '../values/text/charset';
+import { type Capacity, gibibytes, textBytes, totalWork } from './sizing';
+
+const isAdjacent = (step: JobStep) => distributionOf(step).kind === 'adjacent';
+
+/** Why the rows of these steps must all pass through one function. */
+function whyStepsUnsplittable(steps: readonly JobStep[]): string | undefined {
+  for (const step of steps) {
+    const distribution = distributionOf(step);
+    const unless = 'unless' in distribution ? `, unless ${distribution.unless}` : '';
+    if (needsExchange(distribution)) return `${step.name} needs all rows in one place${unless}`;
+  }
+  const second = steps.filter(isAdjacent)[1];
+  return second && `shards can keep together the groups of only one ${second.name}`;
+}
+
+export function whyUnsplittable({ inputs, steps }: Job): string | undefined {
+  // A boundary can be moved to the start of a group only if no earlier step holds rows back.
+  const paths = steps.some(isAdjacent) ? inputs.map((input) => [...input.steps, ...steps]) : [steps];
+  return paths.map(whyStepsUnsplittable).find((reason) => reason !== undefined);
+}
+
+/** Why a file must be read by one function. */
+export function whyFileUnsplittable(job: Job, file: InputFile): string | undefined {
+  const { encoding, steps } = inputOf(job, file);
+  const { format, codec } = typeOf(job, file);
+  if (!codec.seekable) return `a ${codec.name} file can only be read from its start`;
+  if (!FORMATS[format].binary && !isUtf8Name(encoding)) return 'only UTF-8 text is read in ranges';
+  return whyStepsUnsplittable(steps);
+}
+
+/** Whether these steps put all that they read on disk. After one that drops or joins rows, there is no telling. */
+function spillsAll(steps: readonly JobStep[]): boolean {
+  const first = steps.map(distributionOf).find((each) => holdsRows(each) || ('drops' in each && each.drops));
+  return first !== undefined && needsExchange(first);
+}
+
+/** Whether a run should fan out. Throws a `Refusal` if some of it can neither be divided nor finish in one function. */
+export function fansOut(job: Job, files: readonly InputFile[], capacity: Capacity, provedSlow = false): boolean {
+  const { thresholdBytes, functionBytes, diskBytes } = capacity;
+  const requireFit = (together: readonly InputFile[], reason: string, steps: readonly JobStep[], path?: string) => {
+    const bytes = together.reduce((sum, file) => sum + textBytes(job, file), 0);
+    const refuse = (limit: string) => {
+      const hint = 'deliver it in smaller pieces, or run the job with catena run on a machine';
+      const message = `about ${gibibytes(bytes)} of text cannot be divided, since ${reason}, and ${limit}; ${hint}`;
+      return new Refusal('unsplittable', message, { path });
+    };
+    if (bytes > functionBytes) throw refuse(`one function can read at most ${gibibytes(functionBytes)} in its time`);
+    if (spillsAll(steps) && bytes > diskBytes) throw refuse(`one function's disk holds ${gibibytes(diskBytes)}`);
+  };
+
+  const reason = whyUnsplittable(job);
+  if (reason) requireFit(files, reason, job.inputs.some(({ steps }) => steps.length > 0) ? [] : job.steps);
+  const unsplittable = files.filter((file) => {
+    const own = whyFileUnsplittable(job, file);
+    if (own) requireFit([file], own, inputOf(job, file).steps, file.path);
+    return own;
+  });
+  if (reason || (files.length === 1 && unsplittable.length === 1)) return false;
+  return provedSlow || totalWork(job, files) > thresholdBytes;
+}

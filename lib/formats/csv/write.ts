@@ -1,4 +1,0 @@
-import { Line } from '../../values/line/line';
-import type { OutputFormat } from '../output-format';
-
-export const csvOutput: OutputFormat = (columns, options) => new Line(columns, options.fields, options);

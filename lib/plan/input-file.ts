@@ -1,0 +1,41 @@
+import type { Warning } from '../columns/warnings';
+import type { Codec } from '../formats/codecs/codec';
+import { type FileType, FORMATS, fileTypeOf } from '../formats/index';
+import type { InputFormat, Inspection } from '../formats/input-format';
+import type { InputOptions } from '../job/schema/inputs';
+import type { Job } from '../job/schema/job';
+/** One input file, pinned to a version. */
+export interface InputFile {
+  /** The key under `inputs` that it belongs to. */
+  readonly name: string;
+  /** Absolute, or an `s3://` URL. */
+  readonly path: string;
+  readonly version: string;
+  readonly versionId?: string;
+  readonly bytes: number;
+  /** If a fan-out has already searched the file for them. */
+  readonly columnNames?: readonly string[];
+}
+
+/** A file, and what its start says about it. */
+export interface Inspected {
+  readonly file: InputFile;
+  readonly inspection: Inspection<unknown>;
+  readonly notes: readonly Warning[];
+}
+
+export const inputOf = (job: Job, file: InputFile) => job.inputs.find(({ name }) => name === file.name) as InputOptions;
+
+export const typeOf = (job: Job, file: InputFile): FileType => fileTypeOf(file.path, inputOf(job, file).format);
+
+/** All that it takes to read a file. */
+export interface FileReader {
+  readonly input: InputOptions;
+  readonly format: InputFormat;
+  readonly codec: Codec;
+}
+
+export async function readerOf(job: Job, file: InputFile): Promise<FileReader> {
+  const { format, codec } = typeOf(job, file);
+  return { input: inputOf(job, file), format: await FORMATS[format].reader(), codec };
+}

@@ -1,0 +1,39 @@
+import { addDecimals, type Decimal, ZERO } from '../values/numbers/decimal';
+/** Says which part is meant, from the cutter that makes it to the manifest that lists it. */
+export interface PartId {
+  /** The output's name; none for a job's only output. */
+  readonly output?: string;
+  /** The text of each partition column; none for an output without partitions. */
+  readonly partition?: Readonly<Record<string, string | null>>;
+  /** From 0, within that output and partition. */
+  readonly index: number;
+}
+
+export const FIRST_PART: PartId = { index: 0 };
+
+export const partAfter = (id: PartId): PartId => ({ ...id, index: id.index + 1 });
+
+/** What some consecutive rows amount to. */
+export interface PartTotals {
+  readonly rows: number;
+  readonly bytes: number;
+  /** One for each `{sum()}` in the trailer. */
+  readonly sums: readonly Decimal[];
+}
+
+export const NO_ROWS: PartTotals = { rows: 0, bytes: 0, sums: [] };
+
+export const addSums = (a: readonly Decimal[], b: readonly Decimal[]): Decimal[] =>
+  (a.length > 0 ? a : b).map((_, i) => addDecimals(a[i] ?? ZERO, b[i] ?? ZERO));
+
+export const plus = (a: PartTotals, b: PartTotals): PartTotals => ({
+  rows: a.rows + b.rows,
+  bytes: a.bytes + b.bytes,
+  sums: addSums(a.sums, b.sums),
+});
+
+/** A part whose end has been decided. */
+export interface Part extends PartTotals {
+  readonly id: PartId;
+  readonly isLast: boolean;
+}

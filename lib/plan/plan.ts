@@ -1,0 +1,110 @@
+// A job and its inputs' columns become a plan, which a run, a preview, a check and a shard all work from.
+
+import type { Column } from '../columns/column';
+import { JobError, type Problem, within } from '../columns/errors';
+import type { Warning, Warnings } from '../columns/warnings';
+import { FORMATS } from '../formats/index';
+import type { Inspection } from '../formats/input-format';
+import { allSteps, type Job } from '../job/schema/job';
+import { type JobStep, stepOf } from '../job/schema/steps';
+import type { Heap } from '../kernels/heap';
+import { needsExchange } from '../steps/distribution';
+import { Charset, loadCharsets } from '../values/text/charset';
+import { type FileReader, type InputFile, type Inspected, readerOf } from './input-file';
+import { type FilePlan, InputPlanner } from './inputs';
+import { laterProblems } from './later-problems';
+import { type OutputPlan, planOutput } from './output';
+import { type BoundStep, columnsAfter, explaining, planSteps } from './steps';
+
+export interface PlannedFile extends FileReader, Pick<Inspection<unknown>, 'layout' | 'leader'> {
+  readonly file: InputFile;
+  /** None if the file holds nothing. */
+  readonly plan?: FilePlan;
+}
+
+/** Consecutive steps, of which only the first may need an exchange. */
+export type Phase = readonly BoundStep[];
+
+export interface Plan {
+  /** In the order that their rows flow. Each has its own steps, up to and including `cat`. */
+  readonly files: readonly PlannedFile[];
+  /** After `cat`. None if every file is empty. */
+  readonly columns: readonly Column[];
+  /** The job's steps. Each phase feeds the next. */
+  readonly phases: readonly Phase[];
+  /** Each gets every row of the last phase. */
+  readonly outputs: readonly OutputPlan[];
+}
+
+/** If there are problems, the phases end before the first step that has one, and there are no outputs. */
+export interface PartialPlan extends Plan {
+  readonly problems: readonly Problem[];
+}
+
+type InspectedFiles = Iterable<Inspected> | AsyncIterable<Inspected>;
+
+const EMPTY_FILE: Warning = { code: 'empty-file', text: 'the file is empty, and adds no columns and no rows' };
+
+export function phasesOf(steps: readonly BoundStep[]): Phase[] {
+  const phases: BoundStep[][] = [[]];
+  for (const step of steps) {
+    if (needsExchange(step.distribution)) phases.push([]);
+    phases.at(-1)?.push(step);
+  }
+  return phases;
+}
+
+/** Throws a `JobError` for a job that does not suit the columns, and a `DataError` for files that do not suit the job. */
+export async function planJob(job: Job, inspected: InspectedFiles, heap: Heap, warnings: Warnings): Promise<Plan> {
+  const { problems, ...plan } = await planAsFarAsPossible(job, inspected, heap, warnings);
+  if (problems.length > 0) throw new JobError(problems);
+  return plan;
+}
+
+/** Like `planJob`, but returns the problems of the job's steps and output. */
+export async function planAsFarAsPossible(
+  job: Job,
+  inspected: InspectedFiles,
+  heap: Heap,
+  warnings: Warnings,
+): Promise<PartialPlan> {
+  const { files, columns, headerHint } = await planFiles(job, inspected, warnings);
+  const format = await FORMATS[job.output.format].writer();
+  const bind = (steps: readonly JobStep[]) => planSteps(steps, ['steps'], columns, job, headerHint);
+  const outputFor = (reaching: readonly Column[]) => planOutput(format, reaching, job, heap);
+  let steps: BoundStep[] | undefined;
+  try {
+    const bound = bind(columns.length > 0 ? job.steps : []);
+    steps = bound;
+    const output = explaining(bound.length > 0 ? undefined : headerHint, () => outputFor(columnsAfter(bound, columns)));
+    return { files, columns, phases: phasesOf(steps), outputs: [output], problems: [] };
+  } catch (error) {
+    if (!(error instanceof JobError)) throw error;
+    const problems = [...error.problems];
+    if (!steps) {
+      steps = bind(job.steps.slice(0, Number(problems[0]?.path[1])));
+      problems.push(...laterProblems(job, columns, steps, outputFor));
+    }
+    return { files, columns, phases: phasesOf(steps), outputs: [], problems };
+  }
+}
+
+async function planFiles(job: Job, inspected: InspectedFiles, warnings: Warnings) {
+  await loadCharsetsOf(job);
+  const planner = new InputPlanner(job);
+  const files: PlannedFile[] = [];
+  for await (const { file, notes, inspection } of inspected) {
+    const reader = await readerOf(job, file);
+    const plan = planner.add(reader.input, file.path, inspection);
+    const remark = plan ? plan.warning : EMPTY_FILE;
+    for (const warning of remark ? [...notes, remark] : notes) warnings.aboutFile(file.path, warning);
+    files.push({ ...reader, file, layout: inspection.layout, leader: inspection.leader, plan });
+  }
+  return { files, columns: planner.finish(), headerHint: planner.headerHint };
+}
+
+export async function loadCharsetsOf(job: Job): Promise<void> {
+  const ofSteps = allSteps(job).flatMap((step) => stepOf(step).charsets?.(step.options) ?? []);
+  await loadCharsets([...job.inputs.map((input) => input.encoding), ...ofSteps, job.output.encoding]);
+  for (const input of job.inputs) within(['inputs', input.name], () => Charset.named(input.encoding));
+}

@@ -1,0 +1,98 @@
+// Each step's distribution is a claim about which rows it must see together. Here every claim is put to the test.
+import { expect, test, vi } from 'vitest';
+import { whyUnsplittable } from '../../lib/fan-out/splitting';
+import { STEPS } from '../../lib/steps/index';
+import { caseOf, outputOf } from '../support/run-job.js';
+import { expectSameResult } from './same-result.js';
+
+/** For each step, options that between them give each of its distributions. */
+const OPTIONS = {
+  selectValues: [{ select: ['tag', 'key'] }],
+  concatFields: [{ target: 'line' }, { target: 'line', header: true, splitEvery: 7 }],
+  concatRows: [
+    { by: ['key'], sorted: true, fields: ['n'], count: 'rows' },
+    { by: ['tag'], fields: ['n'] },
+    { fields: ['n'] },
+  ],
+  mergeColumns: [{ target: 'both', columns: ['key', 'tag'] }],
+  sort: [{ by: ['tag'] }],
+  addFields: [
+    [{ name: 'kind', value: 'D' }],
+    [{ name: 'number', from: 'rowNumber' }],
+    [{ name: 'line', from: 'sourceLine' }],
+  ],
+  filter: [{ field: 'tag', equals: 'a' }],
+  replace: [[{ name: 'tag', case: 'upper' }]],
+};
+
+// `key` ascends in runs of seven, and `tag` goes round.
+const ROWS = Array.from({ length: 60 }, (_, n) => ({ key: `k${Math.floor(n / 7)}`, tag: 'cab'[n % 3], n }));
+const caseFor = (step, rows) => ({
+  files: `key,tag,n\n${rows.map(({ key, tag, n }) => `${key},${tag},${n}\n`).join('')}`,
+  steps: [step],
+  output: { header: false },
+});
+const linesOf = async (step, rows) => (await outputOf(caseFor(step, rows))).split('\n').slice(0, -1);
+
+/** Throws unless dividing the rows as the step's distribution allows gives what one process does. */
+async function expectClaimHolds(name, options) {
+  const step = { [name]: options };
+  const testCase = caseFor(step, ROWS);
+  if (!whyUnsplittable(caseOf(testCase).job)) {
+    for (const shardBytes of [50, 130]) {
+      const { rounds } = await expectSameResult(testCase, { shardBytes });
+      expect(rounds.find(({ kind }) => kind === 'shard').tasks).toBeGreaterThan(2);
+    }
+    return;
+  }
+  const { kind, keys = [] } = STEPS[name].distribution(STEPS[name].options.parse(options));
+  const keyOf = (row) => keys.map((key) => row[key.name]).join();
+  const firstSeen = [...new Set(ROWS.map(keyOf))];
+  const pieces = [];
+  for (const key of kind === 'ordered' ? firstSeen.sort() : firstSeen) {
+    pieces.push(
+      ...(await linesOf(
+        step,
+        ROWS.filter((row) => keyOf(row) === key),
+      )),
+    );
+  }
+  expect(pieces).toEqual(await linesOf(step, ROWS));
+}
+
+const CLAIMS = Object.entries(OPTIONS).flatMap(([name, list]) =>
+  list.map((options) => ({ name, options, ...STEPS[name].distribution(STEPS[name].options.parse(options)) })),
+);
+
+test('every step has options here', () => {
+  expect(Object.keys(OPTIONS).sort()).toEqual(Object.keys(STEPS).sort());
+});
+
+test.each(CLAIMS)('$name is $kind with $options', ({ name, options }) => expectClaimHolds(name, options));
+
+const WRONG = CLAIMS.flatMap((claim) => [
+  ...(claim.kind === 'row' ? [] : [{ ...claim, wrong: { kind: 'row' } }]),
+  ...(claim.keys ? [{ ...claim, wrong: { kind: claim.kind, keys: [{ name: 'n' }] } }] : []),
+]);
+
+test.each(WRONG)('$name, which is $kind, fails as $wrong', async ({ name, options, wrong }) => {
+  const claim = vi.spyOn(STEPS[name], 'distribution').mockReturnValue(wrong);
+  await expect(expectClaimHolds(name, options).finally(() => claim.mockRestore())).rejects.toThrow(/to deeply equal/);
+});
+
+test('a bad row with a stray key does not hide a group that two shards share', async () => {
+  // The first mask cannot write 1.25 back, so concatRows rejects those rows before it groups.
+  const lines = Array.from({ length: 40 }, (_, n) => (n % 2 ? `k${n % 4 === 1 ? 0 : 9},1.25` : 'k5,1.5'));
+  const { rejects, parts } = await expectSameResult(
+    {
+      files: `key,amount\n${lines.join('\n')}\n`,
+      input: { fields: [{ name: 'amount', type: 'decimal', format: ['0.0', '0.00'] }] },
+      steps: [
+        { concatRows: { by: ['key'], sorted: true, fields: [{ name: 'amount', distinct: true }], count: 'rows' } },
+      ],
+      job: { onError: 'reject' },
+    },
+    { shardBytes: 45 },
+  );
+  expect([rejects.length, parts]).toEqual([20, ['key,amount,rows\nk5,1.5,20\n']]);
+});
