@@ -18,7 +18,11 @@ interface Format {
   writer(): Promise<OutputFormat>;
 }
 
-const formats = {
+export const FILE_FORMATS = ['csv', 'fixed', 'jsonl', 'parquet'] as const;
+export type FileFormat = (typeof FILE_FORMATS)[number];
+
+/** The rarer ones load on demand. */
+export const FORMATS: Record<FileFormat, Format> = {
   csv: {
     title: 'CSV',
     extension: '.csv',
@@ -48,13 +52,7 @@ const formats = {
     reader: async () => (await import('./parquet/read')).parquetInput,
     writer: async () => (await import('./parquet/write')).parquetOutput,
   },
-} satisfies Record<string, Format>;
-
-export type FileFormat = keyof typeof formats;
-
-/** Every format, under the name that a job file gives it. The rarer ones load on demand. */
-export const FORMATS: Record<FileFormat, Format> = formats;
-export const FILE_FORMATS = Object.keys(formats) as FileFormat[];
+};
 
 export function formatOfPath(path: string): FileFormat {
   const fits = ({ binary, endings }: Format) =>
