@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import { pipeline, type Transform } from 'node:stream';
+import type { DataError } from '../../columns/errors';
+import { SIGNATURE_BYTES } from '../file-kind';
 import type { ByteRange, Source } from '../source';
 
 /** Turns the bytes of one part into those to store. A returned chunk is valid until the next is pulled. */
@@ -30,3 +34,41 @@ export const decoded = (stored: Source, codec: Codec): Source => ({
   seekable: codec.seekable,
   chunks: (range) => codec.decode(stored, range),
 });
+
+/** Decodes with one of zlib's streams. `explain` gets that stream's error, and the file's first bytes. */
+export async function* decodeThrough(
+  stored: Source,
+  decoder: Transform,
+  explain: (error: Error, start: Buffer) => DataError,
+): AsyncGenerator<Uint8Array> {
+  if (stored.size === 0) return;
+  let start: Buffer | undefined;
+  async function* copies() {
+    for await (const chunk of stored.chunks()) {
+      start ??= Buffer.from(chunk.subarray(0, SIGNATURE_BYTES));
+      yield Buffer.from(chunk);
+    }
+  }
+  try {
+    // An error on either side reaches the iteration.
+    yield* pipeline(copies, decoder, () => {});
+  } catch (error) {
+    // Only the decoder's errors have a number; those of storage pass as they are.
+    throw start && 'errno' in (error as Error) ? explain(error as Error, start) : error;
+  }
+}
+
+export function encodeThrough(encoder: Transform): Encoder {
+  const encoded: Buffer[] = [];
+  encoder.on('data', (chunk: Buffer) => encoded.push(chunk));
+  return {
+    async *push(chunk) {
+      await new Promise((resolve) => encoder.write(chunk, resolve));
+      yield* encoded.splice(0);
+    },
+    async *end() {
+      await once(encoder.end(), 'end');
+      yield* encoded.splice(0);
+    },
+  };
+}
