@@ -1,4 +1,10 @@
+import { setFlagsFromString } from 'node:v8';
 import type { DeploymentEnvironment } from '../lib/job/deployment-contract';
+
+// V8 counts each upload's buffers against a small heap, and by default runs a full collection for every 20 MB of them.
+setFlagsFromString('--heap-growing-percent=400');
+// A function of the default size has less than one core, so helper threads only add work.
+setFlagsFromString('--no-parallel-scavenge');
 
 export const environment = process.env as DeploymentEnvironment & { readonly LAMBDA_TASK_ROOT: string };
 

@@ -70,6 +70,6 @@ test('nothing above storage in the table does I/O', () => {
 
 test('in lib, only the command prints, exits or tunes the process', () => {
   const quiet = sources.filter((file) => file.startsWith('lib/') && !file.startsWith('lib/cli/'));
-  const loud = /\bconsole\.|process\.(exit|stdout|stderr)/;
+  const loud = /\bconsole\.|process\.(exit|stdout|stderr)|setFlagsFromString|\bgc\b/;
   expect(quiet.filter((file) => loud.test(readFileSync(file, 'utf8')))).toEqual([]);
 });

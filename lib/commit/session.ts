@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { retry } from '../storage/retry';
 import type { Storage } from '../storage/storage';
 import type { Execution } from './manifest';
 import type { RunSummary } from './summary';
@@ -36,23 +36,17 @@ export class BusyError extends Error {
 /** The state that an attempt went by has changed: it must read it afresh. */
 export class ConflictError extends Error {}
 
-const LONGEST_PAUSE_MS = 1000;
 /** Far more than rivals cause. Only storage that refuses every conditional write comes to this. */
 const MAX_REFUSALS = 30;
 
-/** Calls `step` again while it is `Outdated`, and for up to `patienceMs` while it is `Busy`. */
-export async function retryOnConflict<T>(session: Session, patienceMs: number, step: () => Promise<T>): Promise<T> {
-  let waited = 0;
+/** Calls `step` again after a `ConflictError`, and for up to `patienceMs` after a `BusyError`. */
+export function retryOnConflict<T>(session: Session, patienceMs: number, step: () => Promise<T>): Promise<T> {
   let refusals = 0;
-  for (let pause = 10; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
-    session.signal?.throwIfAborted();
-    try {
-      return await step();
-    } catch (error) {
-      if (error instanceof BusyError && waited < patienceMs) session.onWait?.(error.manifestPath);
-      else if (!(error instanceof ConflictError) || ++refusals === MAX_REFUSALS) throw error;
-    }
-    await sleep(pause * (0.5 + Math.random() / 2));
-    waited += pause;
-  }
+  const when = (error: unknown, _tries: number, waitedMs: number) => {
+    if (!(error instanceof BusyError && waitedMs < patienceMs))
+      return error instanceof ConflictError && ++refusals < MAX_REFUSALS;
+    session.onWait?.(error.manifestPath);
+    return true;
+  };
+  return retry(step, { when, firstPauseMs: 10, signal: session.signal });
 }

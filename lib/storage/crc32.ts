@@ -1,6 +1,7 @@
-// The CRC-32 of two pieces from the CRC of each: the first is multiplied by x to the number of bits in the second.
+// The CRC-32 of two pieces joined, from the CRC of each, like zlib's crc32_combine, which Node does not expose.
+// As polynomials, it is first * x^(bits in the second piece) + second.
 
-/** Bit 31 is the coefficient of 1, as CRC-32 has it. */
+/** CRC-32 stores polynomials reversed: bit 31 is the constant term. */
 const POLYNOMIAL = 0xedb88320;
 const X_TO_THE_EIGHTH = 1 << 23;
 

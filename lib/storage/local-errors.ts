@@ -4,7 +4,7 @@ import { StorageError } from './storage';
 export const hasCode = (error: unknown, ...codes: string[]): boolean =>
   codes.includes((error as NodeJS.ErrnoException).code ?? '');
 
-/** Runs `call`, and puts a failure of the file system in words. */
+/** Runs `call`, and turns a failure of the file system into a `StorageError`. */
 export function explained<T>(action: string, path: string, call: () => T): T {
   try {
     return call();

@@ -1,8 +1,8 @@
-// A folder exists only for its files: it is made when one needs it, and another process may remove it once empty.
+// Folders are made on demand and removed when empty, so one can vanish between making it and using it.
 import { mkdirSync, rmdirSync } from 'node:fs';
 import { hasCode } from './local-errors';
 
-const TRIES = 20;
+const MAX_TRIES = 20;
 
 export function inFolder<T>(folder: string, create: () => T): T {
   for (let tries = 0; ; tries++) {
@@ -10,7 +10,7 @@ export function inFolder<T>(folder: string, create: () => T): T {
       if (tries > 0) mkdirSync(folder, { recursive: true });
       return create();
     } catch (error) {
-      if (!hasCode(error, 'ENOENT') || tries === TRIES) throw error;
+      if (!hasCode(error, 'ENOENT') || tries === MAX_TRIES) throw error;
     }
   }
 }

@@ -19,7 +19,7 @@ import { chunksIn, writeFile } from './write-file';
 
 const CHUNK_BYTES = 1024 * 1024;
 
-// The change time betrays a rewrite that kept the size and put the modification time back.
+// The ctime reveals a rewrite that kept the size and restored the mtime.
 const versionOf = ({ size, mtimeNs, ctimeNs }: fs.BigIntStats) =>
   [size, mtimeNs, ctimeNs].map((number) => number.toString(36)).join('-');
 
@@ -35,11 +35,11 @@ const listed = (path: string, stats: fs.BigIntStats): ListedObject => ({
 
 const draftBeside = (path: string) => join(dirname(path), `.${randomUUID()}.draft`);
 
-/** As a shell's `**` does, an unbounded walk keeps out of linked folders, which may lead in a circle. */
-function* walk(folder: string, start: string, depth: number): Generator<ListedObject> {
+/** Like a shell's `**`, a walk of unlimited depth skips symlinked folders, which may form a loop. */
+function* walk(folder: string, namePrefix: string, depth: number): Generator<ListedObject> {
   const entries = explained('list', folder, () => unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })));
   for (const entry of entries ?? []) {
-    if (!entry.name.startsWith(start)) continue;
+    if (!entry.name.startsWith(namePrefix)) continue;
     const path = folder + entry.name;
     const stats = statOf(path);
     if (stats?.isFile()) yield listed(path, stats);
@@ -114,7 +114,7 @@ export class LocalStorage implements Storage {
         release();
         fs.unlinkSync(draft);
       } catch {
-        // There was no draft, or it will go with its folder.
+        // Either there is no draft, or it is removed later with its folder.
       }
     };
     return {

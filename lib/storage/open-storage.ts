@@ -1,9 +1,8 @@
 import type { S3Client } from '@aws-sdk/client-s3';
+import { isS3 } from '../job/paths/paths';
 import { LocalStorage } from './local-storage';
 import { type Move, ObjectGoneError, type Storage } from './storage';
 import { writeFile } from './write-file';
-
-const isS3 = (path: string) => path.startsWith('s3://');
 
 /**
  * Storage for local and `s3://` paths alike. The AWS SDK loads when the first such URL is used.
@@ -37,12 +36,11 @@ export function openStorage(client?: S3Client): Storage {
       yield* (await storageOf(object.path)).read(object, options);
     },
     create(path, expectedBytes) {
-      const sink = storageOf(path).then((place) => place.create(path, expectedBytes));
+      const sink = storageOf(path).then((target) => target.create(path, expectedBytes));
       return {
         write: async (chunk) => (await sink).write(chunk),
         close: async () => (await sink).close(),
         abort: async () => (await sink).abort(),
-        crc32: isS3(path) ? async () => (await sink).crc32?.() : undefined,
       };
     },
     get: async (path) => (await storageOf(path)).get(path),

@@ -4,15 +4,15 @@ import { S3Client, type S3ClientConfig } from '@aws-sdk/client-s3';
 export function createS3Client(config: S3ClientConfig = {}): S3Client {
   const endpoint = config.endpoint ?? process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL;
   const client = new S3Client({
-    // A server of one's own rarely has a host name for each bucket.
+    // A self-hosted server rarely has a host name for each bucket.
     forcePathStyle: endpoint !== undefined,
     followRegionRedirects: true,
     maxAttempts: 5,
     // Without these, a silent connection hangs for ever.
     requestHandler: { connectionTimeout: 30_000, socketTimeout: 60_000 },
-    // It would open a new connection for each large body.
+    // With `Expect: 100-continue`, the SDK opens a new connection for each large body.
     expectContinueHeader: false,
-    // Reads are pinned and may be resumed from any byte, which a whole-object checksum cannot cover.
+    // A read may start or resume at any byte, so a checksum of the whole object cannot verify it.
     responseChecksumValidation: 'WHEN_REQUIRED',
     ...config,
   });

@@ -14,17 +14,17 @@ import { addressOf } from './s3-requests';
 import type { Move, Piece, Storage } from './storage';
 import { readWhole } from './write-file';
 
-/** A copy holds no memory here, and the client has 50 sockets. */
+/** Copying a range takes none of our memory, so the limit is the client's 50 sockets. */
 const RANGES_AT_ONCE = 48;
 const UPLOADS_AT_ONCE = 4;
 
-/** A copy is marked with its source, since neither size nor ETag tells it from an older file of that name. */
+/** Metadata that records a copy's source. Size and ETag cannot tell a copy from an older file of the same name. */
 export const ORIGIN_KEY = 'catena-origin';
 export const originOf = (from: string): string => createHash('sha256').update(from).digest('hex').slice(0, 32);
 
 const copySource = (path: string): string => path.slice('s3://'.length).split('/').map(encodeURIComponent).join('/');
 
-export interface Copying {
+export interface CopyContext {
   readonly client: S3Client;
   readonly storage: Pick<Storage, 'read'>;
   /** The most to copy in one request, roughly. */
@@ -32,19 +32,19 @@ export interface Copying {
 }
 
 /** Copies on the server: in one request up to `rangeBytes`, and past that in ranges. */
-export async function copyObject(copying: Copying, { from, to, bytes }: Move): Promise<void> {
+export async function copyObject(context: CopyContext, { from, to, bytes }: Move): Promise<void> {
   const Metadata = { [ORIGIN_KEY]: originOf(from) };
-  if (bytes > copying.rangeBytes) {
-    // A lone piece of this size is copied whole and never read, so it needs no version.
+  if (bytes > context.rangeBytes) {
+    // Only reads need a version, and a single piece this large is copied without being read.
     const whole = { object: { path: from, version: '', bytes }, range: { start: 0, end: bytes } };
-    return joinObjects(copying, to, [whole], Metadata);
+    return joinObjects(context, to, [whole], Metadata);
   }
   const copy = { ...addressOf(to), CopySource: copySource(from), Metadata, MetadataDirective: 'REPLACE' as const };
-  await copying.client.send(new CopyObjectCommand(copy));
+  await context.client.send(new CopyObjectCommand(copy));
 }
 
 export async function joinObjects(
-  { client, storage, rangeBytes }: Copying,
+  { client, storage, rangeBytes }: CopyContext,
   path: string,
   pieces: readonly Piece[],
   Metadata?: Record<string, string>,
@@ -62,21 +62,29 @@ export async function joinObjects(
     const copied = await client.send(new UploadPartCopyCommand({ ...upload, PartNumber, ...source }));
     return { PartNumber, ETag: copied.CopyPartResult?.ETag };
   };
+  const started: Promise<unknown>[] = [];
+  const start = (part: Parameters<typeof send>[0]) => {
+    const request = send(part);
+    started.push(request);
+    return request;
+  };
   try {
     const numbered = planParts(pieces, rangeBytes).map((part, index) => ({ part, PartNumber: index + 1 }));
     const sent = await pMap(
       numbered.filter(({ part }) => !('range' in part)),
-      send,
+      start,
       { concurrency: UPLOADS_AT_ONCE },
     );
     const copied = await pMap(
       numbered.filter(({ part }) => 'range' in part),
-      send,
+      start,
       { concurrency: RANGES_AT_ONCE },
     );
     const Parts = [...sent, ...copied].sort((a, b) => a.PartNumber - b.PartNumber);
     await client.send(new CompleteMultipartUploadCommand({ ...upload, MultipartUpload: { Parts } }));
   } catch (error) {
+    // A part that landed after the abort would be kept, and billed.
+    await Promise.allSettled(started);
     await client.send(new AbortMultipartUploadCommand(upload)).catch(() => {});
     throw error;
   }

@@ -1,15 +1,14 @@
-// The SDK neither retries a body that is cut nor notices one that stalls, so both are resumed here.
+// Downloads an object, and resumes if the body is cut or stalls. The SDK does neither.
 import { on } from 'node:events';
 import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import { retry } from './retry';
 import { addressOf, etagIn, explain, isMissingKey, statusOf } from './s3-requests';
-import { noteSpent } from './spent-chunks';
-import { ObjectGoneError, type PinnedObject, type ReadOptions } from './storage';
+import { ObjectGoneError, type PinnedObject, type ReadOptions, StorageError } from './storage';
 
-/** Resumptions in a row that bring no byte. */
-const FRUITLESS_TRIES = 4;
-/** Chunks, of up to 64 KiB, that keep arriving while the reader waits on something else. */
+/** How many times in a row a body may fail without bringing a byte. */
+const MAX_TRIES = 5;
+/** How many chunks, of up to 64 KiB, to download while the reader is busy. */
 const READ_AHEAD = 64;
 
 export async function* readObject(
@@ -20,23 +19,34 @@ export async function* readObject(
 ): AsyncGenerator<Uint8Array> {
   let position = range?.start ?? 0;
   const end = Math.min(range?.end ?? object.bytes, object.bytes);
-  for (let fruitless = 0; position < end; fruitless++) {
-    const body = await openBody(client, object, position, end, signal);
+  let chunks: AsyncGenerator<Buffer> | undefined;
+  const nextChunk = async (): Promise<Buffer> => {
     try {
-      for await (const chunk of chunksOf(body, stallMs, signal)) {
-        position += chunk.length;
-        fruitless = 0;
-        yield chunk;
-        noteSpent(chunk.length);
-      }
-      if (position < end) throw new Error('the body ended early');
+      chunks ??= chunksOf(await openBody(client, object, position, end, signal), stallMs, signal);
+      const { done, value } = await chunks.next();
+      if (done) throw new Error('the body ended early');
+      return value;
     } catch (error) {
-      signal?.throwIfAborted();
-      if (fruitless >= FRUITLESS_TRIES) throw explain('read', object.path, error);
-      await sleep(Math.random() * 100 * 2 ** fruitless);
-    } finally {
-      body.destroy();
+      chunks = undefined;
+      throw error;
     }
+  };
+  // These two come from the request, which the SDK has already retried.
+  const when = (error: unknown, tries: number) =>
+    tries < MAX_TRIES && !(error instanceof StorageError || error instanceof ObjectGoneError);
+  try {
+    while (position < end) {
+      const chunk = await retry(nextChunk, { when, firstPauseMs: 100, signal }).catch((error) => {
+        signal?.throwIfAborted();
+        throw explain('read', object.path, error);
+      });
+      position += chunk.length;
+      yield chunk;
+    }
+    // Reading the body to its end lets the connection be used again.
+    await chunks?.next().catch(() => {});
+  } finally {
+    await chunks?.return(undefined);
   }
 }
 
@@ -54,21 +64,19 @@ async function openBody(client: S3Client, object: PinnedObject, start: number, e
     body.destroy();
     throw new Error(`the server sent ${ContentLength} bytes where ${end - start} were asked for`);
   } catch (error) {
-    signal?.throwIfAborted();
     const gone = isMissingKey(error) || [412, 416].includes(statusOf(error) ?? 0);
     throw gone ? new ObjectGoneError(object.path) : explain('read', object.path, error);
   }
 }
 
-/** The clock runs only while the reader waits, so backpressure is never taken for a stall. */
+/** Only time spent waiting for the network counts as a stall, so a slow reader never causes one. */
 async function* chunksOf(body: Readable, stallMs: number, signal?: AbortSignal): AsyncGenerator<Buffer> {
   if (body.destroyed) return;
-  // Iterating the stream itself would copy its buffered chunks into one.
-  const chunks = on(body, 'data', { close: ['end', 'close'], highWaterMark: READ_AHEAD, signal });
   let waiting = true;
   const stall = setTimeout(() => waiting && body.destroy(new Error(`no data came for ${stallMs / 1000} s`)), stallMs);
   try {
-    for await (const [chunk] of chunks) {
+    // Iterating the stream itself would copy its buffered chunks into one.
+    for await (const [chunk] of on(body, 'data', { close: ['end', 'close'], highWaterMark: READ_AHEAD, signal })) {
       waiting = false;
       yield chunk;
       waiting = true;
@@ -76,5 +84,6 @@ async function* chunksOf(body: Readable, stallMs: number, signal?: AbortSignal):
     }
   } finally {
     clearTimeout(stall);
+    body.destroy();
   }
 }

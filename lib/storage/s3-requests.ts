@@ -1,17 +1,12 @@
 import type { S3ServiceException } from '@aws-sdk/client-s3';
 import { ObjectGoneError, StorageError } from './storage';
 
-/** In one multipart upload. */
+/** S3's limits for a multipart upload. */
 export const MAX_PARTS = 10_000;
 export const MIN_PART_BYTES = 5 << 20;
 
-export interface S3Address {
-  readonly Bucket: string;
-  readonly Key: string;
-}
-
 /** The key is all the text after the bucket: `#`, `?`, `%` and `..` mean nothing here. */
-export function addressOf(path: string): S3Address {
+export function addressOf(path: string): { Bucket: string; Key: string } {
   const [Bucket = '', ...segments] = path.slice('s3://'.length).split('/');
   return { Bucket, Key: segments.join('/') };
 }
@@ -33,14 +28,14 @@ function reasonFor(error: NodeJS.ErrnoException): string {
   if (error.message === 'Region is missing') return 'no AWS region is set; set AWS_REGION';
   if (error.name === 'InvalidObjectState') return 'it is archived; restore it, or leave it out of the input';
   if (statusOf(error) === 403) {
-    // S3 names the action and the kind of policy at fault, which may be a KMS key's. The answer to a HEAD has no text.
+    // S3's message names the action and the policy that denied it. A response to HEAD has no message.
     const said = error.message.startsWith('Unknown') ? '' : ` (${error.name}: ${error.message})`;
     return `access is denied${said}; check the credentials and their policy, s3:ListBucket included`;
   }
   return error.message || error.code || error.name;
 }
 
-/** Runs `request`, and puts its failure in words. */
+/** Runs `request`, and turns its failure into a `StorageError`. */
 export async function explained<T>(action: string, path: string, request: () => Promise<T>): Promise<T> {
   try {
     return await request();
@@ -60,7 +55,7 @@ export async function unlessMissing<T>(request: Promise<T>): Promise<T | undefin
 
 export const unquoted = (etag = ''): string => etag.replaceAll('"', '');
 
-/** With the time, the same bytes uploaded again are a new version. Only listings tell it finer than a second. */
+/** The time makes a second upload of the same bytes a new version. It is in seconds, since HEAD gives no finer. */
 export const versionOf = (etag: string | undefined, modified: Date | undefined): string =>
   `${unquoted(etag)}@${Math.floor(Number(modified) / 1000)}`;
 

@@ -1,35 +1,41 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   DeleteObjectsCommand,
   GetObjectCommand,
   HeadObjectCommand,
-  ListObjectsV2Command,
   PutObjectCommand,
+  paginateListObjectsV2,
   type S3Client,
 } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
-import { BufferPool } from './buffer-pool';
+import { retry } from './retry';
 import { createS3Client } from './s3-client';
-import { type Copying, copyObject, joinObjects, ORIGIN_KEY, originOf } from './s3-copy';
+import { type CopyContext, copyObject, joinObjects, ORIGIN_KEY, originOf } from './s3-copy';
 import { readObject } from './s3-read';
-import { addressOf, explained, isMissingKey, statusOf, unlessMissing, unquoted, versionOf } from './s3-requests';
-import { S3Sink } from './s3-upload';
+import {
+  addressOf,
+  explain,
+  explained,
+  isMissingKey,
+  statusOf,
+  unlessMissing,
+  unquoted,
+  versionOf,
+} from './s3-requests';
+import { S3Sink } from './s3-sink';
 import { type Move, ObjectGoneError, type Piece, type PinnedObject, type ReadOptions, type Storage } from './storage';
 
 export interface S3Tuning {
-  /** How long a body may bring nothing before it is asked for again. */
+  /** How long a download may stall before it is resumed. */
   readonly stallMs?: number;
-  /** The most to copy in one request. S3 allows 5 GiB, but copies ranges side by side faster. */
+  /** The most to copy in one request. S3 allows 5 GiB, but smaller ranges in parallel are faster. */
   readonly copyRangeBytes?: number;
 }
 
 const KEYS_PER_DELETE = 1000;
 const DELETES_AT_ONCE = 3;
-const CONFLICT_TRIES = 6;
+const MAX_CONFLICT_TRIES = 6;
 
 export class S3Storage implements Storage {
-  private readonly pool = new BufferPool();
-
   constructor(
     private readonly client: S3Client = createS3Client(),
     private readonly tuning: S3Tuning = {},
@@ -43,7 +49,7 @@ export class S3Storage implements Storage {
     return {
       path,
       version: versionOf(head.ETag, head.LastModified),
-      // S3 gives "null" while versioning is suspended, and the next upload takes that id over.
+      // While versioning is suspended, every upload gets the id "null", so that id pins nothing.
       ...(head.VersionId && head.VersionId !== 'null' && { versionId: head.VersionId }),
       bytes: head.ContentLength ?? 0,
       modified: Number(head.LastModified),
@@ -54,21 +60,21 @@ export class S3Storage implements Storage {
 
   async *list(prefix: string, depth = Number.POSITIVE_INFINITY) {
     const { Bucket, Key: Prefix } = addressOf(prefix);
-    // Encoded, because XML cannot carry every character that a key can.
+    // Keys are URL-encoded, because they may hold characters that XML cannot.
     const request = { Bucket, Prefix, Delimiter: depth === 0 ? '/' : undefined, EncodingType: 'url' as const };
-    let ContinuationToken: string | undefined;
-    do {
-      const command = new ListObjectsV2Command({ ...request, ContinuationToken });
-      const page = await explained('list', prefix, () => this.client.send(command));
-      for (const { Key = '', ETag, LastModified, Size = 0 } of page.Contents ?? []) {
-        const key = page.EncodingType === 'url' ? decodeURIComponent(Key.replaceAll('+', ' ')) : Key;
-        // A key that ends with a slash is a console's marker for a folder.
-        if (key.endsWith('/') || key.slice(Prefix.length).split('/').length - 1 > depth) continue;
-        const version = versionOf(ETag, LastModified);
-        yield { path: `s3://${Bucket}/${key}`, version, bytes: Size, modified: Number(LastModified) };
+    try {
+      for await (const page of paginateListObjectsV2({ client: this.client }, request)) {
+        for (const { Key = '', ETag, LastModified, Size = 0 } of page.Contents ?? []) {
+          const key = page.EncodingType === 'url' ? decodeURIComponent(Key.replaceAll('+', ' ')) : Key;
+          // A key that ends with a slash is a console's marker for a folder.
+          if (key.endsWith('/') || key.slice(Prefix.length).split('/').length - 1 > depth) continue;
+          const version = versionOf(ETag, LastModified);
+          yield { path: `s3://${Bucket}/${key}`, version, bytes: Size, modified: Number(LastModified) };
+        }
       }
-      ContinuationToken = page.NextContinuationToken;
-    } while (ContinuationToken);
+    } catch (error) {
+      throw explain('list', prefix, error);
+    }
   }
 
   read(object: PinnedObject, options: ReadOptions = {}) {
@@ -76,7 +82,7 @@ export class S3Storage implements Storage {
   }
 
   create(path: string, expectedBytes = 0) {
-    return new S3Sink(this.client, this.pool, path, expectedBytes);
+    return new S3Sink(this.client, path, expectedBytes);
   }
 
   get(path: string) {
@@ -90,15 +96,13 @@ export class S3Storage implements Storage {
     const condition = tag === undefined ? { IfNoneMatch: '*' } : { IfMatch: tag };
     const request = { ...addressOf(path), ...condition, Body: text, ContentType: 'application/json' };
     return explained('write', path, async () => {
-      for (let tries = 1; ; tries++) {
-        try {
-          return (await this.client.send(new PutObjectCommand(request))).ETag;
-        } catch (error) {
-          if (statusOf(error) === 412 || isMissingKey(error)) return undefined;
-          // A 409 means that another write was under way, and the SDK does not retry it.
-          if (statusOf(error) !== 409 || tries === CONFLICT_TRIES) throw error;
-          await sleep(Math.random() * 25 * 2 ** tries);
-        }
+      // A 409 means that another write was under way. The SDK does not retry it.
+      const when = (error: unknown, tries: number) => statusOf(error) === 409 && tries < MAX_CONFLICT_TRIES;
+      try {
+        return (await retry(() => this.client.send(new PutObjectCommand(request)), { when, firstPauseMs: 50 })).ETag;
+      } catch (error) {
+        if (statusOf(error) === 412 || isMissingKey(error)) return undefined;
+        throw error;
       }
     });
   }
@@ -106,17 +110,17 @@ export class S3Storage implements Storage {
   async move(move: Move) {
     if (move.resumed && (await this.stat(move.to))?.metadata[ORIGIN_KEY] === originOf(move.from)) return;
     await explained('write', move.to, () =>
-      copyObject(this.copying, move).catch((error) => {
+      copyObject(this.copyContext, move).catch((error) => {
         throw isMissingKey(error) ? new ObjectGoneError(move.from) : error;
       }),
     );
   }
 
   join(path: string, pieces: readonly Piece[]) {
-    return explained('write', path, () => joinObjects(this.copying, path, pieces));
+    return explained('write', path, () => joinObjects(this.copyContext, path, pieces));
   }
 
-  private get copying(): Copying {
+  private get copyContext(): CopyContext {
     return { client: this.client, storage: this, rangeBytes: this.tuning.copyRangeBytes ?? 256 * 1024 * 1024 };
   }
 

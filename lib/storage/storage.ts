@@ -1,11 +1,11 @@
-// What a run needs of a place that keeps files. A path is absolute, or an `s3://` URL, and is taken literally.
+// The interface to a local folder or S3. A path is absolute, or an `s3://` URL, and is taken literally.
 
 /** A file at one version. */
 export interface PinnedObject {
   readonly path: string;
   /** Changes whenever the file is written. */
   readonly version: string;
-  /** Where the bucket keeps versions: this one stays readable after it is replaced. */
+  /** Set in a versioned bucket, where this version stays readable after it is replaced. */
   readonly versionId?: string;
   readonly bytes: number;
 }
@@ -39,8 +39,6 @@ export interface ByteSink {
   close(): Promise<void>;
   /** Leaves nothing behind, and never throws. */
   abort(): Promise<void>;
-  /** Of the closed file. S3 wants one with each upload, which spares the writer a second pass. */
-  crc32?(): Promise<number | undefined>;
 }
 
 export interface TaggedText {
@@ -53,7 +51,7 @@ export interface Move {
   readonly from: string;
   readonly to: string;
   readonly bytes: number;
-  /** The move may have been made before, and must not be made twice. */
+  /** An earlier attempt may have made this move already. If so, it is not repeated. */
   readonly resumed?: boolean;
 }
 
@@ -78,16 +76,16 @@ export interface Storage {
   get(path: string): Promise<TaggedText | undefined>;
   /**
    * Writes only if the file still has `tag` or, with none, does not exist. Gives the new tag, or nothing if refused.
-   * A refusal or an error may hide a write whose answer was lost: read the file to know.
+   * After a lost response, a write that succeeded can look refused or failed: read the file to find out.
    */
   putIf(path: string, text: string, tag: string | undefined): Promise<string | undefined>;
   /** Replaces `to` in one step, or throws `ObjectGoneError`. `from` may remain until its folder is cleared. */
   move(move: Move): Promise<void>;
-  /** Writes the pieces, which are not all empty, as one file. Where it can, it leaves the copying to the server. */
+  /** Concatenates the pieces into one file, on the server where possible. At least one piece must have bytes. */
   join(path: string, pieces: readonly Piece[]): Promise<void>;
-  /** Files that do not exist are passed over. */
+  /** Files that do not exist are ignored. */
   remove(paths: readonly string[]): Promise<void>;
-  /** Removes all that is below the folder. */
+  /** Removes everything in the folder, at any depth. */
   clear(folder: string): Promise<void>;
 }
 

@@ -8,7 +8,6 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { swapDocument } from '../../lib/commit/documents';
 import { createS3Client } from '../../lib/storage/s3-client';
 import { S3Storage } from '../../lib/storage/s3-storage';
-import { partBytesFor } from '../../lib/storage/s3-upload';
 import { ObjectGoneError, StorageError } from '../../lib/storage/storage';
 import { writeFile } from '../../lib/storage/write-file';
 import { md5, patterned, readAll } from '../support/storage-contract.js';
@@ -163,7 +162,7 @@ describe('a multipart upload', () => {
 
   it.each(['part', 'complete'])('is aborted when its %s fails', async (step) => {
     const { storage, requests } = await stub(failing(step));
-    await expect(writeFile(storage, 's3://bucket/key', megabytes(11))).rejects.toThrow(StorageError);
+    await expect(writeFile(storage, 's3://bucket/key', megabytes(17))).rejects.toThrow(StorageError);
     expect(stepOf(requests.at(-1))).toBe('abort');
   });
 
@@ -172,14 +171,14 @@ describe('a multipart upload', () => {
       failing(request.url.includes('partNumber=1&') && 'part')(request, response),
     );
     await expect(writeFile(storage, 's3://bucket/key', megabytes(500))).rejects.toThrow(/InvalidRequest/);
-    expect(requests.length).toBeLessThan(20);
+    expect(requests.length).toBeLessThan(10);
     expect(stepOf(requests.at(-1))).toBe('abort');
   });
 
   it('is aborted by the time that its idle sink is', async () => {
     const { storage, requests } = await stub(failing());
     const sink = storage.create('s3://bucket/key');
-    for (const chunk of megabytes(6)) await sink.write(chunk);
+    for (const chunk of megabytes(17)) await sink.write(chunk);
     await expect.poll(() => requests.length, { timeout: 20_000 }).toBe(2);
     await sink.abort();
     expect(requests.map(stepOf)).toEqual(['create', 'part', 'abort']);
@@ -189,7 +188,7 @@ describe('a multipart upload', () => {
     const { storage, requests } = await stub(failing('part'));
     const move = { from: 's3://bucket/a', to: 's3://bucket/b', bytes: 6 * 1024 * MIB };
     await expect(storage.move(move)).rejects.toThrow(StorageError);
-    expect(requests.map(stepOf)).toContain('abort');
+    expect(stepOf(requests.at(-1))).toBe('abort');
   });
 
   it('has parts large enough for the size expected', async () => {
@@ -197,23 +196,61 @@ describe('a multipart upload', () => {
     await writeFile(storage, 's3://bucket/key', megabytes(22), 200 * 1024 * MIB);
     const sizes = requests.filter((request) => stepOf(request) === 'part').map(({ body }) => body.length);
     expect(sizes.sort((a, b) => a - b)).toEqual([MIB, 21 * MIB]);
-    expect([0, 1e9].map((expected) => partBytesFor(expected, 0))).toEqual([5 * MIB, 16 * MIB]);
-    const capacity = (expected) =>
-      Array.from({ length: 10_000 }, (_, index) => partBytesFor(expected, index)).reduce((sum, bytes) => sum + bytes);
-    expect(capacity(5e12)).toBeGreaterThan(5e12);
-    expect(capacity(0)).toBeGreaterThan(500e9);
   });
 
-  it('gives each part its own CRC32, and the writer that of the whole', async () => {
+  it('refuses a file that outgrows its 10,000 parts', async () => {
     const { storage, requests } = await stub(failing());
-    const bytes = patterned(11 * MIB + 3);
+    const sink = storage.create('s3://bucket/key');
+    await expect(sink.write({ length: 10_000 * 16 * MIB + 1 })).rejects.toThrow(/far larger than expected/);
+    await expect(sink.close()).rejects.toThrow(/far larger than expected/);
+    expect(requests).toEqual([]);
+  });
+
+  it('holds the writer back while parts are slow, tells it of a failure at once, and aborts after the last part', async () => {
+    const held = [];
+    const { storage, requests } = await stub((request, response) =>
+      stepOf(request) === 'part' ? held.push(response) : failing()(request, response),
+    );
+    const sink = storage.create('s3://bucket/key');
+    let written = 0;
+    const writing = (async () => {
+      for (const chunk of megabytes(500)) await sink.write(chunk).then(() => written++);
+    })();
+    await expect.poll(() => held.length, { timeout: 20_000 }).toBe(3);
+    refuse(held.pop(), 400, 'InvalidRequest');
+    await expect(writing).rejects.toThrow(/InvalidRequest/);
+    expect(written).toBeLessThan(4 * 16);
+    const aborted = sink.abort();
+    await sleep(100);
+    expect(requests.map(stepOf)).not.toContain('abort');
+    for (const response of held) response.writeHead(200, { etag: '"p"' }).end();
+    await aborted;
+    expect(requests.map(stepOf)).toEqual(['create', 'part', 'part', 'part', 'abort']);
+  });
+
+  it('sends no part if its sink is aborted while it is being created', async () => {
+    let aborted;
+    const { storage, requests } = await stub((request, response) => {
+      aborted ??= sink.abort();
+      failing()(request, response);
+    });
+    const sink = storage.create('s3://bucket/key');
+    await sink.write(Buffer.alloc(17 * MIB));
+    await expect.poll(() => aborted !== undefined, { timeout: 20_000 }).toBe(true);
+    await aborted;
+    expect(requests.map(stepOf)).toEqual(['create', 'abort']);
+  });
+
+  it('gives each part its own CRC32', async () => {
+    const { storage, requests } = await stub(failing());
+    const bytes = patterned(17 * MIB + 3);
     const sink = storage.create('s3://bucket/key');
     for (let at = 0; at < bytes.length; at += 3 * MIB) await sink.write(bytes.subarray(at, at + 3 * MIB));
     await sink.close();
     const parts = requests.filter((request) => stepOf(request) === 'part');
     const declared = parts.map(({ headers }) => Buffer.from(headers['x-amz-checksum-crc32'], 'base64').readUInt32BE());
     expect(declared).toEqual(parts.map(({ body }) => crc32(body)));
-    expect([parts.length, await sink.crc32()]).toEqual([3, crc32(bytes)]);
+    expect(parts.map(({ body }) => body.length).sort((a, b) => a - b)).toEqual([MIB + 3, 16 * MIB]);
   });
 
   it('is not used for a small file, which is checked by CRC32 and not hashed again', async () => {

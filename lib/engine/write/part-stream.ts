@@ -34,8 +34,7 @@ export class PartStream {
     await this.flush();
     for await (const encoded of this.encoder?.end() ?? []) await this.store(encoded);
     await this.sink.close();
-    const checksum = (await this.sink.crc32?.()) ?? this.checksum;
-    return { bytes: this.bytes, crc32: checksum };
+    return { bytes: this.bytes, crc32: this.checksum };
   }
 
   abort(): Promise<void> {
@@ -57,7 +56,7 @@ export class PartStream {
 
   private store(chunk: Uint8Array): Promise<void> {
     this.bytes += chunk.length;
-    if (!this.sink.crc32) this.checksum = crc32(chunk, this.checksum);
+    this.checksum = crc32(chunk, this.checksum);
     return this.sink.write(chunk);
   }
 }
