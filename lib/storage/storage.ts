@@ -1,4 +1,5 @@
 // The interface to a local folder or S3. A path is absolute, or an `s3://` URL, and is taken literally.
+import type { ByteRange } from '../formats/source';
 
 /** A file at one version. */
 export interface PinnedObject {
@@ -20,12 +21,6 @@ export interface StoredObject extends ListedObject {
   readonly etag?: string;
   /** User metadata, whose keys S3 lower-cases. */
   readonly metadata: Readonly<Record<string, string>>;
-}
-
-/** `end` is excluded. */
-export interface ByteRange {
-  readonly start: number;
-  readonly end: number;
 }
 
 export interface ReadOptions {

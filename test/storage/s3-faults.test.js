@@ -1,4 +1,5 @@
 // The real SDK against a loopback stub that misbehaves as S3 and networks do.
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
@@ -162,7 +163,7 @@ describe('a multipart upload', () => {
 
   it.each(['part', 'complete'])('is aborted when its %s fails', async (step) => {
     const { storage, requests } = await stub(failing(step));
-    await expect(writeFile(storage, 's3://bucket/key', megabytes(17))).rejects.toThrow(StorageError);
+    await expect(writeFile(storage, 's3://bucket/key', megabytes(11))).rejects.toThrow(StorageError);
     expect(stepOf(requests.at(-1))).toBe('abort');
   });
 
@@ -178,7 +179,7 @@ describe('a multipart upload', () => {
   it('is aborted by the time that its idle sink is', async () => {
     const { storage, requests } = await stub(failing());
     const sink = storage.create('s3://bucket/key');
-    for (const chunk of megabytes(17)) await sink.write(chunk);
+    for (const chunk of megabytes(6)) await sink.write(chunk);
     await expect.poll(() => requests.length, { timeout: 20_000 }).toBe(2);
     await sink.abort();
     expect(requests.map(stepOf)).toEqual(['create', 'part', 'abort']);
@@ -201,7 +202,7 @@ describe('a multipart upload', () => {
   it('refuses a file that outgrows its 10,000 parts', async () => {
     const { storage, requests } = await stub(failing());
     const sink = storage.create('s3://bucket/key');
-    await expect(sink.write({ length: 10_000 * 16 * MIB + 1 })).rejects.toThrow(/far larger than expected/);
+    await expect(sink.write({ length: 10_000 * 5 * MIB + 1 })).rejects.toThrow(/far larger than expected/);
     await expect(sink.close()).rejects.toThrow(/far larger than expected/);
     expect(requests).toEqual([]);
   });
@@ -219,7 +220,7 @@ describe('a multipart upload', () => {
     await expect.poll(() => held.length, { timeout: 20_000 }).toBe(3);
     refuse(held.pop(), 400, 'InvalidRequest');
     await expect(writing).rejects.toThrow(/InvalidRequest/);
-    expect(written).toBeLessThan(4 * 16);
+    expect(written).toBeLessThan(4 * 5);
     const aborted = sink.abort();
     await sleep(100);
     expect(requests.map(stepOf)).not.toContain('abort');
@@ -235,16 +236,28 @@ describe('a multipart upload', () => {
       failing()(request, response);
     });
     const sink = storage.create('s3://bucket/key');
-    await sink.write(Buffer.alloc(17 * MIB));
+    await sink.write(Buffer.alloc(6 * MIB));
     await expect.poll(() => aborted !== undefined, { timeout: 20_000 }).toBe(true);
     await aborted;
     expect(requests.map(stepOf)).toEqual(['create', 'abort']);
   });
 
+  it('keeps every byte when the writer reuses its chunk and earlier parts are still under way', async () => {
+    const { storage, requests } = await stub((request, response) => setTimeout(failing(), 50, request, response));
+    const [sink, chunk, hash] = [storage.create('s3://bucket/key'), Buffer.alloc(MIB - 7), createHash('md5')];
+    for (let index = 0; index < 40; index++) {
+      hash.update(chunk.fill(index));
+      await sink.write(chunk);
+    }
+    await sink.close();
+    const parts = requests.filter((request) => stepOf(request) === 'part').sort((a, b) => a.url.localeCompare(b.url));
+    expect(md5(Buffer.concat(parts.map(({ body }) => body)))).toBe(hash.digest('hex'));
+  });
+
   it('gives each part its own CRC32', async () => {
     const { storage, requests } = await stub(failing());
     const bytes = patterned(17 * MIB + 3);
-    const sink = storage.create('s3://bucket/key');
+    const sink = storage.create('s3://bucket/key', 1e9);
     for (let at = 0; at < bytes.length; at += 3 * MIB) await sink.write(bytes.subarray(at, at + 3 * MIB));
     await sink.close();
     const parts = requests.filter((request) => stepOf(request) === 'part');

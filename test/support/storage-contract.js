@@ -75,14 +75,14 @@ export function storageContract(name, open) {
     });
 
     it('writes, moves and reads a file too large for one request', async () => {
-      const bytes = patterned(17 * MIB + 3);
-      const chunks = Array.from({ length: 18 }, (_, index) => bytes.subarray(index * MIB, (index + 1) * MIB));
+      const bytes = patterned(11 * MIB + 3);
+      const chunks = Array.from({ length: 12 }, (_, index) => bytes.subarray(index * MIB, (index + 1) * MIB));
       await writeFile(storage, at('large'), chunks);
       await storage.move({ from: at('large'), to: at('moved'), bytes: bytes.length });
       expect(md5(await bytesOf('moved'))).toBe(md5(bytes));
     });
 
-    it.each([10, 17 * MIB])('leaves nothing of a file abandoned after %i bytes', async (length) => {
+    it.each([10, 6 * MIB])('leaves nothing of a file abandoned after %i bytes', async (length) => {
       const sink = storage.create(at('file'));
       await sink.write(patterned(length));
       await sink.abort();
@@ -151,7 +151,7 @@ export function storageContract(name, open) {
     it('lets one of many racing writers win', async () => {
       let tag;
       for (let round = 0; round < 4; round++) {
-        const race = Array.from({ length: 18 }, (_, writer) => storage.putIf(at('doc'), `${round}.${writer}`, tag));
+        const race = Array.from({ length: 12 }, (_, writer) => storage.putIf(at('doc'), `${round}.${writer}`, tag));
         const tags = await Promise.all(race);
         expect(tags.filter(Boolean)).toHaveLength(1);
         tag = tags.find(Boolean);

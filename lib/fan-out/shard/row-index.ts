@@ -6,9 +6,10 @@ import { Batch, type RowOrigin } from '../../columns/batch';
 import type { DataError } from '../../columns/errors';
 import { Vector } from '../../columns/vector';
 import type { RowRange } from '../../engine/write/part-cutter';
+import type { ByteRange } from '../../formats/source';
 import type { Heap } from '../../kernels/heap';
 import type { PartTotals } from '../../plan/parts';
-import type { ByteRange, PinnedObject } from '../../storage/storage';
+import type { PinnedObject } from '../../storage/storage';
 import { sum } from '../../values/numbers/sum';
 
 export interface StagedRows {
