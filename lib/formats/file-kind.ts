@@ -1,4 +1,4 @@
-// Names a file that is not what the job reads, so that nobody has to puzzle over a complaint about its bytes.
+// Recognises a file of the wrong kind by its signature, so that the error can say what it is.
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: file signatures are binary
 
 const WORKBOOK = 'save the sheet as CSV';

@@ -41,7 +41,7 @@ export interface InspectContext {
   readonly sample?: boolean;
   /** What `namesIn` found in all of the file's spans. */
   readonly names?: readonly string[];
-  /** Settles once the files before this one are inspected. Only then may a huge record take up memory. */
+  /** Resolves once the earlier files are inspected. A huge record waits for it, so that only one is in memory. */
   readonly turn?: Promise<void>;
   warn(code: WarningCode, text: string): void;
 }
@@ -62,7 +62,7 @@ export interface Trailer {
   readonly line: number;
   /** From group 0. */
   readonly captures: readonly string[];
-  /** The lines that are neither data nor among those that `countSkipped` was told of, the trailer included. */
+  /** How many lines the leader, titles, header and trailer take. */
   readonly otherLines: number;
 }
 
@@ -74,11 +74,11 @@ export interface Position {
 
 /** The records of a file that start between two offsets. */
 export interface Span {
-  /** None for the first record. With no line, it is one of the file's `edges`, and the reader may have to guess. */
+  /** None for the first record. With no line, it comes from `splitOffsets` and may be inside a record. */
   readonly from?: { readonly offset: number; readonly line?: number };
   /** Excluded; none for the end of the file. */
   readonly to?: number;
-  /** `offsetOf` serves for the rows of the batch that was last yielded. */
+  /** `offsetOf` is valid only for the batch that was last yielded. */
   onStart(at: Position, offsetOf: (batch: Batch, row: number) => number): void;
   /** Where the next span must start. */
   onEnd(at: Position): void;
@@ -87,14 +87,14 @@ export interface Span {
 export interface ReadContext extends Pick<InspectContext, 'turn'> {
   readonly heap: Heap;
   readonly limits: ReadLimits;
-  /** The `file` of each row's place. */
+  /** The `file` of each row's origin. */
   readonly file: number;
   /** About how much text a batch should hold. */
   readonly batchBytes: number;
   /** The whole file unless given. */
   readonly span?: Span;
   /** A record that cannot become a row. */
-  badRecord(line: number, record: string, fault: RowError): void;
+  badRecord(line: number, record: string, error: RowError): void;
   countSkipped(lines: number): void;
   /** Called after the last batch, if the input has a trailer. */
   checkTrailer(trailer: Trailer): void;
@@ -102,11 +102,11 @@ export interface ReadContext extends Pick<InspectContext, 'turn'> {
 
 /**
  * Bytes to batches. Every file of a run is inspected before any is read, since `cat` needs all their columns.
- * A fault that ends the run is a `DataError`, thrown after the rows before it have been yielded.
+ * Data that fails the run is a `DataError`, thrown after the rows before it have been yielded.
  */
 export interface InputFormat<Layout = unknown> {
   inspect(source: Source, options: ReadOptions, context: InspectContext): Promise<Inspection<Layout>>;
-  /** For a format whose columns only the whole file tells: those of one span, in first-seen order. */
+  /** For a format in which any row may add a column: the columns of one span, in first-seen order. */
   namesIn?(source: Source, options: ReadOptions, context: InspectContext, span: Span): Promise<readonly string[]>;
   /** The offsets that divide a file into spans of about `bytes` of text; none if it must be read from the top. */
   splitOffsets?(source: Source, layout: Layout, options: ReadOptions, bytes: number): number[] | Promise<number[]>;

@@ -1,9 +1,11 @@
 import type { Batch } from '../columns/batch';
 import type { Column } from '../columns/column';
+import { JobError, quote } from '../columns/errors';
+import { firstDuplicate } from '../columns/names';
 import type { Vector } from '../columns/vector';
 import type { Heap } from '../kernels/heap';
 import type { WriteContext } from '../values/line/field-writer';
-import type { LineField, LineStyle } from '../values/line/line';
+import { type LineField, type LineStyle, planFields } from '../values/line/line';
 import type { WrittenField } from '../values/options/line-options';
 import type { Encoder } from './codecs/codec';
 import type { CodecName } from './codecs/index';
@@ -21,7 +23,7 @@ export interface WriteOptions extends LineStyle {
  */
 export interface RowWriter {
   readonly fields: readonly LineField[];
-  /** A cell for each row, the rows back to back in memory. That of a row with a fault is not used. */
+  /** A cell for each row, the rows back to back in memory. The cell of a row with an error is ignored. */
   write(batch: Batch, context: WriteContext): Vector;
   /** The header or footer, with no line ending. */
   names?(heap: Heap): string;
@@ -31,3 +33,12 @@ export interface RowWriter {
 
 /** Throws a `JobError`, with paths that start at the output's keys, if these do not suit the columns. */
 export type OutputFormat = (columns: readonly Column[], options: WriteOptions) => RowWriter;
+
+/** The fields of a format whose readers find a value by its name. */
+export function planNamedFields(columns: readonly Column[], options: WriteOptions): LineField[] {
+  const fields = planFields(columns, options.fields, options);
+  const twice = firstDuplicate(fields.map(({ column }) => column.name));
+  if (twice === undefined) return fields;
+  const message = `lists ${quote(twice)} twice; give the copy its own name with selectValues`;
+  throw JobError.at(['fields'], 'duplicate-column', message, twice);
+}

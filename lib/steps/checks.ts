@@ -18,12 +18,8 @@ export function appendColumn(columns: readonly Column[], target: Column, removed
   const dropped = new Set(removed);
   const kept = <T>(items: readonly T[]): T[] => items.filter((_, index) => !dropped.has(index));
   if (kept(columns).some((column) => column.name === target.name)) {
-    throw JobError.at(
-      ['target'],
-      'duplicate-column',
-      `there is already a column ${quote(target.name)}; choose another name, or remove that one`,
-      target.name,
-    );
+    const message = `there is already a column ${quote(target.name)}; choose another name, or remove that one`;
+    throw JobError.at(['target'], 'duplicate-column', message, target.name);
   }
   return { columns: [...kept(columns), target], kept };
 }

@@ -23,12 +23,8 @@ export function findColumnLists<Option extends string>(
     settings[option].flatMap((entry, position) => {
       const index = names.find(entry.name);
       if (index !== undefined) return [{ ...entry, index, column: columns[index] }];
-      problems.push({
-        code: 'unknown-column',
-        path: [option, position],
-        message: names.explainMissing(entry.name),
-        column: entry.name,
-      });
+      const message = names.explainMissing(entry.name);
+      problems.push({ code: 'unknown-column', path: [option, position], message, column: entry.name });
       return [];
     }),
   ]);

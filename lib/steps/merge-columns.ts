@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import type { Column } from '../columns/column';
 import { JobError, planEach, quote } from '../columns/errors';
 import { columnFinder } from '../columns/names';
 import { RowErrors } from '../columns/row-errors';
@@ -10,26 +9,19 @@ import { codePoints } from '../values/text/text';
 import { appendColumn, requireWithinLimit } from './checks';
 import { defineStep, eachBatch } from './step';
 
-const LONGEST_SEPARATOR = 5;
+const MAX_SEPARATOR = 5;
 
 const options = z.strictObject({
   target: columnName.describe('The name of the new column.'),
   columns: z.array(fieldEntry({})).min(2).describe('Two or more string columns, in order.'),
   separator: z
     .string()
-    .refine((text) => codePoints(text) <= LONGEST_SEPARATOR, {
-      error: `may have at most ${LONGEST_SEPARATOR} characters`,
-    })
+    .refine((text) => codePoints(text) <= MAX_SEPARATOR, { error: `may have at most ${MAX_SEPARATOR} characters` })
     .default(' ')
     .describe('At most five characters; `""` for none.'),
   removeSources: z.boolean().default(false).describe('Drops the merged columns.'),
   maxLength: z.int().min(1).default(65_535).describe("The destination's limit. A longer value is a bad row."),
 });
-
-function mergedLength(sources: readonly Column[], { separator, maxLength }: z.output<typeof options>): number {
-  const lengths = sources.reduce((sum, { length = maxLength }) => sum + length, 0);
-  return Math.min(maxLength, lengths + (sources.length - 1) * codePoints(separator));
-}
 
 export const mergeColumns = defineStep({
   summary:
@@ -46,23 +38,14 @@ export const mergeColumns = defineStep({
       const source = find(name);
       if (source.column.type === 'string') return source;
       const hint = 'convert it with selectValues.meta, or use concatFields';
-      throw JobError.at(
-        [],
-        'wrong-type',
-        `only strings merge, and ${quote(name)} is of type ${source.column.type}; ${hint}`,
-        name,
-      );
+      const message = `only strings merge, and ${quote(name)} is of type ${source.column.type}; ${hint}`;
+      throw JobError.at([], 'wrong-type', message, name);
     });
     const indexes = sources.map((source) => source.index);
-    const length = mergedLength(
-      sources.map((source) => source.column),
-      settings,
-    );
-    const { columns, kept } = appendColumn(
-      input,
-      { name: target, type: 'string', length },
-      settings.removeSources ? indexes : [],
-    );
+    const removed = settings.removeSources ? indexes : [];
+    const lengths = sources.reduce((sum, { column }) => sum + (column.length ?? maxLength), 0);
+    const length = Math.min(maxLength, lengths + (sources.length - 1) * codePoints(separator));
+    const { columns, kept } = appendColumn(input, { name: target, type: 'string', length }, removed);
     return {
       columns,
       start: (context) =>

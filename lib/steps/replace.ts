@@ -44,18 +44,15 @@ type Edit = (text: string) => string;
 
 const TEXT_KEYS = ['trim', 'case', 'substring', 'pattern', 'map'] as const;
 
-/** JavaScript would leave a group that does not exist as text, and knows `$0` as `$&`. */
+/** Refuses a group that does not exist, which JavaScript would leave as text. `$0` becomes JavaScript's `$&`. */
 function planReplacement(pattern: string, replacement: string): Edit {
   const { count, names } = captureGroups(pattern);
   const checked = replacement.replace(/\$(\$|0?[1-9]|0|<[^>]*>|['`])/g, (reference, group: string) => {
     if (group === '0') return '$&';
     if (group === "'" || group === '`') return `$${reference}`;
     if (group === '$' || Number(group) <= count || names.includes(group.slice(1, -1))) return reference;
-    throw JobError.at(
-      ['with'],
-      'invalid-option',
-      `the pattern has no capture group ${reference}; add one, or write $$ for a dollar sign`,
-    );
+    const message = `the pattern has no capture group ${reference}; add one, or write $$ for a dollar sign`;
+    throw JobError.at(['with'], 'invalid-option', message);
   });
   const matches = compilePattern(pattern, 'g');
   return (text) => (text === '' ? text : text.replace(matches, checked));
@@ -102,12 +99,8 @@ function planChange(given: Entry, column: Column): (vector: Vector) => Vector {
   const textKey = TEXT_KEYS.find((key) => given[key] !== undefined);
   if (textKey && column.type !== 'string') {
     const hint = 'make it a string with selectValues.meta, or declare its type after this step';
-    throw JobError.at(
-      [textKey],
-      'wrong-type',
-      `works on strings, and ${quote(column.name)} is of type ${column.type}; ${hint}`,
-      column.name,
-    );
+    const message = `works on strings, and ${quote(column.name)} is of type ${column.type}; ${hint}`;
+    throw JobError.at([textKey], 'wrong-type', message, column.name);
   }
   const edits = planEdits(given);
   const filler = within(['ifNull'], () => readConstantFor(given.ifNull ?? '', column));

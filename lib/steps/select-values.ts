@@ -45,23 +45,23 @@ const options = z
 type Options = z.output<typeof options>;
 
 /** An output column, and the input column that it comes from. */
-interface Choice {
+interface Projected {
   readonly index: number;
   readonly column: Column;
   readonly convert?: Convert;
 }
 
-const columnsOf = (choices: readonly Choice[]): Column[] => choices.map((choice) => choice.column);
+const columnsOf = (projection: readonly Projected[]): Column[] => projection.map((item) => item.column);
 
-function select(all: readonly Choice[], { select: entries, includeUnspecified }: Options): readonly Choice[] {
+function select(all: readonly Projected[], { select: entries, includeUnspecified }: Options): readonly Projected[] {
   if (entries.length === 0) return all;
   const find = columnFinder(columnsOf(all));
   const listed = planEach(['select'], entries, ({ name, rename, ...sizes }) => {
     const { index, column } = find(name);
     return { index, column: { ...column, ...sizes, name: rename ?? name } };
   });
-  const used = new Set(listed.map((choice) => choice.index));
-  const others = includeUnspecified ? all.filter((choice) => !used.has(choice.index)) : [];
+  const used = new Set(listed.map((item) => item.index));
+  const others = includeUnspecified ? all.filter((item) => !used.has(item.index)) : [];
   const chosen = [...listed, ...others.sort((a, b) => (a.column.name < b.column.name ? -1 : 1))];
   within(['select'], () => requireDistinctNames(columnsOf(chosen), 'give one of them a rename'));
   return chosen;
@@ -70,28 +70,28 @@ function select(all: readonly Choice[], { select: entries, includeUnspecified }:
 /** The entries by the position of the column that each names. */
 function byPosition<Entry extends { name: string }, T>(
   key: string,
-  choices: readonly Choice[],
+  projection: readonly Projected[],
   entries: readonly Entry[],
-  plan: (entry: Entry, choice: Choice) => T,
+  plan: (entry: Entry, item: Projected) => T,
 ): Map<number, T> {
-  const find = columnFinder(columnsOf(choices));
+  const find = columnFinder(columnsOf(projection));
   const planned = new Map<number, T>();
   planEach([key], entries, (entry) => {
     const { index } = find(entry.name);
     if (planned.has(index))
       throw JobError.at([], 'duplicate-column', `${quote(entry.name)} is listed twice`, entry.name);
-    planned.set(index, plan(entry, choices[index] as Choice));
+    planned.set(index, plan(entry, projection[index] as Projected));
   });
   return planned;
 }
 
-function remove(choices: readonly Choice[], entries: Options['remove']): readonly Choice[] {
-  const removed = byPosition('remove', choices, entries, () => true);
-  if (removed.size === choices.length) throw JobError.at(['remove'], 'no-columns', 'would leave no column');
-  return choices.filter((_, position) => !removed.has(position));
+function remove(projection: readonly Projected[], entries: Options['remove']): readonly Projected[] {
+  const removed = byPosition('remove', projection, entries, () => true);
+  if (removed.size === projection.length) throw JobError.at(['remove'], 'no-columns', 'would leave no column');
+  return projection.filter((_, position) => !removed.has(position));
 }
 
-function alter(entry: Options['meta'][number], { index, column: from }: Choice): Choice {
+function alter(entry: Options['meta'][number], { index, column: from }: Projected): Projected {
   const { name, rename, encoding, binaryToNormal, ...format } = entry;
   const type = format.type ?? (binaryToNormal && from.type === 'string' ? 'decimal' : undefined);
   const field = planField(from, type ? { ...format, type } : format);
@@ -101,7 +101,7 @@ function alter(entry: Options['meta'][number], { index, column: from }: Choice):
   const asText = planText(field.column);
   const convert: Convert = (vector, errors) => {
     const values = field.convert(vector, errors);
-    // Whether a mask can write the value is a matter for whoever writes it.
+    // A value that its mask cannot write is reported when it is written, not here.
     charset.check(asText(values, new RowErrors()), from.name, errors);
     return values;
   };
@@ -124,14 +124,14 @@ export const selectValues = defineStep({
     const all = columns.map((column, index) => ({ index, column }));
     const left = remove(select(all, settings), settings.remove);
     const altered = byPosition('meta', left, settings.meta, alter);
-    const choices = left.map((choice, position) => altered.get(position) ?? choice);
-    within(['meta'], () => requireDistinctNames(columnsOf(choices), 'choose another rename'));
+    const projection = left.map((item, position) => altered.get(position) ?? item);
+    within(['meta'], () => requireDistinctNames(columnsOf(projection), 'choose another rename'));
     return {
-      columns: columnsOf(choices),
+      columns: columnsOf(projection),
       start: (context) =>
         eachBatch((batch) => {
           const errors = new RowErrors();
-          const vectors = choices.map(
+          const vectors = projection.map(
             ({ index, convert }) => convert?.(batch.vector(index), errors) ?? batch.vector(index),
           );
           return context.dropBadRows(batch, errors, batch.with(vectors));

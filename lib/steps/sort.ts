@@ -13,18 +13,14 @@ const options = z.strictObject({
   unique: z.boolean().default(false).describe('Keeps only the first row of each key; the others count as filtered.'),
 });
 
-function* allRows(sorter: Sorter): Generator<Batch> {
-  for (const { batch } of sorter.drain()) yield batch;
-}
-
-function* firstRows(sorter: Sorter, context: StepContext): Generator<Batch> {
-  const adjacent = new AdjacentKeys(context.heap);
+function* sortedRows(sorter: Sorter, unique: boolean, context: StepContext): Generator<Batch> {
+  const adjacent = unique ? new AdjacentKeys(context.heap) : undefined;
   for (const { keys, batch } of sorter.drain()) {
-    const { starts, count } = adjacent.changes(keys);
-    context.countFiltered(batch.rows - count);
-    yield batch.take(starts, count);
+    const firsts = adjacent?.changes(keys);
+    if (firsts) context.countFiltered(batch.rows - firsts.count);
+    yield firsts ? batch.take(firsts.starts, firsts.count) : batch;
   }
-  adjacent.release();
+  adjacent?.release();
 }
 
 export const sort = defineStep({
@@ -46,7 +42,7 @@ export const sort = defineStep({
             sorter.add(encodeKeys(keyParts(keys, batch)), batch);
             return [];
           },
-          end: () => (unique ? firstRows(sorter, context) : allRows(sorter)),
+          end: () => sortedRows(sorter, unique, context),
         };
       },
     };

@@ -43,7 +43,7 @@ export interface StepContext {
   /** Reports the bad rows of `batch`, which has the step's input columns. Returns `result` without them. */
   dropBadRows(batch: Batch, errors: RowErrors, result?: Batch): Batch;
   /** An error that fails the run at this row, whatever `onError` says. */
-  failure(batch: Batch, row: number, fault: RowError): DataError;
+  failure(batch: Batch, row: number, error: RowError): DataError;
   countFiltered(rows: number): void;
   /** Adds to a counted warning, which reads "COUNT TEXT". */
   countWarning(code: WarningCode, text: string, count: number): void;

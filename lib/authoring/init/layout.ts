@@ -35,8 +35,8 @@ export async function guessLayout(source: Source, options: ReadOptions, context:
   const { layout } = await Head.inspect(source, options, context, async (head) => {
     const top = await head.peekLine();
     const declared = top && declaredSeparator(top.text);
-    if (top && declared) head.pass(top);
-    await head.passSkipLines();
+    if (top && declared) head.skip(top);
+    await head.skipLeadingLines();
     await head.peekLines(LINES_SEEN);
     const given = options.separator ?? declared;
     const scored = (given ? [given] : SEPARATORS).map((separator) => {

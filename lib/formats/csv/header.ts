@@ -31,22 +31,18 @@ export class HeaderFinder {
     const { head, options } = this;
     const top = await head.peekLine();
     const declared = top && declaredSeparator(top.text);
-    if (top && declared) head.pass(top);
+    if (top && declared) head.skip(top);
     this.separator ??= declared;
-    await head.passSkipLines();
+    await head.skipLeadingLines();
     if (options.header === false) return this.positional();
-    if (!(await head.passEmptyLines((text) => isEmptyRow(text, this.separator)))) return undefined;
+    if (!(await head.skipEmptyLines((text) => isEmptyRow(text, this.separator)))) return undefined;
 
     const lines = await head.peekLines(1 + TITLE_LINES);
     const titles = this.titlesIn(lines);
-    for (const title of lines.slice(0, titles ?? 0)) head.pass(title, isEmptyRow(title.text, this.separator));
-    if (titles)
-      this.context.warn(
-        'header-guessed',
-        `took line ${head.window.line} as the header, and passed over the lines above; skipLines makes that explicit`,
-      );
+    for (const title of lines.slice(0, titles ?? 0)) head.skip(title, isEmptyRow(title.text, this.separator));
+    if (titles) head.warnOfTitles(head.window.line);
     const doubtful = titles === undefined ? head.window.line : undefined;
-    if (this.separator === undefined && !titles) this.warnOfLoneName(lines);
+    if (this.separator === undefined && !titles) this.warnOfSingleColumn(lines);
     return { ...(await this.readNames()), doubtful };
   }
 
@@ -56,13 +52,13 @@ export class HeaderFinder {
     // With a single column, whatever looks like a separator is more likely part of the value.
     if (names.length === 1) this.separator ??= ',';
     const isEmpty = (text: string) => options.skipEmptyRows && isEmptyRow(text, this.separator);
-    if (!(await head.passEmptyLines(isEmpty))) return undefined;
+    if (!(await head.skipEmptyLines(isEmpty))) return undefined;
     const lines = await head.peekLines(1 + TITLE_LINES);
     const first = lines.find((line) => line.text.trim() !== '') ?? (lines[0] as HeadLine);
     return { separator: this.separatorAt(first.start), names, nameless: 0 };
   }
 
-  /** How many of the lines lie above the one with the expected columns. */
+  /** How many title lines lie above the header. Undefined if no line has the expected columns. */
   private titlesIn(lines: readonly HeadLine[]): number | undefined {
     if (this.context.expected.length === 0) return 0;
     const candidates = this.options.skipLines === undefined ? lines : lines.slice(0, 1);
@@ -81,16 +77,14 @@ export class HeaderFinder {
   }
 
   /** A title above the header reads as a file of one column, with no error to show for it. */
-  private warnOfLoneName(lines: readonly HeadLine[]): void {
+  private warnOfSingleColumn(lines: readonly HeadLine[]): void {
     const [first, ...below] = lines
       .filter((line) => !isEmptyRow(line.text, undefined))
       .map((line) => commonestSeparators(this.head.window, line.start, this.options.enclosure)[0]);
     const last = below.at(-1);
     if (first !== undefined || last === undefined || below.length < 2 || below.at(-2) !== last) return;
-    this.context.warn(
-      'one-column',
-      `has one column, but its rows hold ${quote(last)}; if a title stands above the header, set skipLines`,
-    );
+    const text = `has one column, but its rows hold ${quote(last)}; if a title stands above the header, set skipLines`;
+    this.context.warn('one-column', text);
   }
 
   private async readNames(): Promise<Header> {
@@ -108,20 +102,16 @@ export class HeaderFinder {
     const all = this.namesOf(parser, record);
     const names = all.slice(0, all.findLastIndex((name) => name !== '') + 1);
     if (record.fieldCount > columns + (names.length > columns ? 0 : 1)) {
-      throw window.error(
-        'limit',
-        `the header has ${record.fieldCount} columns, and the limit is ${columns}; raise limits.columns`,
-      );
+      const reason = `the header has ${record.fieldCount} columns, and the limit is ${columns}; raise limits.columns`;
+      throw window.error('limit', reason);
     }
     if (names.length === 0)
       throw window.error('bad-header', 'the header names no column; set skipLines, or header: false with fields');
     const twice = firstDuplicate(names);
     if (twice !== undefined) {
       const hint = 'rename one, or name them all with header: false, skipLines and fields';
-      throw window.error(
-        'duplicate-column',
-        `two columns ${twice === '' ? 'have no name' : `are named ${quote(twice)}`}; ${hint}`,
-      );
+      const reason = `two columns ${twice === '' ? 'have no name' : `are named ${quote(twice)}`}; ${hint}`;
+      throw window.error('duplicate-column', reason);
     }
     window.consume(record.next, record.lines);
     return { separator, names, nameless: all.length - names.length };
@@ -136,10 +126,8 @@ export class HeaderFinder {
   private separatorAt(start: number): string {
     const separators = this.separatorsAt(start);
     if (separators.length === 1) return separators[0] as string;
-    throw this.head.window.error(
-      'ambiguous-separator',
-      `${listNames(separators)} are equally common in this line; set separator to the right one`,
-    );
+    const reason = `${listNames(separators)} are equally common in this line; set separator to the right one`;
+    throw this.head.window.error('ambiguous-separator', reason);
   }
 
   private parserFor(separator: string): RecordParser {

@@ -2,7 +2,7 @@ import { stringColumn } from '../../columns/column';
 import type { InputFormat } from '../input-format';
 import { type BodyStart, Head } from '../text/head';
 import { readRecords } from '../text/records';
-import { textEdges } from '../text/span';
+import { splitText } from '../text/span';
 import { HeaderFinder } from './header';
 
 interface CsvLayout extends BodyStart {
@@ -14,17 +14,13 @@ interface CsvLayout extends BodyStart {
 export const csvInput: InputFormat<CsvLayout> = {
   inspect: (source, options, context) =>
     Head.inspect(source, options, context, async (head) => {
-      const {
-        separator = ',',
-        names = [],
-        nameless = 0,
-        doubtful,
-      } = (await new HeaderFinder(head, options, context).find()) ?? {};
+      const header = await new HeaderFinder(head, options, context).find();
+      const { separator = ',', names = [], nameless = 0, doubtful } = header ?? {};
       const layout = { ...head.body, separator, columns: names.length, nameless };
       return { columns: names.map(stringColumn), layout, doubtfulHeader: doubtful };
     }),
 
-  splitOffsets: textEdges,
+  splitOffsets: splitText,
 
   read: (source, layout, options, context) =>
     readRecords(source, layout, { ...layout, enclosure: options.enclosure, escape: options.escape }, options, context),

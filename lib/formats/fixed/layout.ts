@@ -5,7 +5,7 @@ import type { RowError } from '../../columns/row-errors';
 import { codePoints } from '../../values/text/text';
 import type { ReadField } from '../input-format';
 
-interface PlacedField extends ReadField {
+interface PositionedField extends ReadField {
   /** In code points; `to` is excluded. */
   readonly from: number;
   readonly to: number;
@@ -18,7 +18,7 @@ export const isBlank = (line: string): boolean => /^ *$/.test(line);
 export class LineLayout {
   readonly widths: readonly number[];
   readonly length: number = 0;
-  private readonly fields: PlacedField[] = [];
+  private readonly fields: PositionedField[] = [];
 
   constructor(fields: readonly ReadField[]) {
     this.widths = fields.map(({ width = 0 }) => width);
@@ -28,7 +28,7 @@ export class LineLayout {
     }
   }
 
-  /** Each field's place holds its name, or as much of it as fits. */
+  /** Whether each field holds its own name, or as much of it as fits. */
   isHeader(line: string): boolean {
     const characters = [...line];
     return this.fields.every(({ name, aliases = [], from, to }) => {
@@ -37,10 +37,10 @@ export class LineLayout {
     });
   }
 
-  /** For a line that is too long or too short. Undefined if all that it can have lost is trailing spaces. */
-  faultOf(line: string): RowError | undefined {
+  /** For a line that is too long or too short. Undefined if it can only have lost trailing spaces. */
+  errorOf(line: string): RowError | undefined {
     const length = codePoints(line);
-    const fault = (hint: string, column?: string): RowError => ({
+    const error = (hint: string, column?: string): RowError => ({
       code: 'line-length',
       column,
       reason: `the line has ${length} characters, and the widths add up to ${this.length}; ${hint}`,
@@ -48,22 +48,22 @@ export class LineLayout {
     if (length > this.length) {
       const filler = `the rest is spaces, so a field has shifted, or fields needs a filler of width ${length - this.length}`;
       const isPadded = isBlank(line.slice(this.length - length));
-      return fault(isPadded ? filler : 'check each width, and list any filler as a field too');
+      return error(isPadded ? filler : 'check each width, and list any filler as a field too');
     }
     if (isBlank(line)) return undefined;
 
     const unfinished = this.fields.filter(({ to }) => to > length);
-    const { name, type, from } = unfinished[0] as PlacedField;
+    const { name, type, from } = unfinished[0] as PositionedField;
     const characters = [...line];
     const stub = characters.slice(from).join('');
     const isShifted = Buffer.byteLength(line) === this.length && /\P{ASCII}/u.test(characters.slice(0, from).join(''));
-    if (isShifted) return fault('it has that many bytes, but a width counts characters; check encoding');
-    if (line.endsWith(' ')) return fault('look for a cut line, or check each width');
+    if (isShifted) return error('it has that many bytes, but a width counts characters; check encoding');
+    if (line.endsWith(' ')) return error('look for a cut line, or check each width');
     if (stub !== '' && (type ? type !== 'string' : NUMBER.test(stub))) {
       const orText = type ? '' : ', or set type: string if it is text';
-      return fault(`${quote(stub)} may be only the start of its value; fill the line to its length${orText}`, name);
+      return error(`${quote(stub)} may be only the start of its value; fill the line to its length${orText}`, name);
     }
     const lost = unfinished.find((field) => field.type && field.type !== 'string' && !field.optional);
-    return lost && fault('look for a cut line, or set optional: true if this field may be left off', lost.name);
+    return lost && error('look for a cut line, or set optional: true if this field may be left off', lost.name);
   }
 }

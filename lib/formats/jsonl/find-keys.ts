@@ -1,4 +1,4 @@
-// Any line may bring a new key, so only the whole file tells its columns.
+// Any line may bring a new key, so finding the columns takes a pass over the whole file.
 import { DataError } from '../../columns/errors';
 import { Heap } from '../../kernels/heap';
 import type { InspectContext, ReadOptions, Span } from '../input-format';
@@ -46,22 +46,14 @@ async function scan(source: Source, body: BodyStart, options: ReadOptions, conte
     if (batch.rows === 0) continue;
     const objects = new ScannedObjects(batch.vector(0));
     table.learn(objects, limits.columns + 1);
-    if (wanted && keys.filter((key) => wanted.has(key)).length === wanted.size) {
-      return keys.filter((key) => wanted.has(key));
-    }
+    const found = wanted && keys.filter((key) => wanted.has(key));
+    if (found && found.length === wanted.size) return found;
     if (keys.length > limits.columns) {
-      throw new DataError(
-        'limit',
-        `the objects have more than ${limits.columns} different keys; raise limits.columns`,
-        {
-          path,
-        },
-      );
+      const reason = `the objects have more than ${limits.columns} different keys; raise limits.columns`;
+      throw new DataError('limit', reason, { path });
     }
-    keyless ??= new DataError('no-columns', objects.reason(0) ?? 'no object has a key, so there are no columns', {
-      path,
-      line: batch.origin(0).line,
-    });
+    const noKeys = 'no object has a key, so there are no columns';
+    keyless ??= new DataError('no-columns', objects.reason(0) ?? noKeys, { path, line: batch.origin(0).line });
     bytes += objects.lines.byteBound;
     if (sample && bytes > SAMPLE_BYTES) break;
   }

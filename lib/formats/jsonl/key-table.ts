@@ -28,7 +28,7 @@ export class KeyTable {
     }
   }
 
-  /** A vector for each key, and the key that each wrong row has twice. Members with other keys are passed over. */
+  /** A vector for each key, and by row any key that it has twice. Members with other keys are ignored. */
   spread({ lines: { rows }, members, ends }: ScannedObjects): { vectors: Vector[]; repeats: Map<number, string> } {
     const { heap, keys } = this;
     const columnBytes = rows * CELL_BYTES;

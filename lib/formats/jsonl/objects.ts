@@ -8,7 +8,7 @@ export const MEMBER_BYTES = 16;
 const SHORTEST_MEMBER = 5;
 const SHOWN_BYTES = 24;
 
-/** The members of a batch of lines, in scratch memory. A line that is no JSON object has none. */
+/** The members of a batch of lines, in scratch memory. A line that is not a JSON object has none. */
 export class ScannedObjects {
   readonly members: Address;
   /** For each row, the address after its last member. */
@@ -30,7 +30,7 @@ export class ScannedObjects {
     return rows === 0 ? this.members : heap.word(this.ends, rows - 1);
   }
 
-  /** Why the line is no JSON object; undefined if it is one. */
+  /** Why the line is not a JSON object; undefined if it is one. */
   reason(row: number): string | undefined {
     const { lines } = this;
     const at = lines.heap.word(this.errors, row);

@@ -6,7 +6,7 @@ import { CELL_BYTES } from '../../columns/vector';
 import type { InputFormat, ReadContext } from '../input-format';
 import { type BodyStart, Head } from '../text/head';
 import { readRecords, WHOLE_LINES } from '../text/records';
-import { textEdges } from '../text/span';
+import { splitText } from '../text/span';
 import { findKeys } from './find-keys';
 import { KeyTable } from './key-table';
 import { ScannedObjects } from './objects';
@@ -20,8 +20,8 @@ const isBlank = (line: string): boolean => /^[ \t]*$/.test(line);
 export const jsonlInput: InputFormat<JsonLayout> = {
   inspect: (source, options, context) =>
     Head.inspect(source, options, context, async (head) => {
-      await head.passSkipLines();
-      const first = await head.passEmptyLines((line) => options.skipEmptyRows && isBlank(line));
+      await head.skipLeadingLines();
+      const first = await head.skipEmptyLines((line) => options.skipEmptyRows && isBlank(line));
       await refuseJsonDocument(head);
       const found = first ? (context.names ?? (await findKeys(source, head.body, options, context))) : [];
       const alike = firstDuplicate(found.map(looseName));
@@ -38,7 +38,7 @@ export const jsonlInput: InputFormat<JsonLayout> = {
     return findKeys(source, body, options, { ...context, span: { ...span, from } });
   },
 
-  splitOffsets: textEdges,
+  splitOffsets: splitText,
 
   async *read(source, layout, options, context) {
     const table = new KeyTable(context.heap, layout.keys);
@@ -56,11 +56,10 @@ export const jsonlInput: InputFormat<JsonLayout> = {
 
 async function refuseJsonDocument(head: Head): Promise<void> {
   const start = (await head.peekLines(2)).map((line) => line.text).join('\n');
-  const refuse = (kind: string, filter: string) =>
-    head.window.error(
-      'wrong-format',
-      `this is ${kind}, not JSON Lines; put each object on one line, as jq -c '${filter}' does`,
-    );
+  const refuse = (kind: string, filter: string) => {
+    const reason = `this is ${kind}, not JSON Lines; put each object on one line, as jq -c '${filter}' does`;
+    return head.window.error('wrong-format', reason);
+  };
   if (/^\s*\[\s*(\{|\]?$)/.test(start)) throw refuse('one JSON array', '.[]');
   if (/^\s*\{([^\n]*[,{[])?\s*\n\s*"/.test(start)) throw refuse('JSON spread over several lines', '.');
 }

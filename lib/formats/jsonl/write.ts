@@ -4,8 +4,7 @@ import { planFieldWriter } from '../../values/line/field-writer';
 import { type LineField, writeFields } from '../../values/line/line';
 import type { WrittenField } from '../../values/options/line-options';
 import { without } from '../../values/options/merge-options';
-import { planNamedFields } from '../named-fields';
-import type { OutputFormat } from '../output-format';
+import { type OutputFormat, planNamedFields } from '../output-format';
 
 /** `\u0001` for one byte. */
 const LONGEST_ESCAPE = 6;
@@ -20,7 +19,7 @@ export const jsonlOutput: OutputFormat = (columns, options) => {
     const { index, column } = field;
     const entry = options.fields?.[position] ?? { name: column.name };
     if (!isBareNumber(column, entry)) return { ...field, isString: column.type !== 'boolean' };
-    // How the source spelled a number is no part of its value.
+    // A JSON number ignores the separators that the input used.
     const source = without(columns[index] as Column, 'decimal', 'group', 'impliedDecimals');
     return { index, ...planFieldWriter(source, entry, options), isString: false };
   });
@@ -50,6 +49,6 @@ export const jsonlOutput: OutputFormat = (columns, options) => {
   };
 };
 
-/** Zeros in front and other symbols make text that is no JSON number, as a mask does. */
+/** A mask, zero padding or other separators would make text that is not a JSON number. */
 const isBareNumber = ({ type, format }: Column, { length, decimal = '.', group }: WrittenField): boolean =>
   isNumeric(type) && !format && length === undefined && decimal === '.' && !group;

@@ -3,14 +3,14 @@ import { gzipSync } from 'node:zlib';
 import type { CompressionCodec } from 'hyparquet';
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
 import type { Encoder } from '../codecs/codec';
-import type { Storing } from './write-types';
+import type { ColumnWriter } from './write-types';
 
 /** The size before a row, and the length before each of its values. */
 export const SIZE_BYTES = 4;
-/** A group ends with the row that takes it to either. The writer needs a JavaScript value for each row of a column. */
+/** A row group ends once it reaches either limit. The writer needs a JavaScript value for each row of a column. */
 const GROUP_BYTES = 8 << 20;
 const GROUP_ROWS = 1 << 16;
-/** More than the writer stores of a least or greatest text, so it still knows when to round one up. */
+/** More than the writer keeps of a min or max statistic, so it still sees that it must round one up. */
 const BOUND_BYTES = 64;
 
 export class ParquetEncoder implements Encoder {
@@ -23,7 +23,7 @@ export class ParquetEncoder implements Encoder {
   private rowsEnd = 0;
 
   constructor(
-    private readonly columns: readonly (Storing & { readonly name: string })[],
+    private readonly columns: readonly (ColumnWriter & { readonly name: string })[],
     codec: CompressionCodec,
   ) {
     const elements = columns.map(({ name, element }) => ({ name, repetition_type: 'OPTIONAL' as const, ...element }));

@@ -15,12 +15,12 @@ export interface Footer extends FileMetaData {
   readonly root: SchemaTree;
 }
 
-export const damaged = ({ path }: Source, cause: string): DataError =>
-  new DataError('damaged-file', `the Parquet data is cut short or damaged (${cause}); write or upload the file again`, {
-    path,
-  });
+export function damaged({ path }: Source, cause: string): DataError {
+  const reason = `the Parquet data is cut short or damaged (${cause}); write or upload the file again`;
+  return new DataError('damaged-file', reason, { path });
+}
 
-/** Runs a decoder that touches no storage, so that whatever goes wrong is the file's fault. */
+/** Runs a decoder that touches no storage, so any error means that the file is damaged. */
 export function decoding<T>(source: Source, decode: () => T): T {
   try {
     return decode();
@@ -60,20 +60,11 @@ export async function readFooter(source: Source): Promise<Footer> {
 
 async function notParquet(source: Source, ending: string): Promise<DataError> {
   const { path, size } = source;
-  if (ending === 'PARE')
-    return new DataError('wrong-format', 'this Parquet file is encrypted; write it without encryption', { path });
+  const wrongFormat = (reason: string) => new DataError('wrong-format', reason, { path });
+  if (ending === 'PARE') return wrongFormat('this Parquet file is encrypted; write it without encryption');
   const codec = codecOfPath(path);
-  if (codec !== CODECS.none)
-    return new DataError('wrong-format', `a Parquet file cannot be read inside ${codec.name}; unpack it first`, {
-      path,
-    });
+  if (codec !== CODECS.none) return wrongFormat(`a Parquet file cannot be read inside ${codec.name}; unpack it first`);
   const start = await readRange(source, { start: 0, end: Math.min(size, SIGNATURE_BYTES) });
   if (start.toString('latin1').startsWith(SIGNATURE)) return damaged(source, 'it has no footer');
-  return new DataError(
-    'wrong-format',
-    otherKind(start) ?? 'this is not a Parquet file; set format to what it is, such as csv',
-    {
-      path,
-    },
-  );
+  return wrongFormat(otherKind(start) ?? 'this is not a Parquet file; set format to what it is, such as csv');
 }

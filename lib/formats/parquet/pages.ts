@@ -15,20 +15,16 @@ const HEADER_BYTES = 64 << 10;
 
 const DECOMPRESSORS: Compressors = {
   ...compressors,
-  GZIP: (packed, maxOutputLength) => gunzipSync(packed, { maxOutputLength: maxOutputLength || 1 }),
-  BROTLI: (packed, maxOutputLength) => brotliDecompressSync(packed, { maxOutputLength: maxOutputLength || 1 }),
+  GZIP: (page, maxOutputLength) => gunzipSync(page, { maxOutputLength: maxOutputLength || 1 }),
+  BROTLI: (page, maxOutputLength) => brotliDecompressSync(page, { maxOutputLength: maxOutputLength || 1 }),
 };
 
 /** A value as it is stored, with no meaning given to it. An INT96 is nanoseconds since 1970. */
 export type Stored = boolean | number | bigint | Uint8Array;
 
-export function rangeOf({
-  dictionary_page_offset,
-  data_page_offset,
-  total_compressed_size,
-}: ColumnMetaData): ByteRange {
-  const start = Number(dictionary_page_offset || data_page_offset);
-  return { start, end: start + Number(total_compressed_size) };
+export function rangeOf(chunk: ColumnMetaData): ByteRange {
+  const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+  return { start, end: start + Number(chunk.total_compressed_size) };
 }
 
 const positionsIn = (values: DecodedArray): number[] => (values as unknown[]).map((_, index) => index);
@@ -59,7 +55,7 @@ export class PageCursor {
   ) {
     const { start, end } = rangeOf(chunk);
     this.unfetched = { start: start + fetched.length, end };
-    // Told what a value means, the library would round decimals and timestamps, and replace invalid UTF-8.
+    // Given the logical type, the library would round decimals and timestamps, and replace invalid UTF-8.
     const element = { ...schemaPath[1].element, converted_type: undefined, logical_type: undefined };
     this.decoder = {
       pathInSchema: chunk.path_in_schema,

@@ -1,24 +1,22 @@
-// Parquet's dates, times and timestamps. One that is stored with no zone is on the clocks of its field's `timeZone`.
+// Parquet's dates, times and timestamps. One that is stored with no zone is local time in its field's `timeZone`.
 import { BadValue } from '../../columns/row-errors';
 import { DAY, isInstant } from '../../values/dates/calendar';
 import { Zone } from '../../values/dates/zone';
 import { withoutTrailingZeros } from '../../values/numbers/decimal';
 import type { ReadField } from '../input-format';
 import type { Stored } from './pages';
-import type { Reading } from './vectors';
+import type { ValueDecoder } from './vectors';
 
 const FINER_DIGITS = { MILLIS: 0, MICROS: 3, NANOS: 6 };
 type Unit = keyof typeof FINER_DIGITS;
 
 function requireInstant(milliseconds: number): number {
   if (isInstant(milliseconds)) return milliseconds;
-  throw new BadValue(
-    'bad-value',
-    'the date is infinite or too far from 1970; write null in its place, or set onError: reject',
-  );
+  const reason = 'the date is infinite or too far from 1970; write null in its place, or set onError: reject';
+  throw new BadValue('bad-value', reason);
 }
 
-/** A count of `unit` as whole milliseconds, and the digits below them less their trailing zeros. */
+/** A count of `unit` as whole milliseconds, and the digits below them without trailing zeros. */
 function splitter(unit: Unit): (stored: Stored) => [milliseconds: number, finer: string] {
   const digits = FINER_DIGITS[unit];
   const size = 10n ** BigInt(digits);
@@ -33,7 +31,7 @@ function splitter(unit: Unit): (stored: Stored) => [milliseconds: number, finer:
 const isoText = (milliseconds: number, finer: string): string =>
   new Date(milliseconds).toISOString().replace('Z', finer);
 
-export function dayReading(field?: ReadField): Reading {
+export function dayDecoder(field?: ReadField): ValueDecoder {
   const zone = Zone.of(field?.timeZone);
   return {
     column: { type: 'date', format: ['yyyy-MM-dd'] },
@@ -41,7 +39,7 @@ export function dayReading(field?: ReadField): Reading {
   };
 }
 
-export function timeReading(unit: Unit): Reading {
+export function timeDecoder(unit: Unit): ValueDecoder {
   const split = splitter(unit);
   return {
     column: { type: 'string' },
@@ -53,7 +51,7 @@ export function timeReading(unit: Unit): Reading {
   };
 }
 
-export function timestampReading(unit: Unit, isUtc: boolean, field?: ReadField): Reading {
+export function timestampDecoder(unit: Unit, isUtc: boolean, field?: ReadField): ValueDecoder {
   const split = splitter(unit);
   const textOf = (stored: Stored) => isoText(...split(stored)) + (isUtc ? 'Z' : '');
   if (field?.type === 'string' && !field.format) return { column: { type: 'string' }, decode: textOf };
@@ -66,10 +64,8 @@ export function timestampReading(unit: Unit, isUtc: boolean, field?: ReadField):
       if (field?.lenient || (finer === '' && zone.wallAt(instant) === wall)) return instant;
       const cause = finer === '' ? `is a time that the clocks skip in ${zone.id}` : 'has digits below a millisecond';
       const hint = `list it in fields with lenient: true to ${finer === '' ? 'move it on' : 'drop them'}`;
-      throw new BadValue(
-        'loses-precision',
-        `${textOf(stored)} ${cause}; ${hint}, or with type: string to keep it as it is`,
-      );
+      const reason = `${textOf(stored)} ${cause}; ${hint}, or with type: string to keep it as it is`;
+      throw new BadValue('loses-precision', reason);
     },
   };
 }

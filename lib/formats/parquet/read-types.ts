@@ -4,8 +4,8 @@ import { parseFloat16 } from 'hyparquet/src/convert.js';
 import { BadValue } from '../../columns/row-errors';
 import { decimalText, doubleText, fromDigits } from '../../values/numbers/decimal';
 import type { ReadField } from '../input-format';
-import { dayReading, timeReading, timestampReading } from './read-times';
-import type { Reading } from './vectors';
+import { dayDecoder, timeDecoder, timestampDecoder } from './read-times';
+import type { ValueDecoder } from './vectors';
 
 /** What older writers say in place of a logical type. */
 const CONVERTED: Partial<Record<string, LogicalType>> = {
@@ -20,26 +20,26 @@ const CONVERTED: Partial<Record<string, LogicalType>> = {
   INTERVAL: { type: 'INTERVAL' },
 };
 
-function meaningOf({ type, logical_type, converted_type, precision = 0, scale = 0 }: SchemaElement) {
+function logicalTypeOf({ type, logical_type, converted_type, precision = 0, scale = 0 }: SchemaElement) {
   if (logical_type) return logical_type;
   if (converted_type === 'DECIMAL') return { type: converted_type, precision, scale };
   if (type === 'INT96') return { type: 'TIMESTAMP', unit: 'NANOS', isAdjustedToUTC: true } as const;
   return CONVERTED[converted_type ?? ''];
 }
 
-/** A text says what the column holds, if that cannot be read. */
-export function planReading({ element, children }: SchemaTree, field?: ReadField): Reading | string {
+/** For a column that cannot be read, returns what it holds, for the error message. */
+export function planDecoder({ element, children }: SchemaTree, field?: ReadField): ValueDecoder | string {
   if (children.length > 0 || element.repetition_type === 'REPEATED') return 'lists, maps or structs';
-  const meaning = meaningOf(element);
-  switch (meaning?.type) {
+  const logical = logicalTypeOf(element);
+  switch (logical?.type) {
     case 'DECIMAL':
-      return decimalReading(meaning.scale);
+      return decimalDecoder(logical.scale);
     case 'DATE':
-      return dayReading(field);
+      return dayDecoder(field);
     case 'TIME':
-      return timeReading(meaning.unit);
+      return timeDecoder(logical.unit);
     case 'TIMESTAMP':
-      return timestampReading(meaning.unit, meaning.isAdjustedToUTC, field);
+      return timestampDecoder(logical.unit, logical.isAdjustedToUTC, field);
     case 'UUID':
       return { column: { type: 'string' }, decode: (bytes) => uuidText(bytes as Uint8Array) };
     case 'FLOAT16':
@@ -48,13 +48,13 @@ export function planReading({ element, children }: SchemaTree, field?: ReadField
     case 'INTERVAL':
     case 'GEOMETRY':
     case 'GEOGRAPHY':
-      return `${meaning.type} values`;
+      return `${logical.type} values`;
     default:
-      return physicalReading(element, meaning?.type === 'INTEGER' && !meaning.isSigned);
+      return physicalDecoder(element, logical?.type === 'INTEGER' && !logical.isSigned);
   }
 }
 
-function physicalReading({ type }: SchemaElement, unsigned: boolean): Reading {
+function physicalDecoder({ type }: SchemaElement, unsigned: boolean): ValueDecoder {
   switch (type) {
     case 'BOOLEAN':
       return { column: { type: 'boolean' }, decode: String };
@@ -75,7 +75,7 @@ function physicalReading({ type }: SchemaElement, unsigned: boolean): Reading {
   }
 }
 
-function decimalReading(scale: number): Reading {
+function decimalDecoder(scale: number): ValueDecoder {
   return {
     column: { type: 'decimal', precision: scale },
     decode(stored) {

@@ -4,7 +4,7 @@ import { firstDuplicate, NameIndex } from '../../columns/names';
 import type { InputFormat, ReadLimits, ReadOptions } from '../input-format';
 import type { Source } from '../source';
 import { type Footer, readFooter } from './footer';
-import { planReading } from './read-types';
+import { planDecoder } from './read-types';
 import { type FileColumn, RowGroupReader } from './row-group';
 
 const MIN_ROW_BYTES = 64;
@@ -17,19 +17,19 @@ export const parquetInput: InputFormat<null> = {
   },
 
   async splitOffsets(source, _layout, _options, bytes) {
-    const edges: number[] = [];
+    const offsets: number[] = [];
     let [offset, spanBytes] = [0, 0];
     for (const { num_rows, total_byte_size } of (await readFooter(source)).row_groups) {
       if (num_rows === 0n) continue;
       if (spanBytes >= bytes) {
-        edges.push(offset);
+        offsets.push(offset);
         spanBytes = 0;
       }
       offset += Number(num_rows);
       // Encoded rows may take next to no room, but each is still work.
       spanBytes += Math.max(Number(total_byte_size), Number(num_rows) * MIN_ROW_BYTES);
     }
-    return edges;
+    return offsets;
   },
 
   async *read(source, _layout, options, context) {
@@ -66,9 +66,9 @@ function planColumns({ path }: Source, { root }: Footer, options: ReadOptions, l
     const { name } = node.element;
     const field = fieldAt.get(position);
     if (!field && options.unknownColumns === 'drop') return { column: stringColumn(name), schemaPath: [root, node] };
-    const reading = planReading(node, field);
-    if (typeof reading !== 'string') return { column: { name, ...reading.column }, schemaPath: [root, node], reading };
+    const decoder = planDecoder(node, field);
+    if (typeof decoder !== 'string') return { column: { name, ...decoder.column }, schemaPath: [root, node], decoder };
     const hint = 'store it as text, or list only the other columns under fields and set unknownColumns: drop';
-    throw new DataError('wrong-type', `it holds ${reading}, which no column type can; ${hint}`, { path, column: name });
+    throw new DataError('wrong-type', `it holds ${decoder}, which no column type can; ${hint}`, { path, column: name });
   });
 }

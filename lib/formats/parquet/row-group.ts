@@ -10,7 +10,7 @@ import type { ReadContext } from '../input-format';
 import type { Source } from '../source';
 import { damaged, decoding, readRange } from './footer';
 import { PageCursor, rangeOf } from './pages';
-import { type Reading, takeVector } from './vectors';
+import { takeVector, type ValueDecoder } from './vectors';
 
 /** A group up to this size is fetched in one request. In a larger one, the columns share this much. */
 const FETCH_BYTES = 16 << 20;
@@ -20,7 +20,7 @@ export interface FileColumn {
   readonly column: Column;
   readonly schemaPath: [root: SchemaTree, column: SchemaTree];
   /** None for a column that the input drops: it is not even fetched. */
-  readonly reading?: Reading;
+  readonly decoder?: ValueDecoder;
 }
 
 export class RowGroupReader {
@@ -57,7 +57,7 @@ export class RowGroupReader {
     const { source } = this;
     const chunks = new Map(group.columns.map(({ meta_data }) => [meta_data?.path_in_schema[0], meta_data]));
     const wanted = this.columns.flatMap((column): [FileColumn, ColumnMetaData][] => {
-      if (!column.reading) return [];
+      if (!column.decoder) return [];
       const { name, type } = column.schemaPath[1].element;
       const chunk = chunks.get(name);
       if (!chunk || chunk.type !== type || chunk.num_values !== group.num_rows) {
@@ -73,7 +73,7 @@ export class RowGroupReader {
     return new Map(
       wanted.map(([column, chunk]) => {
         const range = rangeOf(chunk);
-        const heap = column.reading?.decode ? undefined : this.context.heap;
+        const heap = column.decoder?.decode ? undefined : this.context.heap;
         const fetched = whole.subarray(range.start - start, range.end - start);
         return [column, new PageCursor(source, chunk, column.schemaPath, fetched, fetchBytes, heap)];
       }),
@@ -107,25 +107,25 @@ export class RowGroupReader {
     const errors = new RowErrors();
     const nulls = Vector.repeat(heap, rows, null);
     const vectors = columns.map((fileColumn) => {
-      const { column, reading } = fileColumn;
+      const { column, decoder } = fileColumn;
       const cursor = cursors.get(fileColumn);
-      if (!cursor || !reading) return nulls;
+      if (!cursor || !decoder) return nulls;
       const refuse = (row: number, { code, message }: BadValue) =>
         errors.add(row, { code, column: column.name, reason: message });
-      return decoding(this.source, () => takeVector(heap, cursor, rows, reading, refuse));
+      return decoding(this.source, () => takeVector(heap, cursor, rows, decoder, refuse));
     });
     const origins = heap.scratch(rows * CELL_BYTES);
     for (let row = 0; row < rows; row++) writeOrigin(heap, origins, row, { file, line: firstLine + row });
     const batch = new Batch(heap, rows, vectors, origins);
     if (errors.byRow.size === 0) return batch;
-    for (const [row, fault] of errors.byRow) context.badRecord(firstLine + row, this.recordOf(batch, row), fault);
+    for (const [row, error] of errors.byRow) context.badRecord(firstLine + row, this.recordOf(batch, row), error);
     return batch.where((row) => !errors.byRow.has(row));
   }
 
   private recordOf(batch: Batch, row: number): string {
-    const entries = this.columns.flatMap(({ column: { name, type }, reading }, index) => {
+    const entries = this.columns.flatMap(({ column: { name, type }, decoder }, index) => {
       const value = valueAt(batch.vector(index), row, type);
-      return reading ? [[name, typeof value === 'number' ? new Date(value) : value]] : [];
+      return decoder ? [[name, typeof value === 'number' ? new Date(value) : value]] : [];
     });
     return JSON.stringify(Object.fromEntries(entries));
   }

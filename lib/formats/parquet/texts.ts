@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Address, Block, Heap } from '../../kernels/heap';
 
-/** The texts of a page or a dictionary, in the heap. The decoder's object for each would outweigh the text itself. */
+/** The texts of a page or a dictionary, in the heap. An object for each would take more memory than its text. */
 export class Texts {
   /** The positions of those that are not UTF-8. */
   readonly invalid = new Set<number>();

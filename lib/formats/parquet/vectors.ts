@@ -7,10 +7,22 @@ import type { Heap } from '../../kernels/heap';
 import type { PageCursor, Stored } from './pages';
 import type { Texts } from './texts';
 
+export interface ValueDecoder {
+  readonly column: Omit<Column, 'name'>;
+  /** Throws `BadValue`. Unset for bytes that are text as they are. */
+  readonly decode?: (stored: Stored) => Value;
+}
+
 type Refuse = (row: number, error: BadValue) => void;
 
 /** Takes the cursor's next values. One that is refused is null. */
-export function takeVector(heap: Heap, cursor: PageCursor, rows: number, { decode }: Reading, refuse: Refuse): Vector {
+export function takeVector(
+  heap: Heap,
+  cursor: PageCursor,
+  rows: number,
+  { decode }: ValueDecoder,
+  refuse: Refuse,
+): Vector {
   const { values, next, texts } = cursor;
   cursor.next += rows;
   const vector = Vector.allocate(heap, rows);
@@ -38,10 +50,4 @@ function pointAtText(vector: Vector, row: number, texts: Texts, index: number): 
   const bytes = quote(vector.heap.bytes.toString('hex', start, start + length));
   const hint = 'store it as text, or leave the column out with fields and unknownColumns: drop';
   throw new BadValue('invalid-encoding', `the bytes ${bytes} are not UTF-8 text; ${hint}`);
-}
-
-export interface Reading {
-  readonly column: Omit<Column, 'name'>;
-  /** Throws `BadValue`. Unset for bytes that are text as they are. */
-  readonly decode?: (stored: Stored) => Value;
 }

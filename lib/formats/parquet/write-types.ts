@@ -15,20 +15,20 @@ import type { WrittenField } from '../../values/options/line-options';
 
 const MAX_DIGITS = 38;
 const DIGITS_IN_64_BITS = 18;
-/** For a decimal whose decimals the job does not tell. Spark chooses the same. */
+/** For a decimal whose scale the job does not give. Spark chooses the same. */
 const DEFAULT_SCALE = 18;
 
-export interface Storing {
+export interface ColumnWriter {
   readonly element: Omit<SchemaElement, 'name'>;
-  /** What stands for a value in a written row, if not the value itself. Throws `BadValue`. */
+  /** Converts a value before it is written to a row. Throws `BadValue`. */
   readonly prepare?: (value: Value) => Value;
   /** From those bytes to what the Parquet writer takes. */
   readonly load: (bytes: Buffer, start: number, end: number) => unknown;
 }
 
-const loadInteger: Storing['load'] = (bytes, start, end) => BigInt(bytes.toString('latin1', start, end));
+const loadInteger: ColumnWriter['load'] = (bytes, start, end) => BigInt(bytes.toString('latin1', start, end));
 
-export function planStoring({ column, rounds }: FieldWriter, entry: WrittenField): Storing {
+export function planColumnWriter({ column, rounds }: FieldWriter, entry: WrittenField): ColumnWriter {
   const decimals = rounds && column.type !== 'date' ? (maskDecimals(column) ?? entry.precision) : undefined;
   switch (column.type) {
     case 'string':
@@ -41,11 +41,11 @@ export function planStoring({ column, rounds }: FieldWriter, entry: WrittenField
     case 'integer':
       return { element: { type: 'INT64' }, load: loadInteger };
     case 'number':
-      return doubleStoring(column, decimals);
+      return doubleWriter(column, decimals);
     case 'decimal':
-      return decimalStoring(column, entry, decimals);
+      return decimalWriter(column, entry, decimals);
     case 'date':
-      return showsTime(column) ? TIMESTAMP : dayStoring(column);
+      return showsTime(column) ? TIMESTAMP : dayWriter(column);
   }
 }
 
@@ -57,7 +57,7 @@ function maskDecimals(column: Column): number | undefined {
   return column.impliedDecimals || Math.max(...masks.map((mask) => mask.maxFraction + mask.scale));
 }
 
-function doubleStoring({ rounding = 'half_even' }: Column, decimals: number | undefined): Storing {
+function doubleWriter({ rounding = 'half_even' }: Column, decimals: number | undefined): ColumnWriter {
   return {
     element: { type: 'DOUBLE' },
     prepare:
@@ -68,7 +68,7 @@ function doubleStoring({ rounding = 'half_even' }: Column, decimals: number | un
   };
 }
 
-function decimalStoring(column: Column, entry: WrittenField, roundsTo: number | undefined): Storing {
+function decimalWriter(column: Column, entry: WrittenField, roundsTo: number | undefined): ColumnWriter {
   const { rounding = 'half_even' } = column;
   const scale =
     entry.precision ?? roundsTo ?? column.precision ?? column.impliedDecimals ?? maskDecimals(column) ?? DEFAULT_SCALE;
@@ -91,16 +91,12 @@ function decimalStoring(column: Column, entry: WrittenField, roundsTo: number | 
       const exact = parseDecimal(value as string);
       const { negative, whole, fraction } = decimals === undefined ? exact : round(exact, decimals, rounding, false);
       if (!allZeros(fraction.slice(scale))) {
-        throw new BadValue(
-          'loses-precision',
-          `${value} has more decimals than ${type}; give it a precision in output.fields, which may round`,
-        );
+        const reason = `${value} has more decimals than ${type}; give it a precision in output.fields, which may round`;
+        throw new BadValue('loses-precision', reason);
       }
       if (whole.length + scale > precision) {
-        throw new BadValue(
-          'does-not-fit',
-          `${value} is too large for ${type}; in output.fields, raise its length or lower its precision`,
-        );
+        const reason = `${value} is too large for ${type}; in output.fields, raise its length or lower its precision`;
+        throw new BadValue('does-not-fit', reason);
       }
       return `${negative ? '-' : ''}0${whole}${fraction.slice(0, scale).padEnd(scale, '0')}`;
     },
@@ -115,7 +111,7 @@ function showsTime(column: Column): boolean {
   );
 }
 
-const TIMESTAMP: Storing = {
+const TIMESTAMP: ColumnWriter = {
   element: {
     type: 'INT64',
     converted_type: 'TIMESTAMP_MILLIS',
@@ -124,7 +120,7 @@ const TIMESTAMP: Storing = {
   load: (bytes, start) => BigInt(bytes.readDoubleLE(start)),
 };
 
-function dayStoring({ timeZone, mayRound }: Column): Storing {
+function dayWriter({ timeZone, mayRound }: Column): ColumnWriter {
   const zone = Zone.of(timeZone);
   return {
     element: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
@@ -132,10 +128,8 @@ function dayStoring({ timeZone, mayRound }: Column): Storing {
       const day = Math.floor(zone.wallAt(instant as number) / DAY);
       if (mayRound || zone.instantAt(day * DAY) === instant) return day;
       const hint = 'give it a format in output.fields, with a time to keep that or with none to drop it';
-      throw new BadValue(
-        'loses-precision',
-        `${new Date(instant).toISOString()} has a time of day, and its mask makes it a DATE; ${hint}`,
-      );
+      const reason = `${new Date(instant).toISOString()} has a time of day, and its mask makes it a DATE; ${hint}`;
+      throw new BadValue('loses-precision', reason);
     },
     load: (bytes, start) => bytes.readDoubleLE(start),
   };

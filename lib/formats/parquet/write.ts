@@ -2,23 +2,22 @@ import { planEach } from '../../columns/errors';
 import { Vector } from '../../columns/vector';
 import { convertRows } from '../../values/convert/rows';
 import type { WriteContext } from '../../values/line/field-writer';
-import { planNamedFields } from '../named-fields';
-import type { OutputFormat } from '../output-format';
+import { type OutputFormat, planNamedFields } from '../output-format';
 import { ParquetEncoder, SIZE_BYTES } from './encoder';
-import { planStoring } from './write-types';
+import { planColumnWriter } from './write-types';
 
 export const parquetOutput: OutputFormat = (columns, options) => {
   const fields = planNamedFields(columns, options);
   const stored = planEach(['fields'], fields, (field, position) => {
     const { index, column } = field;
-    const storing = planStoring(field, options.fields?.[position] ?? { name: column.name });
-    const prepare = storing.prepare && convertRows(column, storing.prepare);
+    const writer = planColumnWriter(field, options.fields?.[position] ?? { name: column.name });
+    const prepare = writer.prepare && convertRows(column, writer.prepare);
     function write(source: Vector, context: WriteContext): Vector {
       if (column.type === 'string') return field.write(source, context);
       const values = field.convert(source, context.errors);
       return prepare?.(values, context.errors) ?? values;
     }
-    return { ...storing, name: column.name, index, write };
+    return { ...writer, name: column.name, index, write };
   });
 
   return {

@@ -6,7 +6,7 @@ import type { Source } from '../source';
 
 type Chunks = AsyncIterable<Uint8Array>;
 
-/** Never part of UTF-8. It stands for bytes that the charset lacks, so that one check reports them with their line. */
+/** Never part of UTF-8. It replaces bytes that the charset lacks, so the UTF-8 check reports their line. */
 const INVALID = Buffer.of(0xff);
 
 export const BYTE_ORDER_MARK = Buffer.from('\ufeff');

@@ -27,6 +27,7 @@ export interface HeadLine {
 export const TITLE_LINES = 20;
 
 const FILL_BYTES = 4096;
+const UNCLOSED = 'a quote opens in the header and never closes; check enclosure and skipLines';
 /** UTF-16 read as single bytes. A name never holds a NUL, but a line of data may hold a few. */
 const EVERY_OTHER_NUL = /^\0?([^\0]\0){3}/;
 
@@ -43,7 +44,7 @@ export class Head {
     this.lineParser = new RecordParser(context.heap, { separator: '', enclosure: '' }, 0);
   }
 
-  /** Passes the byte order mark and the leader, and lets `describe` read on to where the data begins. */
+  /** Skips the byte order mark and the leader, and lets `describe` read on to where the data begins. */
   static async inspect<Layout>(
     source: Source,
     options: ReadOptions,
@@ -75,11 +76,7 @@ export class Head {
     for (;;) {
       if (window.atEnd && window.start === window.end) return undefined;
       const record = parser.parse(window, window.start);
-      if (record === 'unclosed')
-        throw window.error(
-          'unclosed-quote',
-          'a quote opens in the header and never closes; check enclosure and skipLines',
-        );
+      if (record === 'unclosed') throw window.error('unclosed-quote', UNCLOSED);
       if (record === 'incomplete') await window.fill();
       else if (record.end - record.start > this.context.limits.recordBytes) throw window.tooLong();
       else return record;
@@ -91,7 +88,7 @@ export class Head {
     return record && this.lineOf(record);
   }
 
-  /** Up to `count` lines, as far as they can be had. Their errors are left for whoever reads them. */
+  /** Up to `count` lines. It stops quietly at a line with an error, which is reported when that line is read. */
   async peekLines(count: number): Promise<HeadLine[]> {
     const { window } = this;
     for (;;) {
@@ -107,27 +104,32 @@ export class Head {
     }
   }
 
-  pass(line: HeadLine, empty = false): void {
+  skip(line: HeadLine, empty = false): void {
     this.window.consume(line.next, 1);
     if (empty) this.skipped++;
   }
 
   /** `skipLines` counts every line above the header, a leader too. */
-  async passSkipLines(): Promise<void> {
+  async skipLeadingLines(): Promise<void> {
     while (this.window.line <= (this.options.skipLines ?? 0)) {
       const line = await this.peekLine();
       if (!line) return;
-      this.pass(line);
+      this.skip(line);
     }
   }
 
-  /** Returns the first line that is not empty, without passing it. */
-  async passEmptyLines(isEmpty: (text: string) => boolean): Promise<HeadLine | undefined> {
+  /** Returns the first line that is not empty, without consuming it. */
+  async skipEmptyLines(isEmpty: (text: string) => boolean): Promise<HeadLine | undefined> {
     for (;;) {
       const line = await this.peekLine();
       if (!line || !isEmpty(line.text)) return line;
-      this.pass(line, true);
+      this.skip(line, true);
     }
+  }
+
+  warnOfTitles(headerLine: number): void {
+    const guess = `took line ${headerLine} as the header, and passed over the lines above`;
+    this.context.warn('header-guessed', `${guess}; skipLines makes that explicit`);
   }
 
   private async open(): Promise<void> {
@@ -137,10 +139,8 @@ export class Head {
     if (start.equals(BYTE_ORDER_MARK)) window.consume(window.start + start.length, 0);
     const first = await this.peekLine();
     if (first && (options.header === false ? EVERY_OTHER_NUL.test(first.text) : first.text.includes('\0'))) {
-      throw window.error(
-        'invalid-encoding',
-        'the text holds NUL bytes; set encoding to the one that the file was saved in, such as utf-16',
-      );
+      const reason = 'the text holds NUL bytes; set encoding to the one that the file was saved in, such as utf-16';
+      throw window.error('invalid-encoding', reason);
     }
     if (!options.leader) return;
     if (!first) throw window.error('bad-leader', 'there is no leader; the file is empty');
@@ -148,7 +148,7 @@ export class Head {
     if (!captures)
       throw window.error('bad-leader', `${quote(first.text)} does not match the leader ${quote(options.leader.match)}`);
     this.leader = Array.from(captures, (text) => text ?? '');
-    this.pass(first);
+    this.skip(first);
   }
 
   private lineOf({ start, end, next }: ParsedRecord): HeadLine {

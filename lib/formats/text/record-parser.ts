@@ -1,4 +1,4 @@
-// The general parser: one record at a time, in any dialect. It settles what the kernel will not vouch for.
+// The general parser: one record at a time, in any dialect. It takes the records that the kernel stops at.
 //
 // Where RFC 4180 is silent or strict: LF, CRLF and CR all end a line; a quote inside an unquoted field is text;
 // spaces around a quoted field are passed over; other text after its closing quote makes the record a bad row.
@@ -11,7 +11,7 @@ const SPACE = 32;
 export interface Dialect {
   readonly separator: string;
   readonly enclosure: string;
-  /** Doubling unless given. */
+  /** The enclosure unless given, so that quotes are doubled. */
   readonly escape?: string;
 }
 
@@ -29,7 +29,7 @@ export interface ParsedRecord {
   /** More than one if a field holds line breaks. */
   readonly lines: number;
   readonly fieldCount: number;
-  /** The first of them, as many as the parser was told to keep. */
+  /** Only the first `keptFields`. */
   readonly fields: readonly Field[];
   /** Only spaces and separators. */
   readonly blank: boolean;
@@ -53,10 +53,8 @@ export class RecordParser {
   }
 
   /** `incomplete` asks for more text; `unclosed` means that the text ended inside quotes. */
-  parse(
-    { end: limit, atEnd }: Pick<TextWindow, 'end' | 'atEnd'>,
-    start: Address,
-  ): ParsedRecord | 'incomplete' | 'unclosed' {
+  parse(text: Pick<TextWindow, 'end' | 'atEnd'>, start: Address): ParsedRecord | 'incomplete' | 'unclosed' {
+    const { end: limit, atEnd } = text;
     const { bytes } = this.heap;
     const fields: Field[] = [];
     let [at, lines, fieldCount, blank] = [start, 1, 0, true];
@@ -64,7 +62,7 @@ export class RecordParser {
     for (;;) {
       const opening = this.afterSpaces(at, limit);
       let field: Field;
-      if (this.holds(this.enclosure, opening, limit)) {
+      if (this.matches(this.enclosure, opening, limit)) {
         const enclosed = this.enclosedField(opening + this.enclosure.length, limit);
         if (!enclosed) return atEnd ? 'unclosed' : 'incomplete';
         const after = this.afterSpaces(enclosed.end + this.enclosure.length, limit);
@@ -79,7 +77,7 @@ export class RecordParser {
         blank &&= opening === at;
       }
       if (fieldCount++ < this.keptFields) fields.push(field);
-      if (!this.holds(this.separator, at, limit)) break;
+      if (!this.matches(this.separator, at, limit)) break;
       at += this.separator.length;
     }
     if (at === limit && !atEnd) return 'incomplete';
@@ -114,7 +112,7 @@ export class RecordParser {
       if (byte === CR || (byte === LF && bytes[at - 1] !== CR)) lineBreaks++;
       if (byte !== this.escape[0] && byte !== this.enclosure[0]) continue;
       const literal = this.escapedAt(at, limit);
-      if (literal === 0 && this.holds(this.enclosure, at, limit)) return { start, end: at, escaped, lineBreaks };
+      if (literal === 0 && this.matches(this.enclosure, at, limit)) return { start, end: at, escaped, lineBreaks };
       if (literal === 0) continue;
       escaped = true;
       at += this.escape.length + literal - 1;
@@ -124,10 +122,10 @@ export class RecordParser {
 
   /** The length of the enclosure or escape that an escape at `at` makes literal, or 0. */
   private escapedAt(at: Address, limit: Address): number {
-    if (!this.holds(this.escape, at, limit)) return 0;
+    if (!this.matches(this.escape, at, limit)) return 0;
     const after = at + this.escape.length;
-    if (this.holds(this.enclosure, after, limit)) return this.enclosure.length;
-    return this.holds(this.escape, after, limit) ? this.escape.length : 0;
+    if (this.matches(this.enclosure, after, limit)) return this.enclosure.length;
+    return this.matches(this.escape, after, limit) ? this.escape.length : 0;
   }
 
   private fieldEnd(from: Address, limit: Address): Address {
@@ -135,18 +133,18 @@ export class RecordParser {
     const first = this.separator[0] ?? LF;
     for (let at = from; at < limit; at++) {
       const byte = bytes[at];
-      if (byte === LF || byte === CR || (byte === first && this.holds(this.separator, at, limit))) return at;
+      if (byte === LF || byte === CR || (byte === first && this.matches(this.separator, at, limit))) return at;
     }
     return limit;
   }
 
   private afterSpaces(from: Address, limit: Address): Address {
     let at = from;
-    while (at < limit && this.heap.bytes[at] === SPACE && !this.holds(this.separator, at, limit)) at++;
+    while (at < limit && this.heap.bytes[at] === SPACE && !this.matches(this.separator, at, limit)) at++;
     return at;
   }
 
-  private holds(token: Buffer, at: Address, limit: Address): boolean {
+  private matches(token: Buffer, at: Address, limit: Address): boolean {
     if (token.length === 0 || at + token.length > limit) return false;
     const { bytes } = this.heap;
     for (let i = 0; i < token.length; i++) if (bytes[at + i] !== token[i]) return false;

@@ -1,7 +1,10 @@
 // The rows of a text file's body, for every text format.
+
 import { Batch, writeOrigin } from '../../columns/batch';
+import { quote } from '../../columns/errors';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import type { Heap } from '../../kernels/heap';
+import { compilePattern } from '../../values/text/pattern';
 import type { ReadContext, ReadOptions, Span } from '../input-format';
 import type { Source } from '../source';
 import { utf8Chunks } from './decode';
@@ -9,10 +12,9 @@ import type { BodyStart } from './head';
 import { type Dialect, type ParsedRecord, RecordParser } from './record-parser';
 import { RowScanner } from './row-scanner';
 import { guessStart, isRangeable, spanChunks } from './span';
-import { readTrailer } from './trailer';
 import { TextWindow } from './window';
 
-export interface RecordShape extends Dialect {
+interface RecordShape extends Dialect {
   readonly columns: number;
   /** Nameless columns after those, which a record may leave out and must leave empty. */
   readonly nameless: number;
@@ -42,7 +44,7 @@ export async function* readRecords(
     path: source.path,
     encoding: options.encoding,
     recordBytes: context.limits.recordBytes,
-    // A small file needs no large window, even unpacked.
+    // A small file needs no large window, even decompressed.
     fillBytes: Math.min(context.batchBytes, SMALL_FILE_GROWTH * source.size),
     offset,
     line,
@@ -69,17 +71,31 @@ export async function* readRecords(
 
 async function startOf({ offset, line }: NonNullable<Span['from']>, source: Source, shape: RecordShape, heap: Heap) {
   if (line !== undefined) return { offset, line };
-  const fits = (record: ParsedRecord) => record.blank || faultOf(record, shape) === undefined;
+  const fits = (record: ParsedRecord) => record.blank || whyMalformed(record, shape) === undefined;
   return { offset: await guessStart(source, offset, heap, new RecordParser(heap, shape, 0), fits), line: 1 };
 }
 
-function faultOf({ fieldCount, strayText }: ParsedRecord, { columns, nameless }: RecordShape): string | undefined {
+function whyMalformed({ fieldCount, strayText }: ParsedRecord, { columns, nameless }: RecordShape): string | undefined {
   if (strayText !== undefined) {
     return `field ${strayText + 1} has text after its closing quote; a quote inside a field must be doubled, or follow escape`;
   }
   if (fieldCount >= columns && fieldCount <= columns + nameless) return undefined;
   const cause = fieldCount < columns ? 'a cut row or an unquoted line break' : 'an unquoted separator';
   return `the row has ${fieldCount} field(s) where ${columns} are expected; look for ${cause}, or check separator and skipLines`;
+}
+
+/** Hands over the line that the window held back. `linesAbove` counts the leader, titles and header. */
+function readTrailer(window: TextWindow, match: string, linesAbove: number, context: ReadContext): void {
+  const [last = '', ...emptyLines] = window.heldText().split(/\r\n?|\n/);
+  const captures = compilePattern(match).exec(last);
+  if (!captures || last === '') {
+    const found =
+      last === '' ? 'there is no trailer' : `the last line, ${quote(last)}, does not match the trailer ${quote(match)}`;
+    throw window.error('bad-trailer', `${found}; the file may be cut short`);
+  }
+  const texts = Array.from(captures, (text) => text ?? '');
+  context.checkTrailer({ line: window.line, captures: texts, otherLines: linesAbove + 1 });
+  context.countSkipped(emptyLines.length - (emptyLines.at(-1) === '' ? 1 : 0));
 }
 
 class RecordReader {
@@ -125,7 +141,7 @@ class RecordReader {
     return this.window.start < this.window.end && this.window.offset < this.to;
   }
 
-  /** Consumes up to `most` records. A fault that ends the run is left for a call that has no row before it. */
+  /** Consumes up to `most` records. Before an error that fails the run, it first returns the rows above it. */
   private parse(most: number): Batch | undefined {
     const { window, parser, context } = this;
     const accepted: [ParsedRecord, line: number][] = [];
@@ -136,19 +152,16 @@ class RecordReader {
       const tooLong = (record === 'unclosed' ? window.end : record.end) - window.start > context.limits.recordBytes;
       if (record === 'unclosed' || tooLong) {
         if (seen > 0) break;
+        if (tooLong) throw window.tooLong();
         const hint = 'close it, or set enclosure: "" if quotes are plain text in this file';
-        throw tooLong
-          ? window.tooLong()
-          : window.error('unclosed-quote', `a quote opens in this record and never closes; ${hint}`);
+        throw window.error('unclosed-quote', `a quote opens in this record and never closes; ${hint}`);
       }
-      const reason = record.blank ? undefined : faultOf(record, this.shape);
+      const reason = record.blank ? undefined : whyMalformed(record, this.shape);
       if (record.blank && this.skipsEmptyRows) context.countSkipped(1);
-      else if (reason)
-        context.badRecord(window.line, context.heap.bytes.toString('utf8', record.start, record.end), {
-          code: 'bad-record',
-          reason,
-        });
-      else accepted.push([record, window.line]);
+      else if (reason) {
+        const text = context.heap.bytes.toString('utf8', record.start, record.end);
+        context.badRecord(window.line, text, { code: 'bad-record', reason });
+      } else accepted.push([record, window.line]);
       window.consume(record.next, record.lines);
     }
     return seen > 0 ? this.batchOf(accepted) : undefined;

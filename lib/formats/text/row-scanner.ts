@@ -32,8 +32,8 @@ export class RowScanner {
     this.quote = byteOf(dialect.enclosure);
   }
 
-  /** Consumes rows up to the first that it cannot vouch for. */
-  scan(window: TextWindow, end: Address): { batch: Batch; stoppedAt: 'doubtful row' | 'full batch' | 'end' } {
+  /** Consumes rows up to the first irregular one. */
+  scan(window: TextWindow, end: Address): { batch: Batch; stoppedAt: 'irregular row' | 'full batch' | 'end' } {
     const { heap, file, limits } = this.context;
     const { columns, separator, quote } = this;
     const { start } = window;
@@ -56,19 +56,9 @@ export class RowScanner {
       quotedRows,
     );
     window.consume(heap.result(0), heap.result(1));
-    const stoppedAt = rows === MAX_ROWS ? 'full batch' : heap.result(3) ? 'doubtful row' : 'end';
-    const scanned = new ScannedRows(heap, {
-      start,
-      end: window.start,
-      rows,
-      columns,
-      separator,
-      quote,
-      fieldEnds,
-      rowStarts,
-      quotedRows,
-      quotedCount: heap.result(2),
-    });
+    const stoppedAt = rows === MAX_ROWS ? 'full batch' : heap.result(3) ? 'irregular row' : 'end';
+    const found = { rows, fieldEnds, rowStarts, quotedRows, quotedCount: heap.result(2) };
+    const scanned = new ScannedRows(heap, { start, end: window.start, columns, separator, quote, ...found });
     const vectors = Array.from({ length: columns }, (_, column) => scanned.column(column));
     return { batch: new Batch(heap, rows, vectors, origins, scanned.records()), stoppedAt };
   }

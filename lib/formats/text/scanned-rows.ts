@@ -4,7 +4,7 @@ import type { Address, Heap } from '../../kernels/heap';
 const DOUBLE_QUOTE = 0x22;
 
 /** What the `scanRows` kernel found in the text from `start` to `end`. */
-export interface Scan {
+interface Scan {
   readonly start: Address;
   readonly end: Address;
   readonly rows: number;
@@ -55,14 +55,14 @@ export class ScannedRows implements SourceRows {
     const cells = heap.scratch(rows * CELL_BYTES);
     const byteBound = this.locate(first, last, cells) + 2 * fields * rows;
     let text = heap.scratch(byteBound);
-    let { quotedRows: awkwardRows, quotedCount: count } = scan;
+    let { quotedRows: rowsToRewrite, quotedCount: count } = scan;
     if (separator !== scan.separator) {
-      awkwardRows = heap.scratch(4 * rows);
-      count = heap.kernels.swapSeparators(cells, rows, scan.separator, separator, text, awkwardRows);
+      rowsToRewrite = heap.scratch(4 * rows);
+      count = heap.kernels.swapSeparators(cells, rows, scan.separator, separator, text, rowsToRewrite);
       text = heap.result(0);
     }
     const ends = scan.fieldEnds + 4 * first;
-    heap.kernels.rewriteRawFields(cells, awkwardRows, count, ends, columns, fields, separator, text);
+    heap.kernels.rewriteRawFields(cells, rowsToRewrite, count, ends, columns, fields, separator, text);
     return new Vector(heap, rows, cells, { byteBound, plainFor: separator });
   }
 

@@ -17,7 +17,7 @@ const OVERRUN_BYTES = 512 << 10;
 export const isRangeable = ({ seekable }: Pick<Source, 'seekable'>, encoding: string): boolean =>
   seekable && isUtf8Name(encoding);
 
-export function textEdges(source: Source, body: BodyStart, options: ReadOptions, bytes: number): number[] {
+export function splitText(source: Source, body: BodyStart, options: ReadOptions, bytes: number): number[] {
   if (!isRangeable(source, options.encoding)) return [];
   const length = source.size - body.offset;
   const spans = Math.max(1, Math.ceil(length / bytes));
@@ -35,7 +35,7 @@ export async function* spanChunks(source: Source, from: number, to: number): Asy
 
 /**
  * Where the first record at or after `offset` probably starts: the first line from which some records parse well.
- * A line break may be inside quotes, and nothing short of reading from the top can tell.
+ * A line break may be inside quotes, and only reading from the top can tell.
  */
 export async function guessStart(
   source: Source,

@@ -9,21 +9,20 @@ export const CR = 13;
 /** What a spreadsheet leaves in a row with nothing in it. */
 const EMPTY_ROW_BYTES = new Set(Buffer.from(' \t,;|\r\n'));
 
-/** The most that a window holds before its `turn`. */
-const MODEST_BYTES = 256 << 10;
+const MAX_BYTES_BEFORE_TURN = 256 << 10;
 
-export interface WindowOptions {
+interface WindowOptions {
   readonly path: string;
   readonly encoding: string;
   readonly recordBytes: number;
   /** The least that `fill` adds, until the text ends. */
   readonly fillBytes: number;
-  /** Where to begin: so many bytes into the text, which is the start of this line. */
+  /** The byte of the text to begin at, and the line that starts there. */
   readonly offset?: number;
   readonly line?: number;
   /** The chunks start at `offset`, and not at the top. */
   readonly ranged?: boolean;
-  /** Keeps the last line that is not empty out of sight, for `heldText`. */
+  /** Holds back the last line that is not empty, which may be a trailer. `heldText` returns it. */
   readonly holdsLastLine?: boolean;
   readonly turn?: Promise<void>;
 }
@@ -62,7 +61,7 @@ export class TextWindow {
     this.line = options.line ?? 1;
   }
 
-  /** Whether `fill` would neither throw nor be in vain. */
+  /** Whether `fill` would add text without throwing. */
   get canFill(): boolean {
     return !this.atEnd && !this.invalid && !this.overflows;
   }
@@ -80,19 +79,19 @@ export class TextWindow {
     this.start = to;
   }
 
-  /** Adds text, for a caller that found no whole record. It moves what is there. */
+  /** Adds text, for a caller that found no whole record. Addresses in the window change. */
   async fill(): Promise<void> {
     if (this.overflows) throw this.tooLong();
     if (this.invalid) throw this.notInEncoding();
     // Doubling keeps the rescans of one long record linear.
     const wanted = Math.max(this.options.fillBytes, this.filled - this.start);
-    if (wanted > MODEST_BYTES) await this.options.turn;
+    if (wanted > MAX_BYTES_BEFORE_TURN) await this.options.turn;
     this.makeRoom(2 * wanted);
     const exhausted = await this.pull(this.filled + wanted, this.filled + 2 * wanted);
     this.validate(exhausted);
     this.atEnd = exhausted && !this.invalid;
-    const awaitsFeed = !exhausted && !this.invalid && this.valid > this.start && this.heap.bytes[this.valid - 1] === CR;
-    this.end = this.options.holdsLastLine ? this.startOfLastLine() : awaitsFeed ? this.valid - 1 : this.valid;
+    const mayAwaitLF = !exhausted && !this.invalid && this.valid > this.start && this.heap.bytes[this.valid - 1] === CR;
+    this.end = this.options.holdsLastLine ? this.startOfLastLine() : mayAwaitLF ? this.valid - 1 : this.valid;
   }
 
   /** The held line and the empty ones after it, once `atEnd`. */
@@ -100,7 +99,7 @@ export class TextWindow {
     return this.heap.bytes.toString('utf8', this.end, this.valid);
   }
 
-  /** A fault at the line of `start`, or so many lines below it. */
+  /** An error at the line of `start`, or so many lines below it. */
   error(code: ErrorCode, reason: string, linesBelow = 0): DataError {
     return new DataError(code, reason, { path: this.options.path, line: this.line + linesBelow });
   }
@@ -164,7 +163,7 @@ export class TextWindow {
   private startOfLastLine(): Address {
     const { bytes } = this.heap;
     let at = this.valid;
-    // Invalid bytes are on a line of their own making, so all before it may be read.
+    // A line with invalid bytes is not empty, so every line before it may be read.
     while (!this.invalid && at > this.start && EMPTY_ROW_BYTES.has(bytes[at - 1] as number)) at--;
     while (at > this.start && bytes[at - 1] !== LF && bytes[at - 1] !== CR) at--;
     return at;

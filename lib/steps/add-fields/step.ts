@@ -35,7 +35,7 @@ const entry = z
 
 type Entry = z.output<typeof entry>;
 
-interface Making {
+interface BatchContext {
   readonly context: StepContext;
   readonly errors: RowErrors;
   /** The rows that reached the step before this batch. */
@@ -44,36 +44,32 @@ interface Making {
 
 interface NewField {
   readonly column: Column;
-  make(batch: Batch, making: Making): Vector;
+  make(batch: Batch, batchContext: BatchContext): Vector;
 }
 
 /** The values before the entry's format options act on them. */
 function planSource({ name, value, template, from }: Entry, columns: readonly Column[]): NewField {
-  const text = stringColumn(name);
+  const text = (make: NewField['make']): NewField => ({ column: stringColumn(name), make });
   const integer: Column = { name, type: 'integer' };
   if (template !== undefined) {
     const fill = planTemplate(template, columns);
-    const make: NewField['make'] = (batch, { errors, context }) => {
+    return text((batch, { errors, context }) => {
       const filled = fill(batch, errors);
       requireWithinLimit(filled, name, batch, errors, context);
       return filled;
-    };
-    return { column: text, make };
+    });
   }
   switch (from) {
     case 'sourcePath':
-      return { column: text, make: (batch, { context }) => textByFile(batch, (file) => context.pathOf(file)) };
+      return text((batch, { context }) => textByFile(batch, (file) => context.pathOf(file)));
     case 'sourceName':
-      return {
-        column: text,
-        make: (batch, { context }) => textByFile(batch, (file) => basename(context.pathOf(file))),
-      };
+      return text((batch, { context }) => textByFile(batch, (file) => basename(context.pathOf(file))));
     case 'sourceLine':
       return { column: integer, make: lineNumbers };
     case 'rowNumber':
       return { column: integer, make: (batch, { rowsBefore }) => rowNumbers(batch, rowsBefore + 1) };
     default:
-      return { column: text, make: ({ heap, rows }) => Vector.repeat(heap, rows, value ?? null) };
+      return text(({ heap, rows }) => Vector.repeat(heap, rows, value ?? null));
   }
 }
 
@@ -83,9 +79,9 @@ function planEntry(given: Entry, columns: readonly Column[]): NewField {
   requireDistinctNames([...columns, column], 'choose another name, or remove the other one first');
   const { value } = given;
   if (typeof value !== 'string' || column.type === 'string') {
-    return { column, make: (batch, making) => convert(source.make(batch, making), making.errors) };
+    return { column, make: (batch, batchContext) => convert(source.make(batch, batchContext), batchContext.errors) };
   }
-  // Read once, and not for each row. A mask that the text does not fit is there for writing.
+  // Read once, and not for each row. Text that does not fit the mask is read without it: the mask is for writing.
   const constant = within(['value'], () => readConstant(value, column, ...(column.format ? [unmasked(column)] : [])));
   return { column, make: ({ heap, rows }) => Vector.repeat(heap, rows, constant) };
 }
@@ -118,11 +114,11 @@ export const addFields = defineStep({
       start(context) {
         const position = context.shard?.position ?? streamStart();
         return eachBatch((batch) => {
-          const making = { context, errors: new RowErrors(), rowsBefore: position.rows };
+          const batchContext = { context, errors: new RowErrors(), rowsBefore: position.rows };
           position.rows += batch.rows;
           const vectors = [...batch.vectors];
-          for (const field of fields) vectors.push(field.make(batch.with(vectors), making));
-          return context.dropBadRows(batch, making.errors, batch.with(vectors));
+          for (const field of fields) vectors.push(field.make(batch.with(vectors), batchContext));
+          return context.dropBadRows(batch, batchContext.errors, batch.with(vectors));
         });
       },
     };

@@ -12,12 +12,8 @@ type MakeText = (batch: Batch, errors: RowErrors) => Vector;
 
 function planPlaceholder({ index, column }: FoundColumn, mask: string | undefined): MakeText {
   if (mask !== undefined && column.type === 'string') {
-    throw JobError.at(
-      [],
-      'wrong-type',
-      `${quote(column.name)} is a string, which takes no mask; declare its type first`,
-      column.name,
-    );
+    const message = `${quote(column.name)} is a string, which takes no mask; declare its type first`;
+    throw JobError.at([], 'wrong-type', message, column.name);
   }
   const write = planText(mask === undefined ? column : planConversion(column, { format: [mask] }).column);
   return (batch, errors) => write(batch.vector(index), errors);

@@ -14,10 +14,10 @@ export class FramingRows {
     private readonly rule: SplitRule & { readonly endingLine?: string },
     private readonly names: string,
     private readonly columnCount: number,
-    private readonly stretch?: ShardContext,
+    private readonly shard?: ShardContext,
   ) {
     this.partRows = rowsPerPart(rule);
-    this.position = stretch?.position ?? streamStart();
+    this.position = shard?.position ?? streamStart();
   }
 
   *around(batch: Batch): Generator<Batch> {
@@ -40,7 +40,7 @@ export class FramingRows {
   }
 
   *end(): Generator<Batch> {
-    if (this.stretch?.continues) return;
+    if (this.shard?.continues) return;
     // With no rows the output still writes one part.
     if (this.position.rows === 0 && this.rule.header) yield this.row(this.names);
     if (this.rule.footer) yield this.row(this.names);

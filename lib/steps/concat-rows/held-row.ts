@@ -6,7 +6,7 @@ import type { Address, Block, Heap } from '../../kernels/heap';
 export class HeldRow {
   private block: Block;
   private lengths: number[];
-  private place: RowOrigin = { file: 0, line: 0 };
+  private origin: RowOrigin = { file: 0, line: 0 };
 
   constructor(
     private readonly heap: Heap,
@@ -18,7 +18,7 @@ export class HeldRow {
 
   hold(batch: Batch, row: number): void {
     const { heap } = this;
-    this.place = batch.origin(row);
+    this.origin = batch.origin(row);
     this.lengths = this.lengths.map((_, column) => batch.vector(column).length(row));
     const bytes = this.lengths.reduce((sum, length) => sum + length, 0);
     this.block = heap.enlarge(this.block, bytes, 0);
@@ -30,14 +30,10 @@ export class HeldRow {
     });
   }
 
-  alone(): Batch {
-    return this.topOf(1);
-  }
-
   /** This row, and then the listed rows of `batch`. */
   before(batch: Batch, rowNumbers: Address, count: number): Batch {
     const { takeRows } = this.heap.kernels;
-    const joined = this.topOf(count + 1);
+    const joined = this.toBatch(count + 1);
     takeRows(batch.origins, rowNumbers, count, joined.origins + CELL_BYTES);
     joined.vectors.forEach((vector, column) => {
       takeRows(batch.vector(column).cells, rowNumbers, count, vector.cells + CELL_BYTES);
@@ -49,7 +45,8 @@ export class HeldRow {
     this.heap.release(this.block);
   }
 
-  private topOf(rows: number): Batch {
+  /** A batch that starts with this row. The caller fills in any others. */
+  toBatch(rows: number): Batch {
     const { heap } = this;
     let start = this.block.address;
     const vectors = this.lengths.map((length) => {
@@ -59,7 +56,7 @@ export class HeldRow {
       return vector;
     });
     const origins = heap.scratch(rows * CELL_BYTES);
-    writeOrigin(heap, origins, 0, this.place);
+    writeOrigin(heap, origins, 0, this.origin);
     return new Batch(heap, rows, vectors, origins);
   }
 }

@@ -54,7 +54,7 @@ export class Joiner {
 
   *end(): Generator<Batch> {
     if (this.isOpen && !this.layout.running) {
-      const head = this.head.alone();
+      const head = this.head.toBatch(1);
       const texts = this.texts.map((text) => text.soFar(0));
       const counts = this.layout.counts ? [Vector.repeat(this.heap, 1, String(this.count))] : [];
       yield head.with([...head.vectors, ...texts, ...counts]);
@@ -93,7 +93,7 @@ export class Joiner {
     const from = this.isOpen ? 0 : 1;
     const closed = heads.slice(from, startsBefore(this.heap, changes, good + 1));
     const atEnds = (soFar: Vector) => soFar.take(changes.starts + from * 4, closed.rows);
-    return closed.with([...closed.vectors, ...texts.map(atEnds), ...this.spell(counts && atEnds(counts))]);
+    return closed.with([...closed.vectors, ...texts.map(atEnds), ...this.countsAsText(counts && atEnds(counts))]);
   }
 
   private *runningRows({ batch, groups, heads, texts, counts }: Joined, good: number): Generator<Batch> {
@@ -104,12 +104,12 @@ export class Joiner {
       ...batch.slice(0, good).vectors.slice(0, keyColumns),
       ...heads.vectors.slice(keyColumns).map((vector) => vector.take(groups, good)),
       ...texts.map(atRows),
-      ...this.spell(counts && atRows(counts)),
+      ...this.countsAsText(counts && atRows(counts)),
     ];
     yield* inSmallSlices(new Batch(heap, good, vectors, batch.origins));
   }
 
-  private spell(counts: Vector | undefined): Vector[] {
+  private countsAsText(counts: Vector | undefined): Vector[] {
     if (!counts) return [];
     const bytes = counts.rows * COUNT_DIGITS;
     this.heap.kernels.spellCounts(counts.cells, counts.rows, this.heap.scratch(bytes) + bytes);
@@ -117,7 +117,7 @@ export class Joiner {
   }
 }
 
-/** Running cells share their bytes, but whatever reads them may copy each one. */
+/** In `running` mode a group's texts share their bytes, but a later step may copy each, so batches stay small. */
 function* inSmallSlices(batch: Batch): Generator<Batch> {
   for (let from = 0, to = 0; from < batch.rows; from = to) {
     for (let bytes = 0; to < batch.rows && bytes < RUNNING_BYTES; to++) {

@@ -23,7 +23,7 @@ export interface Layout {
   readonly running: boolean;
 }
 
-/** Rows before the first start continue the last group of the batch before. */
+/** Rows before the first change of key belong to the previous batch's last group. */
 export interface GroupedRows {
   readonly batch: Batch;
   readonly changes: KeyChanges;

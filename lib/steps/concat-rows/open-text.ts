@@ -3,7 +3,7 @@ import type { Address, Block, Heap } from '../../kernels/heap';
 import { ByteSet } from './byte-set';
 import type { JoinedField } from './layout';
 
-/** One field's joined text. That of the open group stays in a buffer that doubles, so a huge group takes linear time. */
+/** One field's joined text. The open group's buffer grows by doubling, so a huge group takes linear time. */
 export class OpenText {
   /** The longest text that the last `extend` made. */
   longest = 0;
@@ -16,7 +16,7 @@ export class OpenText {
 
   constructor(
     private readonly heap: Heap,
-    readonly field: JoinedField,
+    private readonly field: JoinedField,
   ) {
     this.separator = heap.constant(field.separator);
     this.seen = field.distinct ? new ByteSet(heap, 0) : undefined;
@@ -24,7 +24,7 @@ export class OpenText {
     this.start = this.buffer.address;
   }
 
-  /** The open group's text as it was, and then each row's group's text so far. Valid until the next call. */
+  /** Cell 0 is the open group's earlier text; then, for each row, its group's text so far. Valid until the next call. */
   extend(values: Vector, groups: Address): Vector {
     const { heap, separator } = this;
     const { rows } = values;

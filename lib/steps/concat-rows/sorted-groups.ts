@@ -1,8 +1,9 @@
 import { type Batch, slicesFor } from '../../columns/batch';
-import { AdjacentKeys, startsBefore } from '../../values/keys';
-import { keyParts } from '../key-columns';
+import { quote } from '../../columns/errors';
+import type { RowError } from '../../columns/row-errors';
+import { AdjacentKeys, encodeKeys, startsBefore } from '../../values/keys';
+import { type KeyColumn, keyParts } from '../key-columns';
 import type { StepContext } from '../step';
-import { explainBackwards } from './backwards';
 import { GroupSorter } from './group-sorter';
 import { HeldRow } from './held-row';
 import { type GroupedRows, type Grouper, groupKeys, type Layout } from './layout';
@@ -46,7 +47,7 @@ export class SortedGroups implements Grouper {
     }
     if (good === batch.rows) return;
     const pair = this.last.before(batch, batch.heap.scratchWords([good]), 1);
-    throw this.context.failure(batch, good, explainBackwards(this.layout.by, pair));
+    throw this.context.failure(batch, good, explainOutOfOrder(this.layout.by, pair));
   }
 
   private *closeGroups(batch: Batch, lastStart: number): Generator<GroupedRows> {
@@ -58,4 +59,33 @@ export class SortedGroups implements Grouper {
   private holdBack(batch: Batch): void {
     this.open.add(keyParts(this.layout.by, batch), batch);
   }
+}
+
+const ANY_ORDER = 'remove sorted, which takes rows in any order';
+
+/** Why the second row of `pair` is out of order, with a hint at the likely cause. */
+function explainOutOfOrder(by: readonly KeyColumn[], pair: Batch): RowError {
+  const show = (row: number) => by.map((key) => showValue(key, pair, row)).join(', ');
+  const culprit = by.find((key) => differs(key, pair)) as KeyColumn;
+  const { name, type } = culprit.column;
+  const vector = pair.vector(culprit.index);
+  const ascendsAsNumbers = type === 'string' && asNumber(vector.text(0)) < asNumber(vector.text(1));
+  const hint = ascendsAsNumbers
+    ? `they are compared as text, so declare a type for ${quote(name)}, such as type: integer, or ${ANY_ORDER}`
+    : `sort the input, or ${ANY_ORDER}`;
+  const reason = `sorted promises ascending keys, but ${show(1)} comes after ${show(0)}; ${hint}`;
+  return { code: 'not-sorted', column: name, reason };
+}
+
+const asNumber = (text: string): number => (text.trim() === '' ? Number.NaN : Number(text));
+
+function differs(key: KeyColumn, pair: Batch): boolean {
+  const keys = encodeKeys(keyParts([key], pair));
+  return pair.heap.kernels.compareBytes(keys.start(0), keys.length(0), keys.start(1), keys.length(1)) !== 0;
+}
+
+function showValue({ index, column }: KeyColumn, pair: Batch, row: number): string {
+  const vector = pair.vector(index);
+  if (vector.isNull(row)) return 'null';
+  return quote(column.type === 'date' ? new Date(vector.instant(row)).toISOString() : vector.text(row));
 }

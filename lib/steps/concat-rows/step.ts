@@ -55,18 +55,17 @@ function outputColumns(carried: readonly KeyColumn[], { fields }: Layout, count:
 }
 
 function planLayout(settings: Options, by: KeyColumn[], carried: number, orderBy: KeyColumn[]): Layout {
-  const placeAt = (start: number, keys: KeyColumn[]) => keys.map((key, i) => ({ ...key, index: start + i }));
+  const indexFrom = (start: number, keys: KeyColumn[]) => keys.map((key, i) => ({ ...key, index: start + i }));
   return {
-    by: placeAt(0, by),
+    by: indexFrom(0, by),
     carried,
-    fields: settings.fields.map(({ name, target = name, separator, distinct, keepNulls = settings.keepNulls }) => ({
+    fields: settings.fields.map(({ name, target = name, keepNulls = settings.keepNulls, ...rest }) => ({
+      ...rest,
       target,
-      separator,
-      distinct,
       keepNulls,
     })),
     separatorBytes: Buffer.byteLength(settings.fields.map(({ separator }) => separator).join('')),
-    orderBy: placeAt(carried + settings.fields.length, orderBy),
+    orderBy: indexFrom(carried + settings.fields.length, orderBy),
     counts: settings.count !== undefined,
     running: settings.mode === 'running',
   };

@@ -9,12 +9,12 @@ import { type GroupedRows, type Grouper, groupKeys, type Layout } from './layout
 
 /**
  * Groups in any order, sorted into first-seen order by a rank. A hash set of bounded size ranks the first keys.
- * Rows with later keys, the overflowKeys, are first sorted by key, so that each learns its group's first position.
+ * Rows whose keys overflow it are first sorted by key, which gives each its group's first position as a rank.
  */
 export class UnsortedGroups implements Grouper {
   private readonly seen: ByteSet;
   private readonly ranked: GroupSorter;
-  private readonly overflowKeys: Sorter;
+  private readonly overflow: Sorter;
   private seenIsFull = false;
   private position = 0;
 
@@ -24,14 +24,14 @@ export class UnsortedGroups implements Grouper {
   ) {
     this.seen = new ByteSet(context.heap, memoryShare(context));
     this.ranked = new GroupSorter(layout, context);
-    this.overflowKeys = new Sorter(context);
+    this.overflow = new Sorter(context);
   }
 
   push(batch: Batch): Iterable<GroupedRows> {
     const { heap, rows } = batch;
     const keys = groupKeys(this.layout, batch);
     const ranks = Vector.allocate(heap, rows, { byteBound: rows * CELL_BYTES });
-    const [known, overflowKeys] = [heap.scratch(rows * 4), heap.scratch(rows * 4)];
+    const [known, unknown] = [heap.scratch(rows * 4), heap.scratch(rows * 4)];
     const count = heap.kernels.rankGroups(
       this.seen.address,
       !this.seenIsFull,
@@ -41,24 +41,21 @@ export class UnsortedGroups implements Grouper {
       ranks.cells,
       heap.scratch(rows * CELL_BYTES),
       known,
-      overflowKeys,
+      unknown,
     );
     this.position += rows;
     if (count === 0) this.addRanked(ranks, batch);
     else {
       this.seenIsFull = true;
       this.addRanked(ranks.take(known, rows - count), batch.take(known, rows - count));
-      this.overflowKeys.add(
-        keys.take(overflowKeys, count),
-        batch.with([...batch.vectors, ranks]).take(overflowKeys, count),
-      );
+      this.overflow.add(keys.take(unknown, count), batch.with([...batch.vectors, ranks]).take(unknown, count));
     }
     return [];
   }
 
   *end(): Generator<GroupedRows> {
     this.seen.release();
-    // Every stranger was first seen after every other key.
+    // Every overflow key was first seen after all the keys in the set.
     yield* this.ranked.drain();
     this.rankOverflowKeys();
     yield* this.ranked.drain();
@@ -68,7 +65,7 @@ export class UnsortedGroups implements Grouper {
     const { heap } = this.context;
     const adjacent = new AdjacentKeys(heap);
     let openRank = 0;
-    for (const { keys, batch } of this.overflowKeys.drain()) {
+    for (const { keys, batch } of this.overflow.drain()) {
       const ranks = batch.vector(batch.vectors.length - 1);
       const { starts, count } = adjacent.changes(keys);
       openRank = heap.kernels.spreadRanks(ranks.cells, batch.rows, starts, count, openRank);

@@ -5,6 +5,7 @@ import type { Address, Heap } from '../../kernels/heap';
 import { encodeKeys } from '../../values/keys';
 
 export type Marks = Address;
+type MarkKernel = (vector: Vector, keys: Address, constants: Address, marks: Marks) => void;
 
 // The outcomes that the `markCompared` kernel knows.
 export const LESS = 1;
@@ -12,16 +13,14 @@ export const EQUAL = 2;
 export const GREATER = 4;
 export const NULL = 8;
 
-/** Text is in order as it is. */
+/** Strings and booleans already sort by their bytes. */
 const keysOf = (vector: Vector, type: ColumnType): Vector =>
   type === 'string' || type === 'boolean' ? vector : encodeKeys([{ vector, type }]);
 
-/** The constants' keys in ascending order, behind a table of where each starts and the last ends. */
+/** The constants' keys in ascending order, after a table of their offsets. */
 function packKeys(heap: Heap, constants: readonly Value[], type: ColumnType): Buffer {
-  const vector = keysOf(
-    Vector.build(heap, constants.length, (row) => constants[row] as Value),
-    type,
-  );
+  const values = Vector.build(heap, constants.length, (row) => constants[row] as Value);
+  const vector = keysOf(values, type);
   const keys = constants
     .map((_, row) => heap.bytes.subarray(vector.start(row), vector.start(row) + vector.length(row)))
     .sort(Buffer.compare);
@@ -35,36 +34,28 @@ function packKeys(heap: Heap, constants: readonly Value[], type: ColumnType): Bu
   return Buffer.concat([Buffer.from(offsets.buffer), ...keys]);
 }
 
-/** Copies the packed constants into scratch for each batch, so that the step holds no memory of the heap's. */
-function constantTable(constants: readonly Value[], type: ColumnType): (heap: Heap) => Address {
+/** Copies the packed constants into scratch for each batch, so that the step holds no heap memory. */
+function withConstants(constants: readonly Value[], type: ColumnType, mark: MarkKernel): (vector: Vector) => Marks {
   let packed: Buffer | undefined;
-  return (heap) => {
+  return (vector) => {
+    const { heap } = vector;
     packed ??= packKeys(heap, constants, type);
-    const address = heap.scratch(packed.length);
-    heap.bytes.set(packed, address);
-    return address;
-  };
-}
-
-export function compareWith(constant: Value, type: ColumnType, outcomes: number): (vector: Vector) => Marks {
-  const table = constantTable([constant], type);
-  return (vector) => {
-    const { heap, rows } = vector;
-    const marks = heap.scratch(rows);
-    heap.kernels.markCompared(keysOf(vector, type).cells, vector.cells, rows, table(heap), outcomes, marks);
+    const [table, marks] = [heap.scratch(packed.length), heap.scratch(vector.rows)];
+    heap.bytes.set(packed, table);
+    mark(vector, keysOf(vector, type).cells, table, marks);
     return marks;
   };
 }
 
-export function findAmong(constants: readonly Value[], type: ColumnType): (vector: Vector) => Marks {
-  const table = constantTable(constants, type);
-  return (vector) => {
-    const { heap, rows } = vector;
-    const marks = heap.scratch(rows);
-    heap.kernels.markListed(keysOf(vector, type).cells, rows, table(heap), constants.length, marks);
-    return marks;
-  };
-}
+export const compareWith = (constant: Value, type: ColumnType, outcomes: number) =>
+  withConstants([constant], type, ({ heap, cells, rows }, keys, table, marks) =>
+    heap.kernels.markCompared(keys, cells, rows, table, outcomes, marks),
+  );
+
+export const findAmong = (constants: readonly Value[], type: ColumnType) =>
+  withConstants(constants, type, ({ heap, rows }, keys, table, marks) =>
+    heap.kernels.markListed(keys, rows, table, constants.length, marks),
+  );
 
 export function searchFor(pattern: RegExp, text: Vector): Marks {
   const { heap, rows } = text;
@@ -76,8 +67,8 @@ export function searchFor(pattern: RegExp, text: Vector): Marks {
 
 export function combine(heap: Heap, rows: number, parts: readonly Marks[], mode: 'all' | 'any'): Marks {
   const out = heap.scratch(rows);
-  return parts.reduce((sofar, next) => {
-    heap.kernels.combineMarks(sofar, next, rows, mode === 'any', out);
+  return parts.reduce((soFar, next) => {
+    heap.kernels.combineMarks(soFar, next, rows, mode === 'any', out);
     return out;
   });
 }

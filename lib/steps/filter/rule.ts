@@ -18,11 +18,13 @@ export interface Rule {
   test(batch: Batch, errors: RowErrors): Verdict;
 }
 
-export interface Verdict {
+interface Verdict {
   readonly marks: Marks;
   /** The smallest part of the rule that an unmarked row fails. */
   failedBy(row: number): Rule;
 }
+
+type Marker = (vector: Vector, errors: RowErrors) => Marks;
 
 export function planRule(condition: Condition, find: (name: string) => FoundColumn): Rule {
   const { field, all, not } = condition;
@@ -39,12 +41,8 @@ export function planRule(condition: Condition, find: (name: string) => FoundColu
   return combination(parts, 'all');
 }
 
-/** A rule that is blamed as a whole. */
-function wholeRule(
-  text: string,
-  sources: readonly FoundColumn[],
-  mark: (batch: Batch, errors: RowErrors) => Marks,
-): Rule {
+/** A rule that a rejected row's reason quotes whole, never by its parts. */
+function wholeRule(text: string, sources: Rule['sources'], mark: (batch: Batch, errors: RowErrors) => Marks): Rule {
   const rule: Rule = { text, sources, test: (batch, errors) => ({ marks: mark(batch, errors), failedBy: () => rule }) };
   return rule;
 }
@@ -90,11 +88,7 @@ function comparison(source: FoundColumn, key: Comparison, condition: Condition):
   );
 }
 
-function planMarks(
-  column: Column,
-  key: Comparison,
-  condition: Condition,
-): (vector: Vector, errors: RowErrors) => Marks {
+function planMarks(column: Column, key: Comparison, condition: Condition): Marker {
   const { type } = column;
   if (key === 'isNull') return compareWith('', 'string', condition.isNull ? NULL : LESS | EQUAL | GREATER);
   if (key === 'in') {
@@ -107,7 +101,7 @@ function planMarks(
   return (vector, errors) => searchFor(pattern, write(vector, errors));
 }
 
-/** Numbers compare by value, so an integer may be held against `1.5`. */
+/** Numbers compare by value, so an integer may be compared with `1.5`. */
 function operandFor(text: string, column: Column): Value {
   const value = readConstantFor(text, column.type === 'integer' ? { ...column, type: 'decimal' } : column);
   if (value === null)

@@ -2,11 +2,11 @@ import type { Address, Heap } from '../../kernels/heap';
 import type { SpillFile } from '../step';
 import type { RecordList } from './run-buffer';
 
-/** A stretch of a spill file that holds records in key order. */
+/** A range of a spill file that holds records in key order. */
 export interface Run {
   readonly start: number;
   readonly end: number;
-  /** The memory to read it through, which holds its largest record. */
+  /** The size of its read buffer: at least that of its largest record. */
   readonly bufferBytes: number;
 }
 
@@ -19,33 +19,20 @@ const MAX_RECORDS = 16384;
 
 export const bufferBytesOf = (runs: readonly Run[]): number => runs.reduce((sum, run) => sum + run.bufferBytes, 0);
 
-class RunReader {
-  private position: number;
-
-  constructor(
-    private readonly heap: Heap,
-    private readonly file: SpillFile,
-    private readonly run: Run,
-    private readonly buffer: Address,
-    private readonly cursor: Address,
-  ) {
-    this.position = run.start;
-    heap.setWord(cursor, AT, buffer);
-    heap.setWord(cursor, END, buffer);
-  }
-
-  /** Reads on from the first record that the merge has not taken. */
-  refill(): void {
-    const { heap, buffer, cursor, run } = this;
-    const start = this.position - (heap.word(cursor, END) - heap.word(cursor, AT));
+/** Fills the buffer from the run. Returns a function that refills it from the first record not yet merged. */
+function openRun(heap: Heap, file: SpillFile, run: Run, buffer: Address, cursor: Address): () => void {
+  let position = run.start;
+  function readFrom(start: number): void {
     const bytes = Math.min(run.bufferBytes, run.end - start);
-    if (this.file.read(heap.bytes.subarray(buffer, buffer + bytes), start) < bytes) {
+    if (file.read(heap.bytes.subarray(buffer, buffer + bytes), start) < bytes) {
       throw new Error('a temporary file of sorted rows has been cut short');
     }
-    this.position = start + bytes;
+    position = start + bytes;
     heap.setWord(cursor, AT, bytes > 0 ? buffer : 0);
     heap.setWord(cursor, END, buffer + bytes);
   }
+  readFrom(position);
+  return () => readFrom(position - (heap.word(cursor, END) - heap.word(cursor, AT)));
 }
 
 /** The records of all the runs in key order. Each list is valid until the next; `space` holds the runs' buffers. */
@@ -55,19 +42,18 @@ export function* mergeRuns(heap: Heap, file: SpillFile, runs: readonly Run[], sp
   const tree = heap.scratch(runs.length * 4);
   const table = heap.scratch(MAX_RECORDS * 4);
   let buffer = space;
-  const readers = runs.map((run, index) => {
-    const reader = new RunReader(heap, file, run, buffer, cursors + index * CURSOR_BYTES);
+  const refills = runs.map((run, index) => {
+    const refill = openRun(heap, file, run, buffer, cursors + index * CURSOR_BYTES);
     buffer += run.bufferBytes;
-    reader.refill();
-    return reader;
+    return refill;
   });
   heap.kernels.startMerge(cursors, runs.length, tree);
   for (;;) {
     const count = heap.kernels.mergeRecords(cursors, runs.length, tree, table, MAX_RECORDS);
     if (count === 0) break;
-    const emptied = readers[heap.result(0)];
+    const refillEmptied = refills[heap.result(0)];
     yield { table, count };
-    emptied?.refill();
+    refillEmptied?.();
   }
   heap.rewind(mark);
 }

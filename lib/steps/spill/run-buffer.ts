@@ -33,16 +33,8 @@ export class RunBuffer {
     const room = Math.max(0, block.size - ALIGNMENT - this.used - this.count * SORTING_BYTES);
     const columns = heap.scratchWords(cells);
     const out = block.address + this.used;
-    const to = heap.kernels.packRecords(
-      columns,
-      cells.length,
-      batch.origins,
-      from,
-      batch.rows,
-      out,
-      room,
-      SORTING_BYTES,
-    );
+    const { origins, rows } = batch;
+    const to = heap.kernels.packRecords(columns, cells.length, origins, from, rows, out, room, SORTING_BYTES);
     this.used = heap.result(0) - block.address;
     this.largest = Math.max(this.largest, heap.result(1));
     this.count += to - from;

@@ -4,7 +4,7 @@ import type { Address } from '../../kernels/heap';
 import { RunBuffer } from './run-buffer';
 import { RunFile, type SpillContext } from './run-file';
 
-export interface SortedRows {
+interface SortedRows {
   readonly keys: Vector;
   readonly batch: Batch;
 }
