@@ -85,3 +85,13 @@ export function quote(text: string): string {
 
 /** Fails a run for a reason that quotes no cell, and so may be logged. */
 export class Refusal extends DataError {}
+
+/** Returns a `JobError` instead of throwing it, for callers that gather problems. */
+export function orJobError<T>(action: () => T): T | JobError {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof JobError) return error;
+    throw error;
+  }
+}

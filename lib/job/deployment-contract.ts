@@ -53,10 +53,8 @@ export function asDeployed(file: JobFile, params: PackedJob['params'], destinati
       for (const key of ['path', 'manifests']) {
         const node = output.get(key) ?? (key === 'manifests' ? fromJson('_manifests') : undefined);
         if (node?.kind !== 'scalar') {
-          throw locate(
-            file,
-            JobError.at(['output'], 'not-deployable', `with destinationBucket, the job file must spell out ${key}`),
-          );
+          const message = `with destinationBucket, the job file must spell out ${key}`;
+          throw locate(file, JobError.at(['output'], 'not-deployable', message));
         }
         output.set(key, { ...fromJson(resolvePath(destination, node.text)), line: node.line });
       }

@@ -1,6 +1,6 @@
 import { JobError, type Problem } from '../columns/errors';
 import type { GivenParameters } from './parameters/given';
-import { missingParameter, resolve } from './resolution';
+import { missingParameter, readJob } from './read-job';
 import type { Job } from './schema/job';
 import { parseTree } from './yaml/parse-tree';
 import { lineAt, type MapNode } from './yaml/tree';
@@ -10,7 +10,7 @@ export { type GivenParameters, parseParameterFile } from './parameters/given';
 /** A job file as written, before its parameters are filled in. */
 export interface JobFile {
   readonly root: MapNode;
-  /** Held back, to be listed with those that resolving finds. */
+  /** Reported later, together with those that `readJob` finds. */
   readonly problems: readonly Problem[];
 }
 
@@ -30,7 +30,7 @@ export function parseJobFile(text: string): JobFile {
 
 /** Fills in the parameters and checks the job. Throws one `JobError` with every problem, each with its line. */
 export function fillInJob(file: JobFile, { now, ...given }: GivenParameters & { readonly now: Date }): FilledJob {
-  const { job, scope, missing, problems } = resolve(file.root, given, now);
+  const { job, scope, missing, problems } = readJob(file.root, given, now);
   const all = [...file.problems, ...missing.map(missingParameter), ...problems];
   if (!job || all.length > 0) throw locate(file, new JobError(all));
   return { job, params: Object.fromEntries(scope) };

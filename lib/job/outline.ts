@@ -5,7 +5,7 @@ import { mapOption } from '../values/options/format-options';
 import { type JobFile, locate } from './job-file';
 import { OptionReader } from './options/option-reader';
 import type { GivenParameters } from './parameters/given';
-import { missingParameter, resolve } from './resolution';
+import { missingParameter, readJob } from './read-job';
 import { inputPath } from './schema/inputs';
 import { jobName } from './schema/job';
 import { outputKeys } from './schema/output';
@@ -27,11 +27,11 @@ const outlineSchema = z.object({
 export type JobOutline = z.output<typeof outlineSchema>;
 
 /**
- * Checks all of a job that does not hang on a required parameter which an upload will inject.
+ * Checks all of a job that does not depend on a required parameter which an upload will inject.
  * Throws a `JobError`, as `fillInJob` does.
  */
 export function outlineJob(file: JobFile, given: GivenParameters = {}): JobOutline {
-  const { scope, body, dates, triggers, missing, problems } = resolve(file.root, given, new Date());
+  const { scope, body, dates, triggers, missing, problems } = readJob(file.root, given, new Date());
   const isGiven = (name: string) => Object.hasOwn({ ...given.values, ...given.texts }, name);
   const varying = dates.filter((name) => !isGiven(name)).map((name) => [name, VARIES] as const);
   const outline = new OptionReader().parse(outlineSchema, body, [], new Map([...scope, ...varying]));
@@ -40,12 +40,6 @@ export function outlineJob(file: JobFile, given: GivenParameters = {}): JobOutli
   const all = [...file.problems, ...lacking.map(missingParameter), ...problems];
   if (all.length > 0) throw locate(file, new JobError(all));
   if (outline) return outline;
-  throw locate(
-    file,
-    JobError.at(
-      ['dates'],
-      'not-deployable',
-      "a deployed job's name and triggers are fixed, so they cannot hold a date",
-    ),
-  );
+  const message = "a deployed job's name and triggers are fixed, so they cannot hold a date";
+  throw locate(file, JobError.at(['dates'], 'not-deployable', message));
 }

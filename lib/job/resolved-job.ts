@@ -2,6 +2,7 @@ import { JobError } from '../columns/errors';
 import { type FilledJob, fillInJob, type GivenParameters, type JobFile, locate } from './job-file';
 import { type JobOutline, outlineJob, VARIES } from './outline';
 import { type JobFolders, jobFolders } from './paths/paths';
+import { keysOf } from './yaml/tree';
 
 /** Where a job reads and writes in one run. Unlike the job itself, it needs no injected parameter. */
 export interface JobLocations {
@@ -25,15 +26,10 @@ export function locationsOf(root: string, outline: JobOutline, anyDay: JobOutlin
   return { root, outline, anyDay, folders: jobFolders(root, outline), undatedFolders };
 }
 
-function dateNames({ root }: JobFile): string[] {
-  const dates = root.entries.get('dates');
-  return dates?.kind === 'map' ? [...dates.entries.keys()] : [];
-}
-
 /** `root` is an absolute folder or an `s3://` URL. Throws a `JobError` with all of the job's problems. */
 export function resolveJob(file: JobFile, root: string, given: GivenParameters & { readonly now: Date }): ResolvedJob {
   const { job, params } = fillInJob(file, given);
-  const dates = dateNames(file);
+  const dates = keysOf(file.root.entries.get('dates'));
   const values = Object.fromEntries(Object.entries(params).filter(([name]) => !dates.includes(name)));
   const anyDay = dates.length > 0 ? outlineJob(file, { values }).output : job.output;
   return { file, job, params, ...locationsOf(root, job, anyDay) };

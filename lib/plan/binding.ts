@@ -11,15 +11,15 @@ import { planField } from '../values/convert/field';
 import { nullIf, replaceNulls, trim } from '../values/text/text';
 import type { BoundStep } from './steps';
 
-export interface Bound {
+export interface BoundColumn {
   /** The file's column; none for an optional field that the file lacks. */
   readonly index?: number;
   readonly column: Column;
   readonly convert?: Convert;
 }
 
-export interface Binding {
-  readonly bound: readonly Bound[];
+interface Binding {
+  readonly bound: readonly BoundColumn[];
   /** The file's columns that `fields` does not list. */
   readonly unknown: readonly string[];
 }
@@ -35,7 +35,7 @@ export const leaderColumns = (input: InputOptions): Column[] =>
 /** `where` names the file and, if it may be a title instead, its header line. */
 export function bindColumns(columns: readonly Column[], input: InputOptions, where: DataLocation): Binding {
   const fieldAt = matchFields(columns, input, where);
-  const planned = planEach(['inputs', input.name, 'fields'], input.fields, (field): Bound => {
+  const planned = planEach(['inputs', input.name, 'fields'], input.fields, (field): BoundColumn => {
     const index = fieldAt.get(field);
     const source = (index === undefined ? undefined : columns[index]) ?? stringColumn(field.name);
     return { index, ...planInputField({ ...source, name: field.name }, field) };
@@ -45,11 +45,8 @@ export function bindColumns(columns: readonly Column[], input: InputOptions, whe
     .filter(({ name }, index) => !declared.has(index) && !isFromLeader(name, input))
     .map(({ name }) => name);
   if (unknown.length > 0 && input.unknownColumns === 'fail') {
-    throw new DataError(
-      'column-mismatch',
-      `fields does not list ${listNames(unknown)}; add what is wanted, or change unknownColumns`,
-      where,
-    );
+    const reason = `fields does not list ${listNames(unknown)}; add what is wanted, or change unknownColumns`;
+    throw new DataError('column-mismatch', reason, where);
   }
   const dropped = new Set(input.unknownColumns === 'drop' ? unknown : []);
   const present = columns.flatMap(
@@ -84,14 +81,11 @@ function matchFields(columns: readonly Column[], input: InputOptions, where: Dat
   }
   if (missing.length === 0) return new Map(Array.from(fieldOf, ([index, field]) => [field, index]));
   const header = where.line === undefined ? '' : 'set skipLines if the header is further down, check separator, ';
-  throw new DataError(
-    'column-mismatch',
-    `${missing.join('; ')} (${header}list other spellings under aliases, or mark the field optional)`,
-    where,
-  );
+  const reason = `${missing.join('; ')} (${header}list other spellings under aliases, or mark the field optional)`;
+  throw new DataError('column-mismatch', reason, where);
 }
 
-function planInputField(source: Column, field: InputField): Omit<Bound, 'index'> {
+function planInputField(source: Column, field: InputField): Omit<BoundColumn, 'index'> {
   const { name, aliases, nullIf: nullTexts = [], width, optional, ...options } = field;
   const { column, convert } = planField(source, options);
   if (source.type !== 'string' || nullTexts.length === 0) return { column, convert };
@@ -108,7 +102,7 @@ function planInputField(source: Column, field: InputField): Omit<Bound, 'index'>
 }
 
 /** The step that picks and converts columns, for the fields of an input as for `cat`. */
-export function bindingStep(input: readonly Column[], bound: readonly Bound[]): BoundStep {
+export function bindingStep(input: readonly Column[], bound: readonly BoundColumn[]): BoundStep {
   return {
     input,
     columns: bound.map(({ column }) => column),

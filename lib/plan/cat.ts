@@ -8,46 +8,44 @@ import { bindingStep } from './binding';
 import type { BoundStep } from './steps';
 
 /** The columns of one or more files, and the path of the first. */
-export interface CatSource {
+interface CatSource {
   readonly path: string;
   readonly columns: readonly Column[];
 }
 
-interface Merged {
+interface MergedColumn {
   readonly first: Column;
   /** Its position in each source that has it. */
   readonly indexes: Map<CatSource, number>;
 }
 
-const typeIn = (source: CatSource, { indexes }: Merged): ColumnType =>
+const typeIn = (source: CatSource, { indexes }: MergedColumn): ColumnType =>
   (source.columns[indexes.get(source) as number] as Column).type;
 
-const typesOf = (merged: Merged): ColumnType[] => Array.from(merged.indexes.keys(), (source) => typeIn(source, merged));
+const typesOf = (merged: MergedColumn): ColumnType[] =>
+  Array.from(merged.indexes.keys(), (source) => typeIn(source, merged));
 
 /** Returns the stream's columns, and for each source the step that leads to them. */
 export function planCat(sources: readonly CatSource[], options: CatOptions): { columns: Column[]; steps: BoundStep[] } {
   const all = mergeNames(sources);
   if (options.mode === 'exact') requireSameColumns(sources, all);
   const kept = options.mode === 'intersection' ? commonColumns(sources, all) : all;
-  requireFittingTypes(kept, options);
+  requireCompatibleTypes(kept, options);
   const columns = kept.map(mergeTypes);
   const steps = sources.map((source) => {
     const bound = columns.map((column, position) => {
       const index = kept[position]?.indexes.get(source);
-      return {
-        index,
-        column,
-        convert: index === undefined ? undefined : planWidening(source.columns[index] as Column, column),
-      };
+      const convert = index === undefined ? undefined : planWidening(source.columns[index] as Column, column);
+      return { index, column, convert };
     });
     return bindingStep(source.columns, bound);
   });
   return { columns, steps };
 }
 
-/** Every column in first-seen order. Exact matches are settled first, so that `ID` and `id` in one file stay apart. */
-function mergeNames(sources: readonly CatSource[]): Merged[] {
-  const all: Merged[] = [];
+/** Every column in first-seen order. Exact matches come first, so that `ID` and `id` in one file stay apart. */
+function mergeNames(sources: readonly CatSource[]): MergedColumn[] {
+  const all: MergedColumn[] = [];
   for (const source of sources) {
     const known = new NameIndex(all.map(({ first }) => first.name));
     const own = new NameIndex(source.columns.map(({ name }) => name));
@@ -61,7 +59,7 @@ function mergeNames(sources: readonly CatSource[]): Merged[] {
   return all;
 }
 
-function requireSameColumns([first, ...others]: readonly CatSource[], all: readonly Merged[]): void {
+function requireSameColumns([first, ...others]: readonly CatSource[], all: readonly MergedColumn[]): void {
   if (!first) return;
   const onlyIn = (source: CatSource, not: CatSource) =>
     all.filter(({ indexes }) => indexes.has(source) && !indexes.has(not)).map((merged) => merged.first.name);
@@ -73,17 +71,12 @@ function requireSameColumns([first, ...others]: readonly CatSource[], all: reado
       missing.length > 0 && `lacks ${listNames(missing)}`,
     ];
     const hint = 'set cat.mode to union or intersection, or align the names with aliases';
-    throw new DataError(
-      'column-mismatch',
-      `compared with ${first.path}, it ${differences.filter(Boolean).join(' and ')}; ${hint}`,
-      {
-        path: other.path,
-      },
-    );
+    const reason = `compared with ${first.path}, it ${differences.filter(Boolean).join(' and ')}; ${hint}`;
+    throw new DataError('column-mismatch', reason, { path: other.path });
   }
 }
 
-function commonColumns(sources: readonly CatSource[], all: readonly Merged[]): Merged[] {
+function commonColumns(sources: readonly CatSource[], all: readonly MergedColumn[]): MergedColumn[] {
   let common = all;
   let previous: CatSource | undefined;
   for (const source of sources) {
@@ -99,8 +92,8 @@ function commonColumns(sources: readonly CatSource[], all: readonly Merged[]): M
   return [...common];
 }
 
-/** The first source whose type for the column cannot be brought together with the first type. */
-function clashingSource(merged: Merged, { typeConversion }: CatOptions): CatSource | undefined {
+/** The first source whose type for the column is incompatible with the first type. */
+function clashingSource(merged: MergedColumn, { typeConversion }: CatOptions): CatSource | undefined {
   if (typeConversion === 'unrestricted') return undefined;
   const widens = typeConversion === 'numeric' && isNumeric(merged.first.type);
   return [...merged.indexes.keys()].find((source) => {
@@ -109,8 +102,8 @@ function clashingSource(merged: Merged, { typeConversion }: CatOptions): CatSour
   });
 }
 
-/** Names every column that clashes in one file, so that a single run shows all there is to hint in it. */
-function requireFittingTypes(kept: readonly Merged[], options: CatOptions): void {
+/** Names every column that clashes in one file, so that a single run shows all that must be fixed there. */
+function requireCompatibleTypes(kept: readonly MergedColumn[], options: CatOptions): void {
   const clashing = kept.map((merged) => clashingSource(merged, options));
   const source = clashing.find((found) => found !== undefined);
   if (!source) return;
@@ -124,7 +117,7 @@ function requireFittingTypes(kept: readonly Merged[], options: CatOptions): void
   throw new DataError('column-mismatch', [...differences, hint].join('; '), { path: source.path });
 }
 
-function mergeTypes(merged: Merged): Column {
+function mergeTypes(merged: MergedColumn): Column {
   const { first } = merged;
   const types = typesOf(merged);
   if (types.every((type) => type === first.type)) return first;

@@ -10,7 +10,7 @@ import type { InputOptions } from '../job/schema/job';
 import { planConversion, valueReader } from '../values/convert/conversion';
 import { addDecimals, compareDecimals, type Decimal, decimalText, parseDecimal, ZERO } from '../values/numbers/decimal';
 import { sum } from '../values/numbers/sum';
-import type { Bound } from './binding';
+import type { BoundColumn } from './binding';
 
 interface ControlSum {
   readonly group: number;
@@ -32,15 +32,17 @@ export class ControlTotals {
   /** `bound` has every column of the file, even those that the input goes on to drop. */
   constructor(
     private readonly input: InputOptions,
-    bound: readonly Bound[],
+    bound: readonly BoundColumn[],
   ) {
     const find = columnFinder(bound.map(({ column }) => column));
     this.sums = (input.trailer?.sums ?? []).map(({ name, group }) =>
-      within(['inputs', input.name, 'trailer', 'sums', name], () => planSum(bound[find(name).index] as Bound, group)),
+      within(['inputs', input.name, 'trailer', 'sums', name], () =>
+        planSum(bound[find(name).index] as BoundColumn, group),
+      ),
     );
   }
 
-  /** Takes the file's own columns, so that a row that is bad for another reason still counts. */
+  /** `batch` is not yet converted, so a row that is later rejected still counts. */
   add(sums: readonly Decimal[], batch: Batch): Decimal[] {
     return this.sums.map((controlSum, index) => addDecimals(sums[index] ?? ZERO, controlSum.totalOf(batch)));
   }
@@ -63,12 +65,12 @@ export class ControlTotals {
   }
 }
 
-function planSum({ index, column, convert }: Bound, group: number): ControlSum {
+function planSum({ index, column, convert }: BoundColumn, group: number): ControlSum {
   if (column.type !== 'string' && !isNumeric(column.type)) {
     throw JobError.at([], 'wrong-type', `${quote(column.name)} is a ${column.type}, which has no total`, column.name);
   }
   const exact = planConversion(column, { type: 'decimal' });
-  // Bad values are the field's to report. Here they are nulls, and the total is then likely not to match.
+  // The field reports bad values. Here they count as nulls, so the total is unlikely to match.
   const decimals = (vector: Vector, errors = new RowErrors()) => {
     const values = convert?.(vector, errors) ?? vector;
     return exact.convert?.(values, errors) ?? values;

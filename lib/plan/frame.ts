@@ -6,7 +6,7 @@ import type { Charset } from '../values/text/charset';
 import { NO_ROWS, type Part, type PartId, type PartTotals } from './parts';
 import type { SummaryLine } from './summary-line';
 
-export interface FrameLines {
+interface FrameLines {
   readonly names?: string;
   readonly leader?: SummaryLine;
   readonly trailer?: SummaryLine;
@@ -40,11 +40,8 @@ export class Frame {
     const namesLine = this.encode(names === undefined ? '' : names + lineEndingOf(options));
     const length = namesLine.length - this.lineEnding.length;
     if (names !== undefined && recordLength !== undefined && length !== recordLength) {
-      throw JobError.at(
-        ['recordLength'],
-        'invalid-option',
-        `is ${recordLength}, but the line of column names has ${length} bytes`,
-      );
+      const message = `is ${recordLength}, but the line of column names has ${length} bytes`;
+      throw JobError.at(['recordLength'], 'invalid-option', message);
     }
     this.header = namesLine.subarray(0, header ? undefined : 0);
     this.footer = namesLine.subarray(0, footer ? undefined : 0);
@@ -72,10 +69,8 @@ export class Frame {
     const line = this.encode(text);
     const { recordLength = line.length } = this.options;
     if (line.length > recordLength) {
-      throw new DataError(
-        'record-length',
-        `the ${kind} ${quote(text)} has ${line.length} bytes, and recordLength is ${recordLength}`,
-      );
+      const reason = `the ${kind} ${quote(text)} has ${line.length} bytes, and recordLength is ${recordLength}`;
+      throw new DataError('record-length', reason);
     }
     return Buffer.concat([line, Buffer.alloc(recordLength - line.length, this.encode(' ')), this.lineEnding]);
   }

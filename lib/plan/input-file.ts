@@ -4,6 +4,7 @@ import { type FileType, FORMATS, fileTypeOf } from '../formats/index';
 import type { InputFormat, Inspection } from '../formats/input-format';
 import type { InputOptions } from '../job/schema/inputs';
 import type { Job } from '../job/schema/job';
+
 /** One input file, pinned to a version. */
 export interface InputFile {
   /** The key under `inputs` that it belongs to. */
@@ -13,7 +14,7 @@ export interface InputFile {
   readonly version: string;
   readonly versionId?: string;
   readonly bytes: number;
-  /** If a fan-out has already searched the file for them. */
+  /** Set if a fan-out has already scanned the file for its columns. */
   readonly columnNames?: readonly string[];
 }
 

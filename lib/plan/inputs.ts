@@ -12,7 +12,7 @@ import { planCat } from './cat';
 import { ControlTotals } from './control-totals';
 import { type BoundStep, columnsAfter, planSteps, requireColumnsWithinLimit } from './steps';
 
-/** How the rows of every file with the same input and the same columns reach the stream. */
+/** The steps from a file to `cat`. Files of one input with the same columns share it. */
 export interface FilePlan {
   readonly input: InputOptions;
   /** The first such file. */
@@ -37,7 +37,7 @@ export function expectedColumns(input: InputOptions, job: Job): string[][] {
 
 /** Takes a run's files in order, as they are inspected. */
 export class InputPlanner {
-  /** For a message about a missing column: a header that may be a title instead. */
+  /** Added to a message about a missing column, when the line taken for the header may be a title. */
   headerHint: string | undefined;
   private readonly plans = new Map<string, FilePlan>();
 
@@ -71,23 +71,15 @@ export class InputPlanner {
   private planFile(input: InputOptions, path: string, columns: Column[], line?: number, headerHint?: string): FilePlan {
     const { bound, unknown } = bindColumns(columns, input, { path, line });
     const fields = bindingStep(columns, bound);
-    const steps = planSteps(
-      input.steps,
-      ['inputs', input.name, 'steps'],
-      fields.columns,
-      this.job,
-      headerHint ?? `reading ${path}`,
-    );
-    const controlTotals = new ControlTotals(
-      input,
-      bindColumns(columns, { ...input, unknownColumns: 'pass' }, { path }).bound,
-    );
+    const stepsPath = ['inputs', input.name, 'steps'];
+    const steps = planSteps(input.steps, stepsPath, fields.columns, this.job, headerHint ?? `reading ${path}`);
+    const undropped = bindColumns(columns, { ...input, unknownColumns: 'pass' }, { path });
     const warns = input.unknownColumns === 'warn' && unknown.length > 0;
     return {
       input,
       path,
       steps: [fields, ...steps],
-      controlTotals,
+      controlTotals: new ControlTotals(input, undropped.bound),
       warning: warns ? { code: 'unlisted-columns', text: `fields does not list ${listNames(unknown)}` } : undefined,
     };
   }

@@ -1,19 +1,19 @@
 // A run's plan ends at the first step with a wrong column name. To list the problems after it too, this plans on
 // as if each such name had been corrected.
 import { type Column, stringColumn } from '../columns/column';
-import { JobError, type Problem } from '../columns/errors';
+import { JobError, orJobError, type Problem } from '../columns/errors';
 import { nearest } from '../columns/names';
 import type { Job, JobStep } from '../job/schema/job';
 import { type BoundStep, columnsAfter, planSteps } from './steps';
 
-/** Nothing is known of an invented column's type or length, so no complaint about these counts. */
-export const isAboutInvented = ({ code, column }: Problem, invented: readonly string[]): boolean =>
-  code !== 'unknown-column' && column !== undefined && invented.includes(column);
+/** A column that is only assumed to exist has no known type or length, so problems with those are ignored. */
+export const isAboutAssumed = ({ code, column }: Problem, assumed: readonly string[]): boolean =>
+  code !== 'unknown-column' && column !== undefined && assumed.includes(column);
 
 export const unknownColumnsIn = (problems: readonly Problem[]): string[] =>
   problems.flatMap(({ code, column }) => (code === 'unknown-column' ? (column ?? []) : []));
 
-/** `steps` are those of the steps before the first that has a problem. */
+/** `steps` are the job's steps before the first that has a problem. */
 export function laterProblems(
   job: Job,
   inputColumns: readonly Column[],
@@ -22,8 +22,8 @@ export function laterProblems(
 ): Problem[] {
   const first = steps.length;
   const problems: Problem[] = [];
-  const invented: string[] = [];
-  const add = (found: readonly Problem[]) => problems.push(...found.filter((each) => !isAboutInvented(each, invented)));
+  const assumed: string[] = [];
+  const add = (found: readonly Problem[]) => problems.push(...found.filter((each) => !isAboutAssumed(each, assumed)));
 
   let columns = columnsAfter(steps, inputColumns);
   for (const [index, step] of [...job.steps.entries()].slice(first)) {
@@ -31,29 +31,19 @@ export function laterProblems(
     if (result instanceof JobError) {
       if (index > first) add(result.problems.map((each) => ({ ...each, path: each.path.with(1, index) })));
       const typos = likelyTyposIn(result, columns);
-      invented.push(...[...typos].filter(([, meant]) => !meant).map(([name]) => name));
+      assumed.push(...[...typos].filter(([, meant]) => !meant).map(([name]) => name));
       result = attemptCorrected(step, columns, typos, job);
     }
     if (result instanceof JobError) return problems;
     columns = result;
   }
-  try {
-    planOutput(columns);
-  } catch (error) {
-    if (!(error instanceof JobError)) throw error;
-    add(error.problems);
-  }
+  const output = orJobError(() => planOutput(columns));
+  if (output instanceof JobError) add(output.problems);
   return problems;
 }
 
-function attempt(step: JobStep, columns: readonly Column[], job: Job): readonly Column[] | JobError {
-  try {
-    return columnsAfter(planSteps([step], ['steps'], columns, job), columns);
-  } catch (error) {
-    if (error instanceof JobError) return error;
-    throw error;
-  }
-}
+const attempt = (step: JobStep, columns: readonly Column[], job: Job) =>
+  orJobError(() => columnsAfter(planSteps([step], ['steps'], columns, job), columns));
 
 /** Each missing name, with the column that it likely means. */
 function likelyTyposIn({ problems }: JobError, columns: readonly Column[]): Map<string, Column | undefined> {

@@ -36,16 +36,16 @@ export function planOutput(
   return within(['output'], () => {
     const charset = Charset.named(options.encoding);
     // When every input is empty there are no columns to look up, but a partner still expects its leader and trailer.
-    const isVoid = columns.length === 0;
+    const noColumns = columns.length === 0;
     const style = { ...options, ending: lineEndingOf(options), charset };
-    const writer = format(columns, { ...style, fields: isVoid ? undefined : options.fields });
+    const writer = format(columns, { ...style, fields: noColumns ? undefined : options.fields });
     const find = columnFinder(columns);
-    const keys = isVoid ? [] : planEach(['keepTogether'], options.keepTogether ?? [], find);
+    const keys = noColumns ? [] : planEach(['keepTogether'], options.keepTogether ?? [], find);
     const { leader, trailer } = options;
     const totals =
       trailer === undefined ? undefined : within(['trailer'], () => planTrailer(trailer, columns, writer.fields));
     const lines = {
-      names: (isVoid ? namesWriter(format, style) : writer)?.names?.(heap),
+      names: (noColumns ? namesWriter(format, style) : writer)?.names?.(heap),
       leader: leader === undefined ? undefined : within(['leader'], () => planLeader(leader)),
       trailer: totals?.line,
     };

@@ -1,4 +1,5 @@
 import { addDecimals, type Decimal, ZERO } from '../values/numbers/decimal';
+
 /** Says which part is meant, from the cutter that makes it to the manifest that lists it. */
 export interface PartId {
   /** The output's name; none for a job's only output. */
@@ -13,7 +14,7 @@ export const FIRST_PART: PartId = { index: 0 };
 
 export const partAfter = (id: PartId): PartId => ({ ...id, index: id.index + 1 });
 
-/** What some consecutive rows amount to. */
+/** The totals of consecutive rows. */
 export interface PartTotals {
   readonly rows: number;
   readonly bytes: number;

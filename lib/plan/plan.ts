@@ -14,7 +14,7 @@ import { type FileReader, type InputFile, type Inspected, readerOf } from './inp
 import { type FilePlan, InputPlanner } from './inputs';
 import { laterProblems } from './later-problems';
 import { type OutputPlan, planOutput } from './output';
-import { type BoundStep, columnsAfter, explaining, planSteps } from './steps';
+import { type BoundStep, columnsAfter, planSteps, withHint } from './steps';
 
 export interface PlannedFile extends FileReader, Pick<Inspection<unknown>, 'layout' | 'leader'> {
   readonly file: InputFile;
@@ -74,9 +74,9 @@ export async function planAsFarAsPossible(
   const outputFor = (reaching: readonly Column[]) => planOutput(format, reaching, job, heap);
   let steps: BoundStep[] | undefined;
   try {
-    const bound = bind(columns.length > 0 ? job.steps : []);
-    steps = bound;
-    const output = explaining(bound.length > 0 ? undefined : headerHint, () => outputFor(columnsAfter(bound, columns)));
+    steps = bind(columns.length > 0 ? job.steps : []);
+    const reaching = columnsAfter(steps, columns);
+    const output = withHint(steps.length > 0 ? undefined : headerHint, () => outputFor(reaching));
     return { files, columns, phases: phasesOf(steps), outputs: [output], problems: [] };
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
@@ -96,8 +96,8 @@ async function planFiles(job: Job, inspected: InspectedFiles, warnings: Warnings
   for await (const { file, notes, inspection } of inspected) {
     const reader = await readerOf(job, file);
     const plan = planner.add(reader.input, file.path, inspection);
-    const remark = plan ? plan.warning : EMPTY_FILE;
-    for (const warning of remark ? [...notes, remark] : notes) warnings.aboutFile(file.path, warning);
+    const extra = plan ? plan.warning : EMPTY_FILE;
+    for (const warning of extra ? [...notes, extra] : notes) warnings.aboutFile(file.path, warning);
     files.push({ ...reader, file, layout: inspection.layout, leader: inspection.leader, plan });
   }
   return { files, columns: planner.finish(), headerHint: planner.headerHint };

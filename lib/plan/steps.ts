@@ -25,28 +25,25 @@ function memoryPerStep({ inputs, steps, limits }: Job): number {
   return Math.floor(limits.memoryBytes / Math.max(1, atOnce));
 }
 
-/** `path` is that of the list in the job file. `remark` is added to the problems of the first step. */
+/** `path` is that of the list in the job file. `hint` is added to the problems of the first step. */
 export function planSteps(
   steps: readonly JobStep[],
   path: OptionPath,
   input: readonly Column[],
   job: Job,
-  remark?: string,
+  hint?: string,
 ): BoundStep[] {
   const bound: BoundStep[] = [];
   const memoryBytes = memoryPerStep(job);
   for (const [index, step] of steps.entries()) {
     const columns = columnsAfter(bound, input);
-    const planned = within([...path, index, step.name], () =>
-      explaining(
-        [step.label && `in the step ${quote(step.label)}`, index === 0 && remark].filter(Boolean).join('; '),
-        () => {
-          const plan = stepOf(step).plan(step.options, columns);
-          requireColumnsWithinLimit(plan.columns, job);
-          return plan;
-        },
-      ),
-    );
+    const hints = [step.label && `in the step ${quote(step.label)}`, index === 0 && hint].filter(Boolean).join('; ');
+    const plan = () => {
+      const planned = stepOf(step).plan(step.options, columns);
+      requireColumnsWithinLimit(planned.columns, job);
+      return planned;
+    };
+    const planned = within([...path, index, step.name], () => withHint(hints, plan));
     bound.push({ ...planned, input: columns, label: step.label, distribution: distributionOf(step), memoryBytes });
   }
   return bound;
@@ -54,19 +51,16 @@ export function planSteps(
 
 export function requireColumnsWithinLimit(columns: readonly Column[], { limits }: Job): void {
   if (columns.length <= limits.columns) return;
-  throw JobError.at(
-    [],
-    'limit',
-    `there would be ${columns.length} columns, and the limit is ${limits.columns}; raise limits.columns`,
-  );
+  const message = `there would be ${columns.length} columns, and the limit is ${limits.columns}; raise limits.columns`;
+  throw JobError.at([], 'limit', message);
 }
 
-/** Adds a remark, if there is one, to each problem that `plan` finds. */
-export function explaining<T>(remark: string | undefined, plan: () => T): T {
+/** Adds a hint, if there is one, to each problem that `plan` finds. */
+export function withHint<T>(hint: string | undefined, plan: () => T): T {
   try {
     return plan();
   } catch (error) {
-    if (!remark || !(error instanceof JobError)) throw error;
-    throw new JobError(error.problems.map((problem) => ({ ...problem, message: `${problem.message} (${remark})` })));
+    if (!hint || !(error instanceof JobError)) throw error;
+    throw new JobError(error.problems.map((problem) => ({ ...problem, message: `${problem.message} (${hint})` })));
   }
 }

@@ -12,7 +12,7 @@ import type { LineField } from '../values/line/line';
 import { type Decimal, decimalText, ZERO } from '../values/numbers/decimal';
 import { type Placeholder, parseTemplate } from '../values/text/template';
 
-export interface PartFacts {
+interface TemplateValues {
   /** From 1. */
   readonly part: number;
   readonly rows: number;
@@ -21,7 +21,7 @@ export interface PartFacts {
   readonly sums: readonly Decimal[];
 }
 
-export type SummaryLine = (facts: PartFacts) => string;
+export type SummaryLine = (values: TemplateValues) => string;
 
 /** A column's values as the decimals that a `{sum()}` adds up. */
 export type Addends = (batch: Batch, errors: RowErrors) => Vector;
@@ -31,11 +31,8 @@ const COUNTS = ['part', 'rows', 'lines'] as const;
 export function planLeader(template: string): SummaryLine {
   return planLine(template, (placeholder) => {
     if (placeholder.name.trim() === 'part') return planCount('part', placeholder.mask);
-    throw JobError.at(
-      [],
-      'invalid-template',
-      `a leader is written before its part's rows, so it knows only {part}, not {${placeholder.name}}`,
-    );
+    const message = `a leader is written before its part's rows, so it knows only {part}, not {${placeholder.name}}`;
+    throw JobError.at([], 'invalid-template', message);
   });
 }
 
@@ -45,12 +42,10 @@ export function planTrailer(template: string, columns: readonly Column[], fields
     const count = COUNTS.find((known) => known === name.trim());
     if (count) return planCount(count, mask);
     const summed = /^\s*sum\((.+)\)\s*$/.exec(name)?.[1];
-    if (!summed)
-      throw JobError.at(
-        [],
-        'invalid-template',
-        `{${name}} is not one of {part}, {rows}, {lines} and {sum(COLUMN)}; write {{ for a brace`,
-      );
+    if (!summed) {
+      const message = `{${name}} is not one of {part}, {rows}, {lines} and {sum(COLUMN)}; write {{ for a brace`;
+      throw JobError.at([], 'invalid-template', message);
+    }
     const field = summedField(summed, columns, fields);
     const index = addends.push(planAddends(field)) - 1;
     const { decimal, group, currency, impliedDecimals, rounding } = field.column;
@@ -64,12 +59,12 @@ function planLine(template: string, planPlaceholder: (placeholder: Placeholder) 
   const pieces = parseTemplate(template).map((piece) =>
     'literal' in piece ? () => piece.literal : planPlaceholder(piece),
   );
-  return (facts) => pieces.map((piece) => piece(facts)).join('');
+  return (values) => pieces.map((piece) => piece(values)).join('');
 }
 
 function planCount(name: (typeof COUNTS)[number], mask: string | undefined): SummaryLine {
   const write = maskedWriter({ name, type: 'integer' }, mask);
-  return (facts) => write(String(facts[name]));
+  return (values) => write(String(values[name]));
 }
 
 function maskedWriter(column: Column, mask: string | undefined): (value: string) => string {
@@ -78,20 +73,17 @@ function maskedWriter(column: Column, mask: string | undefined): (value: string)
     try {
       return write(value);
     } catch (error) {
-      throw error instanceof BadValue
-        ? new DataError('does-not-fit', `the trailer cannot give {${column.name}}: ${error.message}`)
-        : error;
+      if (!(error instanceof BadValue)) throw error;
+      throw new DataError('does-not-fit', `the trailer cannot give {${column.name}}: ${error.message}`);
     }
   };
 }
 
-/** The written field of that column; one that is not written is taken as it stands. With no columns, a sum is 0. */
+/** The output field for a column, or a default one if it is not written. With no columns, a sum is 0. */
 function summedField(name: string, columns: readonly Column[], fields: readonly LineField[]): LineField {
   const { index, column } = columnFinder(columns.length > 0 ? columns : [{ name, type: 'decimal' }])(name);
-  const field = fields.find((written) => written.index === index) ?? {
-    index,
-    ...planFieldWriter(column, { name }, {}),
-  };
+  const written = fields.find((field) => field.index === index);
+  const field = written ?? { index, ...planFieldWriter(column, { name }, {}) };
   if (field.column.type === 'string' || isNumeric(field.column.type)) return field;
   throw JobError.at([], 'wrong-type', `${quote(name)} is a ${field.column.type}, which has no sum`, name);
 }

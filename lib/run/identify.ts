@@ -8,7 +8,7 @@ import { BusyError, type Session } from '../commit/session';
 import type { RunStart } from '../commit/start';
 import { summarise } from '../commit/summary';
 import { outlineJob } from '../job/outline';
-import { resolve } from '../job/resolution';
+import { readJob } from '../job/read-job';
 import { type JobLocations, locationsOf, manifestPath } from '../job/resolved-job';
 import type { StoredObject } from '../storage/storage';
 import type { Deployment, Outcome, Trigger, UploadTrigger } from './deployment';
@@ -33,7 +33,7 @@ export async function identify(
   { jobFile, root }: Deployment,
   trigger: Trigger,
 ): Promise<TriggeredRun | Outcome> {
-  const { scope, dates } = resolve(jobFile.root, {}, trigger.time);
+  const { scope, dates } = readJob(jobFile.root, {}, trigger.time);
   const params = Object.fromEntries([...scope].filter(([name, text]) => dates.includes(name) && text !== undefined));
   const outline = outlineJob(jobFile, { values: params });
   const locations = locationsOf(root, outline, dates.length > 0 ? outlineJob(jobFile).output : outline.output);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parseJobFile } from '../../lib/job/job-file';
-import { resolve } from '../../lib/job/resolution';
+import { readJob } from '../../lib/job/read-job';
 import { blocksOf, FENCED_BLOCK, PAGES } from './markdown';
 
 /** What an excerpt of a job may leave out. */
@@ -24,7 +24,7 @@ describe.each(PAGES)('%s', (page) => {
   it.each(jobsIn(text).map(({ body }, index) => [index + 1, body]))('job %i is valid', (_, body) => {
     const rest = Object.entries(REST).filter(([key]) => !new RegExp(`^${key}:`, 'm').test(body));
     const file = parseJobFile(body + rest.map(([, line]) => `${line}\n`).join(''));
-    expect([...file.problems, ...resolve(file.root, {}, new Date()).problems]).toEqual([]);
+    expect([...file.problems, ...readJob(file.root, {}, new Date()).problems]).toEqual([]);
   });
 
   it('links only to files that exist', () => {

@@ -9,7 +9,7 @@ import type { ResolvedJob } from '../../job/resolved-job';
 import type { InputOptions, Job } from '../../job/schema/job';
 import { Heap } from '../../kernels/heap';
 import type { InputFile, Inspected } from '../../plan/input-file';
-import { isAboutInvented, unknownColumnsIn } from '../../plan/later-problems';
+import { isAboutAssumed, unknownColumnsIn } from '../../plan/later-problems';
 import { planAsFarAsPossible } from '../../plan/plan';
 import type { Storage } from '../../storage/storage';
 import { type ColumnsAt, columnsAlong } from '../preview/report';
@@ -24,7 +24,7 @@ interface Findings {
   readonly unchecked: readonly string[];
 }
 
-export interface Check extends Findings {
+interface Check extends Findings {
   /** How many files' headers were read. */
   readonly files: number;
 }
@@ -96,7 +96,7 @@ async function planAssuming(absent: InputOptions[], given: Job, present: Inspect
       absent.includes(input) ? standIn(input, wanted) : present.filter(({ file }) => file.name === input.name),
     );
     const found = await planOnce(job, inspected, heap, absent);
-    // A column that was there and is gone again is not one that the file lacks.
+    // A column that an earlier step removed is not missing from the file.
     const seen = found.columns.flatMap(({ columns }) => columns.map(({ name }) => name));
     const known = new NameIndex([...new Set([...wanted, ...seen])]);
     const next = unknownColumnsIn(found.problems).find((name) => known.find(name) === undefined);
@@ -104,7 +104,7 @@ async function planAssuming(absent: InputOptions[], given: Job, present: Inspect
       wanted.push(next);
       continue;
     }
-    const problems = found.problems.filter((problem) => !isAboutInvented(problem, [OTHER_COLUMNS]));
+    const problems = found.problems.filter((problem) => !isAboutAssumed(problem, [OTHER_COLUMNS]));
     const unchecked = [
       wanted.length > 0 && `whether a file will have ${listNames(wanted)}`,
       job.inputs.length > 1 && 'whether the inputs suit cat.mode',

@@ -30,7 +30,7 @@ export class FirstPart implements RowSink {
     const [part] = this.cutter.push(rows);
     if (this.closed) return;
     const provisional = this.isProvisional();
-    // The part may turn out to end with the rows that are certain to be in it, or with these rows.
+    // Keep the part's first rows, and those before each place where it may end.
     const ends = [EDGE_ROWS, (part ?? this.cutter.state.part).rows, this.seen + rows.count];
     for (const end of ends) this.keepBefore(end, rows, provisional);
     this.seen += rows.count;
@@ -81,7 +81,7 @@ export class FirstPart implements RowSink {
     const { charset, frame } = this.plan;
     return (bytes) => {
       const decoder = charset?.decoder();
-      // The mark gives the byte order, and is itself dropped.
+      // The BOM gives the byte order, and is itself dropped.
       return decoder ? decoder.write(Buffer.concat([frame.bom, bytes])) + (decoder.end() ?? '') : bytes.toString();
     };
   }

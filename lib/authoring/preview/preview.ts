@@ -19,7 +19,7 @@ export async function previewJob(request: PreviewRequest): Promise<Preview> {
   const { job } = request;
   const byInput = job.inputs.map(({ name }) => ({ name, all: request.files.filter((file) => file.name === name) }));
   const files = byInput.flatMap(({ all }) => all.slice(0, FILES_PER_INPUT));
-  const unplanned = new Set(byInput.filter(({ all }) => all.length > FILES_PER_INPUT).map(({ name }) => name));
+  const truncated = new Set(byInput.filter(({ all }) => all.length > FILES_PER_INPUT).map(({ name }) => name));
 
   const badRows: BadRow[] = [];
   // Under `reject`, rows carry their text, and the sample goes on past a bad one.
@@ -34,7 +34,7 @@ export async function previewJob(request: PreviewRequest): Promise<Preview> {
     const inspected = inspectFiles({ ...request, files, sample: true }, state.heap);
     plan = await planAsFarAsPossible(job, inspected, state.heap, state.warnings);
     sampler = new Sampler(request, plan, state);
-    await sampler.run(unplanned);
+    await sampler.run(truncated);
     part = sampler.parts[0]?.describe();
   } catch (error) {
     failure = firstFailure(error, state);
@@ -42,7 +42,7 @@ export async function previewJob(request: PreviewRequest): Promise<Preview> {
     state.close();
   }
 
-  const unseen = job.cat.mode === 'exact' ? [] : [...unplanned];
+  const unseen = job.cat.mode === 'exact' ? [] : [...truncated];
   return {
     columns: plan ? columnsAlong(job, plan) : [],
     problems: failure instanceof JobError ? failure.problems : (plan?.problems ?? []),

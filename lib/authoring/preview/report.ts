@@ -65,7 +65,7 @@ export interface PreviewPart {
 export interface Preview {
   /** In flow order, as far as planning got: each input (as its first file has them), `cat`, then each step. */
   readonly columns: readonly ColumnsAt[];
-  /** Those of the first step, or of the output, that does not suit its columns. `locate` gives them lines. */
+  /** From the first step, or the output, that does not suit its columns. `locate` adds their lines. */
   readonly problems: readonly Problem[];
   /** What in the data would fail a run whatever `onError` says. The sample ends there. */
   readonly failure?: DataLocation & { readonly code: ErrorCode; readonly message: string };
@@ -73,7 +73,7 @@ export interface Preview {
   readonly table?: PreviewTable;
   /** None if the job has a problem, or would write no part. */
   readonly part?: PreviewPart;
-  /** The first of them, from every step and the output, in input order. */
+  /** The first bad rows, from every step and the output, in input order. */
   readonly badRows: readonly PreviewBadRow[];
   readonly warnings: readonly string[];
   readonly sample: {

@@ -40,11 +40,11 @@ export class Sampler {
     this.parts = plan.outputs.map((output) => new FirstPart(output, () => this.cut));
   }
 
-  /** `unplanned` names the inputs that have more files than the plan holds. */
-  run(unplanned: ReadonlySet<string>): Promise<void> {
+  /** `truncated` names the inputs that have more files than the plan holds. */
+  run(truncated: ReadonlySet<string>): Promise<void> {
     const { plan, state, tap } = this;
     const execution = {
-      scans: this.scans(unplanned),
+      scans: this.scans(truncated),
       phases: tap.at.input === undefined ? phasesOf(tap.into(plan.phases.flat(), tap.at.step)) : plan.phases,
       outputs: this.parts.map((part) => new RowRenderer(part.plan, state, part)),
       batchBytes: SAMPLE_BATCH_BYTES,
@@ -53,7 +53,7 @@ export class Sampler {
     return executePlan(execution, state);
   }
 
-  private *scans(unplanned: ReadonlySet<string>): Generator<Scan> {
+  private *scans(truncated: ReadonlySet<string>): Generator<Scan> {
     const { plan, state, tap, request } = this;
     const tapped = plan.files.find(({ file, plan }) => plan && file.name === tap.at.input)?.plan;
     for (const { name } of request.job.inputs) {
@@ -63,7 +63,7 @@ export class Sampler {
         const scan = file.file.name === name && scanOf(file, index, sourceOf(file.file, request.read));
         if (!scan || isFull) continue;
         const uncounted = state.rows.read - this.rows;
-        // Asked only once there is more to read, so that an input which just fits is known to be whole.
+        // Checked only when another batch arrives, so an input that just fits still counts as whole.
         const accepts = (batch: Batch) => {
           isFull = !hasRoom();
           this.cut ||= isFull;
@@ -75,11 +75,11 @@ export class Sampler {
         this.files++;
         yield { ...scan, accepts, steps: file.plan === tapped ? tap.into(scan.steps, tap.at.step + 1) : scan.steps };
       }
-      this.cut ||= unplanned.has(name);
+      this.cut ||= truncated.has(name);
     }
   }
 
-  /** Tells whether the sample has grown by less than one input's share since this call. */
+  /** Starts one input's share of the sample. The result tells whether any of it is left. */
   private allowance(): () => boolean {
     const { rows } = this.state;
     const { bytes, rows: read } = this;

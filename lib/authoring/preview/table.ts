@@ -24,7 +24,7 @@ export class TableTap {
     return { ...this.at, rows: this.rows, count: this.count };
   }
 
-  /** The same steps, with this tap after so many of them. */
+  /** The same steps, with this tap inserted at `position`. */
   into(steps: readonly BoundStep[], position: number): BoundStep[] {
     const { columns } = this.at;
     return steps.toSpliced(position, 0, {
@@ -47,7 +47,7 @@ export class TableTap {
   }
 }
 
-/** A value that its mask cannot write is shown without it. It is a bad row only if it reaches the output so. */
+/** A value that does not fit its mask is shown unmasked, since a later step may still change it. */
 function cellsOf(batch: Batch, { index, column: { name, type }, write }: LineField): (string | null)[] {
   const values = batch.vector(index);
   const errors = new RowErrors();

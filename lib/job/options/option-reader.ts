@@ -1,20 +1,11 @@
 // Walks a file's tree beside its schema: fills in parameters, reads each value as the kind that its option wants,
-// and words what is misplaced or misspelt. The schema then checks the rest.
+// and reports what is misplaced or misspelt. The schema then checks the rest.
 import * as z from 'zod';
 import type { ErrorCode } from '../../columns/codes';
-import { JobError, type OptionPath, type Problem, quote } from '../../columns/errors';
+import { JobError, type OptionPath, orJobError, type Problem, quote } from '../../columns/errors';
 import { type ParameterUse, type Scope, substitute } from '../parameters/substitution';
 import { describeForms, type Form, findForm, formsOf, type Schema } from '../schema/forms';
-import {
-  fromJson,
-  type Json,
-  type ListNode,
-  MAX_SIZE,
-  type MapNode,
-  ownSize,
-  type TreeNode,
-  toJson,
-} from '../yaml/tree';
+import { fromJson, type Json, MAX_SIZE, type MapNode, ownSize, type TreeNode, toJson } from '../yaml/tree';
 import { likelyTypoInCollection } from '../yaml/typos';
 import { readScalar } from './scalars';
 import { explainUnknownKey } from './unknown-keys';
@@ -32,21 +23,21 @@ const ancestry = (path: OptionPath): string[] => [[], ...path.map((_, i) => path
 export class OptionReader {
   readonly problems: Problem[] = [];
   readonly uses: ParameterUse[] = [];
-  /** Paths at and below which the schema has nothing to add. */
-  private readonly settled = new Set<string>();
+  /** Paths already dealt with. The schema's issues at or below them are dropped. */
+  private readonly reported = new Set<string>();
   /** Maps with an unknown key, which is the likely cause of whatever they lack. */
   private readonly misspelt = new Set<string>();
   private readonly parameterAt = new Map<string, string>();
   private size = 0;
 
-  /** The parsed option, if it is sound and wholly known. With no scope, `${name}` is just text. */
+  /** The parsed option, if it is valid and wholly known. With no scope, `${name}` is just text. */
   parse<S extends Schema>(schema: S, node: TreeNode | undefined, path: OptionPath, scope?: Scope) {
     const value = node && this.read(node, schema, path, scope);
     if (this.problems.length > MAX_PROBLEMS) return undefined;
     // Compiling a parser for each object costs more than it saves on one use.
     const result = z.safeParse(schema, value, { error: describeIssue, jitless: true });
     for (const problem of problemsOf(result.error?.issues ?? [], path)) {
-      const explained = ancestry(problem.path).some((key) => this.settled.has(key));
+      const explained = ancestry(problem.path).some((key) => this.reported.has(key));
       if (!explained && !this.misspelt.has(keyOf(problem.path)))
         this.report(problem.path, problem.code, problem.message);
     }
@@ -59,16 +50,13 @@ export class OptionReader {
     }
     if (this.problems.length > MAX_PROBLEMS) return;
     const parameter = ancestry(path).flatMap((key) => this.parameterAt.get(key) ?? [])[0];
-    this.problems.push({
-      code,
-      path,
-      message: parameter ? `${message} (from the parameter ${quote(parameter)})` : message,
-    });
+    const source = parameter ? ` (from the parameter ${quote(parameter)})` : '';
+    this.problems.push({ code, path, message: message + source });
   }
 
   private giveUp(path: OptionPath, ...problems: Pick<Problem, 'code' | 'message'>[]): typeof UNUSABLE {
     for (const { code, message } of problems) this.report(path, code, message);
-    this.settled.add(keyOf(path));
+    this.reported.add(keyOf(path));
     return UNUSABLE;
   }
 
@@ -82,12 +70,15 @@ export class OptionReader {
     if (!scope) this.grow(ownSize(node), path);
     const forms = formsOf(schema);
     if (findForm(forms, 'unknown')) return toJson(node);
-    if (node.kind === 'list') return this.readList(node, forms, path, scope);
+    if (node.kind === 'list') {
+      const element = findForm(forms, 'array')?.element;
+      if (!element) return this.wrongKind(node, forms, path);
+      return node.items.map((item, index) => this.read(item, element, [...path, index], scope));
+    }
     if (node.kind === 'map') return this.readMap(node, forms, path, scope);
     const reading = readScalar(node, forms, path.findLast((key) => typeof key === 'string') ?? '');
-    return 'problem' in reading
-      ? this.giveUp(path, { code: 'invalid-option', message: reading.problem })
-      : reading.value;
+    if ('value' in reading) return reading.value;
+    return this.giveUp(path, { code: 'invalid-option', message: reading.problem });
   }
 
   private grow(size: number, path: OptionPath): void {
@@ -97,13 +88,8 @@ export class OptionReader {
 
   private fillIn(text: string, path: OptionPath, scope: Scope): Json | typeof UNUSABLE {
     const names: string[] = [];
-    let pieces: (Json | undefined)[];
-    try {
-      pieces = substitute(text, scope, (name) => names.push(name));
-    } catch (error) {
-      if (!(error instanceof JobError)) throw error;
-      return this.giveUp(path, ...error.problems);
-    }
+    const pieces = orJobError(() => substitute(text, scope, (name) => names.push(name)));
+    if (pieces instanceof JobError) return this.giveUp(path, ...pieces.problems);
     for (const name of new Set(names)) this.uses.push({ name, path });
     if (pieces.includes(undefined)) return this.giveUp(path);
     if (pieces.length === 1) {
@@ -119,12 +105,6 @@ export class OptionReader {
     const hint = (findForm(forms, 'string') && likelyTypoInCollection(node)) ?? dashes;
     const message = `must be ${describeForms(forms)}, not a ${node.kind}${hint ? `; ${hint}` : ''}`;
     return this.giveUp(path, { code: 'invalid-option', message });
-  }
-
-  private readList(node: ListNode, forms: Form[], path: OptionPath, scope?: Scope): unknown {
-    const element = findForm(forms, 'array')?.element;
-    if (!element) return this.wrongKind(node, forms, path);
-    return node.items.map((item, index) => this.read(item, element, [...path, index], scope));
   }
 
   private readMap(node: MapNode, forms: Form[], path: OptionPath, scope?: Scope): unknown {
@@ -158,11 +138,11 @@ export class OptionReader {
     const { message, meant } = explainUnknownKey(node, key, known, path);
     this.report([...path, key], 'unknown-key', message);
     this.misspelt.add(keyOf(path));
-    if (meant !== undefined && !node.entries.has(meant)) this.settled.add(keyOf([...path, meant]));
+    if (meant !== undefined && !node.entries.has(meant)) this.reported.add(keyOf([...path, meant]));
   }
 }
 
-/** `null` leaves an option out, unless it could be meant as text. A parameter's table of fields is full of them. */
+/** `null` leaves an option out, unless it could be meant as text. Field lists given as parameters often use it. */
 function isLeftOut(node: TreeNode, schema: Schema): boolean {
   if (node.kind !== 'scalar' || node.value !== null || node.text !== 'null' || !schema._zod.optin) return false;
   const forms = formsOf(schema);

@@ -4,7 +4,7 @@ import { choicesOf, describeForms, type Form, findForm } from '../schema/forms';
 import { type ScalarNode, spellsNullAsText } from '../yaml/tree';
 import { likelyTypoInText } from '../yaml/typos';
 
-export type Reading = { readonly value: unknown } | { readonly problem: string };
+type Reading = { readonly value: unknown } | { readonly problem: string };
 
 export function readNumber(text: string): number | undefined {
   return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text) && Number.isFinite(+text) ? Number(text) : undefined;
@@ -40,10 +40,8 @@ export function readScalar(node: ScalarNode, forms: readonly Form[], key: string
 }
 
 function hintFor(text: string, forms: readonly Form[]): string {
-  const near = nearest(
-    text,
-    choicesOf(forms).filter((choice) => typeof choice === 'string'),
-  );
+  const words = choicesOf(forms).filter((choice) => typeof choice === 'string');
+  const near = nearest(text, words);
   if (near !== undefined) return `; did you mean ${near}?`;
   if (findForm(forms, 'number') && /^\d/.test(text)) return '; write it in digits only';
   return findForm(forms, 'array') ? '; write a list in brackets, as in [a, b]' : '';

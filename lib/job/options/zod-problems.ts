@@ -27,9 +27,6 @@ export function describeIssue(issue: Issue): string {
   }
 }
 
-const isOtherKind = (issue: z.core.$ZodIssue): boolean =>
-  issue.path.length === 0 && issue.code === 'invalid_type' && issue.expected !== 'int';
-
 /** Flattens the issues, following the one branch of each union that is of the value's own kind. */
 export function problemsOf(issues: readonly z.core.$ZodIssue[], above: OptionPath): Problem[] {
   return issues.flatMap((issue) => {
@@ -40,9 +37,9 @@ export function problemsOf(issues: readonly z.core.$ZodIssue[], above: OptionPat
 }
 
 function isOfOtherKind(issues: readonly z.core.$ZodIssue[]): boolean {
-  return issues.some(
-    (issue) =>
-      isOtherKind(issue) ||
-      (issue.code === 'invalid_union' && issue.path.length === 0 && issue.errors.every(isOfOtherKind)),
-  );
+  return issues.some((issue) => {
+    if (issue.path.length > 0) return false;
+    if (issue.code === 'invalid_union') return issue.errors.every(isOfOtherKind);
+    return issue.code === 'invalid_type' && issue.expected !== 'int';
+  });
 }

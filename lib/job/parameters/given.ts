@@ -1,5 +1,5 @@
 // The values that a call gives to a job's parameters.
-import { JobError, type Problem, quote } from '../../columns/errors';
+import { JobError, orJobError, type Problem, quote } from '../../columns/errors';
 import { readFlag, readNumber } from '../options/scalars';
 import { parseTree } from '../yaml/parse-tree';
 import { type Json, toJson } from '../yaml/tree';
@@ -16,14 +16,8 @@ export interface GivenParameters {
 export function parseParameterFile(text: string): Record<string, Json> {
   const values = parseData(text) ?? {};
   if (kindOf(values) === 'map') return values as Record<string, Json>;
-  throw new JobError([
-    {
-      code: 'invalid-parameter',
-      path: [],
-      line: 1,
-      message: 'a parameter file maps names to values, as in region: eu',
-    },
-  ]);
+  const message = 'a parameter file maps names to values, as in region: eu';
+  throw new JobError([{ code: 'invalid-parameter', path: [], line: 1, message }]);
 }
 
 function parseData(text: string): Json {
@@ -39,43 +33,27 @@ function kindOf(value: Json) {
 
 /** Gives `text` the type of the default. With a null default, only its first character can tell. */
 function typeText(text: string, fallback: Json): Json {
-  const refuse = (kind: string) =>
-    JobError.at(
-      [],
-      'invalid-parameter',
-      `is given ${quote(text)}, but must be ${kind}, like its default; a default in quotes takes any text`,
-    );
+  const refuse = (why: string) => JobError.at([], 'invalid-parameter', `is given ${quote(text)}, ${why}`);
+  const mustBe = (kind: string) => refuse(`but must be ${kind}, like its default; a default in quotes takes any text`);
   if (typeof fallback === 'number') {
     const value = readNumber(text);
-    if (value === undefined) throw refuse('a number');
+    if (value === undefined) throw mustBe('a number');
     return toJson({ kind: 'scalar', value, text });
   }
   if (typeof fallback === 'boolean') {
     const value = readFlag(text);
-    if (value === undefined) throw refuse('true or false');
+    if (value === undefined) throw mustBe('true or false');
     return value;
   }
   const kind = kindOf(fallback);
   if (!kind && !(fallback === null && /^[[{]/.test(text))) return text;
-  const value = parseGivenData(text);
-  if (kind && kindOf(value) !== kind) throw refuse(kind === 'list' ? 'a list such as [a, b]' : 'a map such as {a: b}');
+  const value = orJobError(() => parseData(text));
+  if (value instanceof JobError) throw refuse(`which is no sound list or map: ${value.problems[0]?.message}`);
+  if (kind && kindOf(value) !== kind) throw mustBe(kind === 'list' ? 'a list such as [a, b]' : 'a map such as {a: b}');
   return value;
 }
 
-function parseGivenData(text: string): Json {
-  try {
-    return parseData(text);
-  } catch (error) {
-    if (!(error instanceof JobError)) throw error;
-    throw JobError.at(
-      [],
-      'invalid-parameter',
-      `is given ${quote(text)}, which is no sound list or map: ${error.problems[0]?.message}`,
-    );
-  }
-}
-
-/** What a manifest would hand back, so that the first attempt and a retry see the same. */
+/** The value as a manifest stores it, so that the first attempt and a retry see the same. */
 function asJson(value: unknown): Json {
   const keepDigits = (_: string, part: unknown) => (typeof part === 'bigint' ? String(part) : part);
   return JSON.parse(JSON.stringify(value, keepDigits) ?? 'null');
@@ -87,11 +65,8 @@ export function applyGiven(defaults: Scope, { values = {}, texts = {} }: GivenPa
   for (const name of new Set([...Object.keys(values), ...Object.keys(texts)])) {
     const fallback = defaults.get(name);
     if (fallback === undefined) {
-      problems.push({
-        code: 'unknown-parameter',
-        path: ['params'],
-        message: `a value is given, but ${explainUndeclared(name, defaults)}`,
-      });
+      const message = `a value is given, but ${explainUndeclared(name, defaults)}`;
+      problems.push({ code: 'unknown-parameter', path: ['params'], message });
       continue;
     }
     try {

@@ -25,14 +25,9 @@ export function injectionProblems(inject: readonly string[], scope: Scope, uses:
       ? []
       : [{ code: 'unknown-parameter', path: ['triggers', 'inject', index], message: explainUndeclared(name, scope) }],
   );
-  const misplaced = [...guarded, ...throughDates]
-    .filter(({ name }) => inject.includes(name))
-    .map(
-      ({ name, path }): Problem => ({
-        code: 'unsafe-parameter',
-        path,
-        message: `an upload may set ${quote(name)}, so it cannot be part of a path, a name or a trigger; take it out of inject`,
-      }),
-    );
-  return [...undeclared, ...misplaced];
+  const unsafe = [...guarded, ...throughDates].flatMap(({ name, path }): Problem[] => {
+    const message = `an upload may set ${quote(name)}, so it cannot be part of a path, a name or a trigger; take it out of inject`;
+    return inject.includes(name) ? [{ code: 'unsafe-parameter', path, message }] : [];
+  });
+  return [...undeclared, ...unsafe];
 }

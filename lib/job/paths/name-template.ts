@@ -10,7 +10,7 @@ export const RUN_ID = '[0-9a-f]{24}';
 export type NameVariable = 'run' | 'part' | 'job' | 'source';
 
 /** Literal text and variables. */
-export type NameTemplate = readonly (string | { readonly variable: NameVariable })[];
+type NameTemplate = readonly (string | { readonly variable: NameVariable })[];
 
 const VARIABLE = /\{(run|part|job|source)\}/;
 
@@ -63,7 +63,7 @@ export function destinationOf(
 export const partPath = (destination: Destination, index: number): string =>
   destination.join(String(index).padStart(5, '0'));
 
-/** A file's name less its extension and its codec's. What is left of `...csv` must not lead to the folder above. */
+/** A file's name without its extensions. Dots alone are escaped, so that `...csv` does not become `..`. */
 export function sourceName(path: string): string {
   const base = posix.basename(path);
   const { name } = posix.parse(withoutCodecEnding(base) || base);

@@ -18,8 +18,8 @@ function namePattern(template: string, job: string): string {
 }
 
 /**
- * Tells the matches of `glob` that are the job's own. The folders for output and manifests are left out whole, unless
- * the glob points into one, as when it is the root itself: then only the names that the job gives are.
+ * Tests whether a match of `glob` was written by the job. Everything in the output and manifest folders counts,
+ * unless the glob points into one of them: then only the names that the job writes do.
  */
 export function ownFiles({ root, outline, anyDay, folders }: JobLocations, glob: Glob): (path: string) => boolean {
   const whole = [folders.output, folders.manifests].filter((folder) => !glob.prefix.startsWith(folder));

@@ -20,10 +20,10 @@ export function resolvePath(root: string, path: string): string {
   return S3 + [bucket, ...segments].join('/');
 }
 
-/** Where a job writes, but for its work area. Each ends with a slash. */
+/** Where a job writes, apart from its work area. Each ends with a slash. */
 export interface JobFolders {
   readonly output: string;
-  /** Of every job that shares it. */
+  /** May be shared by several jobs. */
   readonly manifests: string;
   /** This job's manifests, rejects and ledger. */
   readonly runs: string;
@@ -31,13 +31,12 @@ export interface JobFolders {
   readonly names: string;
 }
 
-/** A job or its outline. */
-interface Placed {
+interface JobOrOutline {
   readonly name: string;
   readonly output: { readonly path: string; readonly manifests: string };
 }
 
-export function jobFolders(root: string, job: Placed): JobFolders {
+export function jobFolders(root: string, job: JobOrOutline): JobFolders {
   const manifests = asFolder(resolvePath(root, job.output.manifests));
   return {
     output: asFolder(resolvePath(root, job.output.path)),

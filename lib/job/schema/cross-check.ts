@@ -4,19 +4,19 @@ import { type OptionPath, quote } from '../../columns/errors';
 export type Report = (path: OptionPath, message: string) => void;
 
 /**
- * A rule over several keys of one object. It runs whenever those keys are sound, whatever is wrong with the others,
+ * A rule over several keys of one object. It runs whenever those keys are valid, whatever is wrong with the others,
  * so that one pass lists every problem.
  */
 export function crossCheck<Options, Key extends keyof Options & string>(
   keys: readonly Key[],
   rule: (options: Pick<Options, Key>, report: Report, context: z.RefinementCtx) => void,
 ): z.core.$ZodCheck<Options> {
-  const spoils = ({ code, path = [] }: z.core.$ZodRawIssue) =>
+  const affectsKeys = ({ code, path = [] }: z.core.$ZodRawIssue) =>
     path.length === 0 ? code === 'invalid_type' : keys.includes(path[0] as Key);
   return z.superRefine<Options>(
     (options, context) =>
       rule(options, (path, message) => context.addIssue({ code: 'custom', path: [...path], message }), context),
-    { when: ({ issues }) => !issues.some(spoils) },
+    { when: ({ issues }) => !issues.some(affectsKeys) },
   );
 }
 

@@ -1,8 +1,8 @@
 import { FILE_FORMATS, type FileFormat } from '../../formats/index';
 
-/** For each option that only some formats have: those formats, and the value that asks nothing of the others. */
+/** For each option that only some formats have: those formats, and a neutral value that any format accepts. */
 export type FormatsOf<Options> = {
-  readonly [Key in keyof Options]?: readonly [formats: readonly FileFormat[], idle?: Options[Key]];
+  readonly [Key in keyof Options]?: readonly [formats: readonly FileFormat[], neutral?: Options[Key]];
 };
 
 export const DELIMITED: readonly FileFormat[] = ['csv'];
@@ -17,8 +17,8 @@ export function ignoredOptions<Options extends object>(
   table: FormatsOf<Options>,
 ): [key: string, message: string][] {
   return (Object.keys(table) as (keyof Options & string)[]).flatMap((key) => {
-    const [formats = FILE_FORMATS, idle] = table[key] ?? [];
-    if (options[key] === undefined || options[key] === idle || formats.includes(format)) return [];
+    const [formats = FILE_FORMATS, neutral] = table[key] ?? [];
+    if (options[key] === undefined || options[key] === neutral || formats.includes(format)) return [];
     return [[key, `has no meaning for ${format}; remove it, or set format: ${formats.join(' or ')}`]];
   });
 }

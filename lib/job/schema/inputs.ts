@@ -105,10 +105,8 @@ const FORMATS_OF = {
   trailer: [TEXTUAL],
 } satisfies FormatsOf<InputKeys>;
 
-function checkFields(
-  { format = 'csv', header, fields }: Pick<InputKeys, 'format' | 'header' | 'fields'>,
-  report: Report,
-) {
+function checkFields(options: Pick<InputKeys, 'format' | 'header' | 'fields'>, report: Report) {
+  const { format = 'csv', header, fields } = options;
   if (fields.length === 0 && format === 'fixed') {
     report(['format'], 'a fixed-width file needs fields, each with a name and a width');
   } else if (fields.length === 0 && format === 'csv' && header === false) {

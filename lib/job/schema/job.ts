@@ -1,19 +1,37 @@
 import * as z from 'zod';
+import { MAX_FILES } from '../../columns/batch';
 import { type OptionPath, quote } from '../../columns/errors';
 import { listNames } from '../../columns/names';
 import { datesOption, paramsOption } from '../parameters/declarations';
 import { crossCheck, type Report } from './cross-check';
 import { type InputOptions, inputs } from './inputs';
-import { limits } from './limits';
 import { output } from './output';
 import { type JobStep, stepList } from './steps';
 import { triggersOption } from './triggers';
 
 export type { InputField, InputOptions } from './inputs';
-export type { Limits } from './limits';
 export type { OutputOptions } from './output';
 export type { JobStep } from './steps';
 export type { Triggers } from './triggers';
+
+const MIB = 1 << 20;
+const limit = z.int().min(1);
+
+const limits = z.strictObject({
+  recordBytes: limit
+    .max(256 * MIB)
+    .default(16 * MIB)
+    .describe('The most bytes in one record or joined value.'),
+  columns: limit.default(10_000).describe('The most columns.'),
+  parts: limit.default(100_000).describe('The most parts in one run.'),
+  inputs: limit.max(MAX_FILES).default(100_000).describe('The most input files in one run.'),
+  memoryBytes: limit
+    .max(1024 * MIB)
+    .default(128 * MIB)
+    .describe('What the steps that hold rows back may use between them, before they spill to disk.'),
+});
+
+export type Limits = z.output<typeof limits>;
 
 const cat = z.strictObject({
   mode: z
@@ -30,7 +48,7 @@ export const jobName = z.string().regex(/^\w[\w.-]{0,99}$/, {
   error: 'becomes a folder name, so use up to 100 of A-Z, a-z, 0-9, "_", "." and "-", starting with a letter or digit',
 });
 
-/** Inputs with a problem among them never become a list, but their names still hold. */
+/** If an input has a problem, `inputs` is still the map that was read, and not yet a list. */
 function inputNames(given: unknown): string[] {
   if (given instanceof Map) return [...given.keys()];
   return Array.isArray(given) ? given.map((input: InputOptions) => input.name) : [];

@@ -92,10 +92,7 @@ function dialectOf({ format, header, separator, enclosure }: Pick<OutputKeys, 'f
   return { header: header ?? csv, separator: separator ?? (csv ? ',' : ''), enclosure: enclosure ?? (csv ? '"' : '') };
 }
 
-function checkNames(
-  options: Pick<OutputKeys, 'name' | 'splitEvery' | 'maxBytes' | 'redshiftManifest'>,
-  report: Report,
-) {
+function checkNames(options: Partial<OutputKeys>, report: Report) {
   const { name, redshiftManifest } = options;
   const splitter = (['splitEvery', 'maxBytes'] as const).find((key) => options[key] !== undefined);
   if (name !== undefined && splitter && !holds(parseName(name), 'part')) {

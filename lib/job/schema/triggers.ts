@@ -15,18 +15,18 @@ const CRON_FIELDS = [
   ['year', 1970, 2199],
 ] as const;
 
-function scheduleFault(schedule: string): string | undefined {
+function scheduleProblem(schedule: string): string | undefined {
   if (RATE.test(schedule)) return undefined;
   const fields = CRON.exec(schedule)?.[1]?.trim().split(/ +/);
   if (!fields) return 'must be like cron(0 2 * * ? *), or like rate(15 minutes) with minutes, hours or days';
   if (fields.length !== CRON_FIELDS.length) {
     return `has ${fields.length} fields, but needs six, as in cron(0 2 * * ? *): ${CRON_FIELDS.map(([name]) => name).join(', ')}`;
   }
-  for (const [index, [name, least, most, words]] of CRON_FIELDS.entries()) {
+  for (const [index, [name, min, max, words]] of CRON_FIELDS.entries()) {
     const field = fields[index] as string;
     const numbers = (words ? field.replace(words, '') : field).replace(/\/\d+/g, '').split(/[-,*]/).filter(Boolean);
-    if (!numbers.every((number) => Number(number) >= least && Number(number) <= most)) {
-      return `has ${field} for the ${name}, which runs from ${least} to ${most}`;
+    if (!numbers.every((number) => Number(number) >= min && Number(number) <= max)) {
+      return `has ${field} for the ${name}, which runs from ${min} to ${max}`;
     }
   }
   if ((fields[2] === '?') !== (fields[4] === '?')) return undefined;
@@ -46,7 +46,7 @@ export const triggersOption = z
     schedule: z
       .string()
       .superRefine((schedule, context) => {
-        const message = scheduleFault(schedule);
+        const message = scheduleProblem(schedule);
         if (message) context.addIssue({ code: 'custom', message });
       })
       .optional()

@@ -1,16 +1,10 @@
 import { isAlias, isMap, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { type OptionPath, type Problem, quote } from '../../columns/errors';
-import { BRACES_ARE_A_MAP, type ParsedYaml, parseYaml, refuse, TOO_DEEP } from './syntax';
+import { BRACES_ARE_A_MAP, type ParsedYaml, parseYaml, syntaxError, TOO_DEEP } from './syntax';
 import { MAX_DEPTH, MAX_SIZE, type MapNode, ownSize, type ScalarNode, type TreeNode } from './tree';
 
-export interface ParsedTree {
-  readonly root: TreeNode;
-  /** Those that leave the rest of the file readable. */
-  readonly problems: readonly Problem[];
-}
-
-/** Reads YAML or JSON, with its aliases and merge keys resolved. Throws a `JobError` if that cannot be done. */
-export function parseTree(text: string): ParsedTree {
+/** Reads YAML or JSON, expanding aliases and merge keys. Only a problem that leaves the rest unreadable is thrown. */
+export function parseTree(text: string): { root: TreeNode; problems: readonly Problem[] } {
   const yaml = parseYaml(text);
   const builder = new TreeBuilder(yaml);
   return { root: builder.build(yaml.document.contents, [], 1), problems: builder.problems };
@@ -63,7 +57,7 @@ class TreeBuilder {
     for (const pair of given.items) {
       const keyLine = this.lineOf(pair.key);
       const key = this.build(pair.key, path, keyLine);
-      if (key.kind !== 'scalar') throw refuse(keyLine, BRACES_ARE_A_MAP);
+      if (key.kind !== 'scalar') throw syntaxError(keyLine, BRACES_ARE_A_MAP);
       const value = this.build(pair.value, [...path, key.text], keyLine);
       if (key.text === '<<' && key.style === 'plain') {
         for (const [name, merged] of mergedEntries(value, keyLine)) if (!entries.has(name)) entries.set(name, merged);
@@ -82,31 +76,29 @@ class TreeBuilder {
   private follow(anchor: string, depth: number, line: number): TreeNode {
     const node = this.anchors.get(anchor);
     if (!node) {
-      throw refuse(
-        line,
-        `YAML reads * as an alias, but no anchor above is named ${quote(anchor)}; put a glob in quotes`,
-      );
+      const message = `YAML reads * as an alias, but no anchor above is named ${quote(anchor)}; put a glob in quotes`;
+      throw syntaxError(line, message);
     }
-    this.weigh(node, depth, line);
+    this.countSize(node, depth, line);
     return node;
   }
 
-  private weigh(node: TreeNode, depth: number, line: number): void {
+  private countSize(node: TreeNode, depth: number, line: number): void {
     this.size += ownSize(node);
-    if (this.size > MAX_SIZE) throw refuse(line, 'YAML aliases swell the file past the limit of 4 MiB; use fewer');
-    if (depth > MAX_DEPTH) throw refuse(line, `the alias ${TOO_DEEP}`);
-    if (node.kind === 'list') for (const item of node.items) this.weigh(item, depth + 1, line);
+    if (this.size > MAX_SIZE) throw syntaxError(line, 'YAML aliases swell the file past the limit of 4 MiB; use fewer');
+    if (depth > MAX_DEPTH) throw syntaxError(line, `the alias ${TOO_DEEP}`);
+    if (node.kind === 'list') for (const item of node.items) this.countSize(item, depth + 1, line);
     if (node.kind !== 'map') return;
     for (const [key, value] of node.entries) {
       this.size += key.length;
-      this.weigh(value, depth + 1, line);
+      this.countSize(value, depth + 1, line);
     }
   }
 }
 
 function mergedEntries(value: TreeNode, line: number): [string, TreeNode][] {
   return (value.kind === 'list' ? value.items : [value]).flatMap((source) => {
-    if (source.kind !== 'map') throw refuse(line, '<< merges a map into this one, so it needs the alias of a map');
+    if (source.kind !== 'map') throw syntaxError(line, '<< merges a map into this one, so it needs the alias of a map');
     return [...source.entries];
   });
 }

@@ -1,7 +1,7 @@
-// Parses YAML, which takes in JSON, and says in plain words what is wrong with its syntax.
-import { Composer, CST, type Document, type ErrorCode, Lexer, LineCounter, Parser } from 'yaml';
+// Parses YAML, which includes JSON, and says in plain words what is wrong with its syntax.
+import { Composer, CST, type Document, Lexer, LineCounter, Parser, type YAMLError } from 'yaml';
 import { JobError, type Problem } from '../../columns/errors';
-import { MAX_DEPTH, MAX_FILE_BYTES, MAX_TOKENS } from './tree';
+import { MAX_DEPTH, MAX_FILE_BYTES } from './tree';
 
 export interface ParsedYaml {
   readonly document: Document.Parsed;
@@ -10,31 +10,29 @@ export interface ParsedYaml {
   lineOf(offset: number): number;
 }
 
-export const refuse = (line: number, message: string): JobError =>
-  new JobError([{ code: 'yaml-syntax', path: [], line, message }]);
+const syntaxProblem = (line: number, message: string): Problem => ({ code: 'yaml-syntax', path: [], line, message });
+
+export const syntaxError = (line: number, message: string) => new JobError([syntaxProblem(line, message)]);
 
 export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep; look for brackets that are never closed`;
 
 export function parseYaml(text: string): ParsedYaml {
   if (new TextEncoder().encode(text).length > MAX_FILE_BYTES) {
-    throw JobError.at(
-      [],
-      'limit',
-      'the file is larger than 1 MiB, the limit for a job or its parameters; is it a data file?',
-    );
+    const message = 'the file is larger than 1 MiB, the limit for a job or its parameters; is it a data file?';
+    throw JobError.at([], 'limit', message);
   }
   const source = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
   const undecoded = source.search(/[\0\ufffd]/);
   if (undecoded >= 0) {
-    throw refuse(source.slice(0, undecoded).split('\n').length, 'this is not UTF-8 text; save the file as UTF-8');
+    throw syntaxError(source.slice(0, undecoded).split('\n').length, 'this is not UTF-8 text; save the file as UTF-8');
   }
   const lines = new LineCounter();
   const lineOf = (offset: number) => lines.linePos(offset).line;
   const [document, second] = compose(source, lines);
-  const faults = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
-  const [fault] = faults.sort((a, b) => a.pos[0] - b.pos[0]);
-  if (fault) throw new JobError(syntaxProblems(faults, lineStarts(source), lineOf));
-  if (second) throw refuse(lineOf(second.range[0]), 'a second document starts here; keep one in each file');
+  const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  errors.sort((a, b) => a.pos[0] - b.pos[0]);
+  if (errors.length > 0) throw new JobError(syntaxProblems(errors, lineStarts(source), lineOf));
+  if (second) throw syntaxError(lineOf(second.range[0]), 'a second document starts here; keep one in each file');
   return { document, source, lineOf };
 }
 
@@ -43,7 +41,7 @@ function compose(source: string, lines: LineCounter): [Document.Parsed, Document
   // The library looks for a repeated key in quadratic time, and would take `1` and `01` for the same.
   const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false });
   const { stackTraceLimit } = Error;
-  // It makes an Error of every fault, and in a file full of faults their stacks would take most of the memory.
+  // It makes an Error for each mistake, and in a file full of them their stacks would take most of the memory.
   Error.stackTraceLimit = 0;
   try {
     const documents = composer.compose(tokens(source, lines), true, source.length);
@@ -57,6 +55,9 @@ function compose(source: string, lines: LineCounter): [Document.Parsed, Document
   }
 }
 
+/** Values and punctuation marks. Parsing takes half a kilobyte for each, however short it is. */
+const MAX_TOKENS = 200_000;
+
 /** What a lexeme counts for, if not 1. `scalar` only announces one, and a dash makes an entry even with no value. */
 const WEIGHTS: Partial<Record<CST.TokenType, number>> = {
   space: 0,
@@ -66,7 +67,7 @@ const WEIGHTS: Partial<Record<CST.TokenType, number>> = {
   'seq-item-ind': 2,
 };
 
-/** Stops at once in a file that only nests or is no YAML at all, on which the composer would exhaust stack or memory. */
+/** Stops early on endless nesting or a file that is not YAML, where the composer would run out of stack or memory. */
 function* tokens(source: string, lines: LineCounter) {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
@@ -76,43 +77,37 @@ function* tokens(source: string, lines: LineCounter) {
     count += (type && WEIGHTS[type]) ?? 1;
     if (count > MAX_TOKENS) {
       const message = `the file has more than ${MAX_TOKENS} values and punctuation marks, the limit; is it a data file?`;
-      throw refuse(lines.linePos(parser.offset).line, message);
+      throw syntaxError(lines.linePos(parser.offset).line, message);
     }
     for (const token of parser.next(lexeme)) {
       yield token;
       if (token.type === 'error') return;
     }
-    if (parser.stack.length > MAX_DEPTH + 2) throw refuse(lines.linePos(parser.offset).line, `the file ${TOO_DEEP}`);
+    if (parser.stack.length > MAX_DEPTH + 2)
+      throw syntaxError(lines.linePos(parser.offset).line, `the file ${TOO_DEEP}`);
   }
   yield* parser.end();
 }
 
-interface SyntaxFault {
-  readonly code: ErrorCode;
-  readonly message: string;
-  readonly pos: readonly [number, number];
-}
-
 const MAX_SYNTAX_PROBLEMS = 20;
 
-/** Enough of each line to tell a slip by, and little enough that the search is quick. */
+/** Enough of each line to spot a typo in, and little enough that the search is quick. */
 const lineStarts = (source: string): string[] => source.split('\n').map((line) => line.slice(0, 500));
 
-/** One fault sets off others on the lines below it, so past the first only those with a known cause are listed. */
-function syntaxProblems(faults: SyntaxFault[], lines: string[], lineOf: (offset: number) => number): Problem[] {
+/** One error sets off others on the lines below it, so past the first only those with a known cause are listed. */
+function syntaxProblems(errors: YAMLError[], lines: string[], lineOf: (offset: number) => number): Problem[] {
   const problems = new Map<number, Problem>();
-  for (const fault of faults.slice(0, MAX_SYNTAX_PROBLEMS)) {
-    const unclosedQuote = fault.code === 'MISSING_CHAR' && fault.message.includes('quote');
-    const seen = Math.min(lineOf(fault.pos[0]), lines.length);
+  for (const error of errors.slice(0, MAX_SYNTAX_PROBLEMS)) {
+    const unclosedQuote = error.code === 'MISSING_CHAR' && error.message.includes('quote');
+    const seen = Math.min(lineOf(error.pos[0]), lines.length);
     const line = unclosedQuote ? lastUnclosedQuote(lines, seen) : seen;
-    const known = likelyTypo(fault, lines[line - 1] ?? '');
+    const known = likelyTypo(error, lines[line - 1] ?? '');
     // A comment that swallows a closing bracket is noticed only further down.
     const swallowing = known || problems.size > 0 ? -1 : lines.slice(0, line).findIndex(swallowsBracket);
-    if (swallowing >= 0)
-      problems.set(swallowing + 1, { code: 'yaml-syntax', path: [], line: swallowing + 1, message: HASH_IS_COMMENT });
+    if (swallowing >= 0) problems.set(swallowing + 1, syntaxProblem(swallowing + 1, HASH_IS_COMMENT));
     else if (!problems.has(line) && (known || problems.size === 0)) {
-      const general = `this is not valid YAML or JSON: ${fault.message}; check the indentation, commas and quotes`;
-      problems.set(line, { code: 'yaml-syntax', path: [], line, message: known ?? general });
+      const general = `this is not valid YAML or JSON: ${error.message}; check the indentation, commas and quotes`;
+      problems.set(line, syntaxProblem(line, known ?? general));
     }
   }
   return [...problems.values()];
@@ -128,7 +123,7 @@ function lastUnclosedQuote(lines: string[], line: number): number {
 export const HASH_IS_COMMENT = 'YAML reads # as the start of a comment; put the value in quotes, as in "#,##0.00"';
 export const BRACES_ARE_A_MAP = 'YAML reads { as the start of a map; put the value in quotes, as in "{a}-{b}"';
 
-function likelyTypo({ code, message }: SyntaxFault, line: string): string | undefined {
+function likelyTypo({ code, message }: YAMLError, line: string): string | undefined {
   if (code === 'TAB_AS_INDENT') return 'YAML does not allow a tab in the indentation; use spaces';
   if (code === 'BAD_DQ_ESCAPE') {
     return `${message.toLowerCase()} between double quotes; use single quotes, or in JSON double the backslash`;

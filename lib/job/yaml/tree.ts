@@ -33,14 +33,15 @@ export interface MapNode {
 export type TreeNode = ScalarNode | ListNode | MapNode;
 
 export const MAX_FILE_BYTES = 1 << 20;
-/** Values and punctuation marks. Parsing takes half a kilobyte for each, however short it is. */
-export const MAX_TOKENS = 200_000;
+
 export const MAX_DEPTH = 64;
-/** What aliases or parameters may swell a file to, counted by `ownSize`. Without them, no file comes near it. */
+/** What aliases or parameters may expand a file to, counted by `ownSize`. Without them, no file comes near it. */
 export const MAX_SIZE = 4 * MAX_FILE_BYTES;
 
 /** Roughly the characters that a node takes to write, without its children. */
 export const ownSize = (node: TreeNode): number => 4 + (node.kind === 'scalar' ? node.text.length : 0);
+
+export const keysOf = (node?: TreeNode): string[] => (node?.kind === 'map' ? [...node.entries.keys()] : []);
 
 /** The line of the option at `path`, or of its nearest ancestor that the file has. */
 export function lineAt(node: TreeNode, [key, ...rest]: OptionPath): number | undefined {

@@ -1,5 +1,5 @@
 // One pass over a job file with a call's parameters, which gathers every problem on its way.
-import { JobError, type Problem, quote, within } from '../columns/errors';
+import { JobError, orJobError, type Problem, quote, within } from '../columns/errors';
 import { OptionReader } from './options/option-reader';
 import { formatDateParameter } from './parameters/dates';
 import { datesOption, paramsOption } from './parameters/declarations';
@@ -8,30 +8,28 @@ import { injectionProblems } from './parameters/injection';
 import type { Scope } from './parameters/substitution';
 import { type Job, jobSchema } from './schema/job';
 import { type Triggers, triggersOption } from './schema/triggers';
-import type { Json, MapNode, TreeNode } from './yaml/tree';
+import { type Json, keysOf, type MapNode } from './yaml/tree';
 
-export interface Resolution {
+interface JobReading {
   /** Absent if there are problems, or a parameter that it uses has no value. */
   readonly job: Job | undefined;
   readonly scope: Scope;
   /** The file without its declarations. */
   readonly body: MapNode;
   readonly dates: readonly string[];
-  /** Present if they are sound, whatever else is wrong. */
+  /** Present if they are valid, whatever else is wrong. */
   readonly triggers: Triggers | undefined;
-  /** The required parameters that were not given. Their lack is not among the problems. */
+  /** The required parameters that were not given. `problems` does not list them. */
   readonly missing: readonly string[];
   readonly problems: readonly Problem[];
 }
 
-/** Read off the file, so that a wrong declaration does not also make its uses wrong. */
-const keysOf = (node: TreeNode | undefined): string[] => (node?.kind === 'map' ? [...node.entries.keys()] : []);
-
-export function resolve(root: MapNode, given: GivenParameters, now: Date): Resolution {
+export function readJob(root: MapNode, given: GivenParameters, now: Date): JobReading {
   const reader = new OptionReader();
   const { problems } = reader;
   const [paramsNode, datesNode] = [root.entries.get('params'), root.entries.get('dates')];
 
+  // Names come from the file itself, so that a wrong declaration does not also make its uses wrong.
   const defaults = new Map(keysOf(paramsNode).map((name): [string, Json] => [name, null]));
   const declared = reader.parse(paramsOption, paramsNode, ['params']);
   for (const [name, value] of declared ?? []) defaults.set(name, value as Json);
@@ -48,13 +46,9 @@ export function resolve(root: MapNode, given: GivenParameters, now: Date): Resol
 
   const paramsOnly = new Map([...scope].filter(([name]) => !dates.includes(name)));
   for (const [name, date] of reader.parse(datesOption, datesNode, ['dates'], paramsOnly) ?? []) {
-    try {
-      const text = within(['dates', name], () => formatDateParameter(date, now));
-      if (unset.includes(name)) scope.set(name, text);
-    } catch (error) {
-      if (!(error instanceof JobError)) throw error;
-      problems.push(...error.problems);
-    }
+    const text = orJobError(() => within(['dates', name], () => formatDateParameter(date, now)));
+    if (text instanceof JobError) problems.push(...text.problems);
+    else if (unset.includes(name)) scope.set(name, text);
   }
 
   const body = { ...root, entries: new Map([...root.entries].filter(([key]) => key !== 'params' && key !== 'dates')) };
