@@ -7,7 +7,7 @@ export interface RowOrigin {
   readonly line: number;
 }
 
-/** A place is 8 bytes: the line in the low 40 bits and the file above, so that input order is numeric order. */
+/** An origin is 8 bytes: the line in the low 40 bits and the file above, so that input order is numeric order. */
 const LINE_BYTES = 5;
 const FILE_BYTES = 3;
 export const MAX_FILES = 2 ** (8 * FILE_BYTES);
@@ -51,7 +51,7 @@ export class Batch {
     return new Batch(this.heap, to - from, vectors, this.origins + from * CELL_BYTES, this.records?.slice(from, to));
   }
 
-  /** The rows whose numbers stand in the table at `rowNumbers`. */
+  /** The rows listed at `rowNumbers`. */
   take(rowNumbers: Address, count: number): Batch {
     const origins = this.heap.scratch(count * CELL_BYTES);
     this.heap.kernels.takeRows(this.origins, rowNumbers, count, origins);
@@ -59,7 +59,7 @@ export class Batch {
     return new Batch(this.heap, count, vectors, origins, this.records?.take(rowNumbers, count));
   }
 
-  /** The general path to `take`. */
+  /** As `take`, but asks JavaScript about each row. */
   where(keep: (row: number) => boolean): Batch {
     const kept: number[] = [];
     for (let row = 0; row < this.rows; row++) if (keep(row)) kept.push(row);
@@ -70,7 +70,7 @@ export class Batch {
 const SLICE_BYTES = 2 << 20;
 
 /**
- * The batch in slices that stay small when each row grows by `bytesPerRow`, as wide padding or a long constant makes it.
+ * Slices a batch so that each slice stays small when wide padding or a long constant adds `bytesPerRow` to every row.
  * Scratch memory is rewound after each.
  */
 export function* slicesFor(batch: Batch, bytesPerRow: number): Generator<Batch> {

@@ -38,7 +38,7 @@ export interface FormatOptions {
 export interface Column extends FormatOptions {
   readonly name: string;
   readonly type: ColumnType;
-  /** `format` was given for writing, so it may round or drop a part. A reading mask may not. */
+  /** `format` was given for writing, so it may round a number or drop part of a date. A mask given for reading may not. */
   readonly mayRound?: boolean;
 }
 

@@ -1,4 +1,5 @@
 import type { ErrorCode } from './codes';
+
 /** Keys and list positions, from the top of a job file down to one option. */
 export type OptionPath = readonly (string | number)[];
 
@@ -9,7 +10,7 @@ export interface Problem {
   readonly message: string;
   /** In the job file, once known. */
   readonly line?: number;
-  /** The column that it is about or, for `unknown-column`, the name that none has. */
+  /** The column concerned. For `unknown-column`, the name that was not found. */
   readonly column?: string;
 }
 

@@ -25,7 +25,7 @@ export class NameIndex {
     return this.exact.get(name) ?? (alike?.length === 1 ? alike[0] : undefined);
   }
 
-  /** Why `find` found nothing, with the likely hint. */
+  /** Why `find` found nothing, with a hint at the fix. */
   explainMissing(name: string): string {
     const alike = this.loose.get(looseName(name))?.map((index) => this.names[index] as string);
     if (alike) return `${quote(name)} could be any of ${listNames(alike)}; spell it exactly`;
@@ -45,8 +45,7 @@ export function columnFinder(columns: readonly Column[]): (name: string) => Foun
   const names = new NameIndex(columns.map((column) => column.name));
   return (name) => {
     const index = names.find(name);
-    if (index === undefined)
-      throw new JobError([{ code: 'unknown-column', path: [], message: names.explainMissing(name), column: name }]);
+    if (index === undefined) throw JobError.at([], 'unknown-column', names.explainMissing(name), name);
     return { index, column: columns[index] as Column };
   };
 }

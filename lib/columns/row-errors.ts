@@ -1,4 +1,5 @@
 import type { ErrorCode } from './codes';
+
 /** What makes a row a bad row. */
 export interface RowError {
   readonly code: ErrorCode;
@@ -7,12 +8,12 @@ export interface RowError {
   readonly reason: string;
 }
 
-/** The bad rows that one operation finds in one batch. A row keeps its first fault. */
+/** The bad rows that one operation finds in one batch. A row keeps its first error. */
 export class RowErrors {
   readonly byRow = new Map<number, RowError>();
 
-  add(row: number, fault: RowError): void {
-    if (!this.byRow.has(row)) this.byRow.set(row, fault);
+  add(row: number, error: RowError): void {
+    if (!this.byRow.has(row)) this.byRow.set(row, error);
   }
 }
 

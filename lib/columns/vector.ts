@@ -10,7 +10,7 @@ export type Value = string | number;
 export const CELL_BYTES = 8;
 const LENGTH_BITS = 0x7fffffff;
 
-/** Rows that still lie as a CSV file had them. */
+/** Rows whose original CSV text is still in memory. */
 export interface SourceRows {
   /**
    * The fields from `first` to `last` as a line would hold them, with this separator and with double quotes where
@@ -19,7 +19,7 @@ export interface SourceRows {
   rawFields(first: number, last: number, separator: number): Vector;
 }
 
-export interface VectorTraits {
+interface VectorTraits {
   /**
    * Writes the cells when they are first needed, so a column that nothing reads costs nothing. It must not allocate.
    * It may return their `byteBound`.
@@ -29,7 +29,7 @@ export interface VectorTraits {
   readonly plainFor?: number;
   /** At least the total length of the cells. */
   readonly byteBound?: number;
-  /** The field that these cells are, untouched. */
+  /** Set while the cells are an unchanged field of the CSV input. */
   readonly rawField?: { readonly rows: SourceRows; readonly index: number };
 }
 
@@ -69,7 +69,7 @@ export class Vector {
     return vector;
   }
 
-  /** The general path: a JavaScript value per row. */
+  /** The general path, which is slower than a kernel: one JavaScript value per row. */
   static build(heap: Heap, rows: number, valueAt: (row: number) => Value | null): Vector {
     const vector = Vector.allocate(heap, rows);
     for (let row = 0; row < rows; row++) vector.set(row, valueAt(row));
@@ -127,12 +127,20 @@ export class Vector {
     this.bound = undefined;
   }
 
+  /** New cells that point at the same values, so that some can be `set`. */
+  copy(): Vector {
+    const { heap, rows, cells } = this;
+    const copy = Vector.allocate(heap, rows);
+    heap.bytes.copyWithin(copy.cells, cells, cells + rows * CELL_BYTES);
+    return copy;
+  }
+
   slice(from: number, to: number): Vector {
     const traits = { plainFor: this.plainFor, fill: () => void this.cells };
     return new Vector(this.heap, to - from, this.address + from * CELL_BYTES, traits);
   }
 
-  /** The rows whose numbers stand in the table at `rowNumbers`. No value is copied. */
+  /** The rows listed at `rowNumbers`. No value is copied. */
   take(rowNumbers: Address, count: number): Vector {
     const address = this.heap.scratch(count * CELL_BYTES);
     const fill = () => void this.heap.kernels.takeRows(this.cells, rowNumbers, count, address);

@@ -1,13 +1,20 @@
 import type { WarningCode } from './codes';
 
-/** A warning about many files names this many. */
+/** A warning lists this many files, and counts the rest. */
 const FILES_NAMED = 20;
+
+export interface Warning {
+  readonly code: WarningCode;
+  readonly text: string;
+  /** The input file concerned, if any. */
+  readonly path?: string;
+}
 
 export interface CountedWarning extends Warning {
   readonly count: number;
 }
 
-/** A run's warnings. However many rows and files it has, they stay few. */
+/** A run's warnings, merged by text so that the list stays short however large the input is. */
 export class Warnings {
   private readonly counts = new Map<string, CountedWarning>();
   private readonly files = new Map<string, CountedWarning & { paths: string[] }>();
@@ -37,11 +44,4 @@ export class Warnings {
     const counted = this.counted.sort((a, b) => (a.text < b.text ? -1 : 1));
     return [...aboutFiles, ...counted.map(({ code, text, count }) => ({ code, text: `${count} ${text}` }))];
   }
-}
-
-export interface Warning {
-  readonly code: WarningCode;
-  readonly text: string;
-  /** The input file that it is about, if it is about one. */
-  readonly path?: string;
 }

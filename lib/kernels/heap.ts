@@ -10,13 +10,13 @@ export interface Block {
 }
 
 /** A point in the scratch stack to rewind to. */
-export interface Mark {
+interface Mark {
   readonly blocks: number;
   readonly top: Address;
 }
 
 const PAGE = 65_536;
-/** Kernels move whole vectors, so they may touch this much past the end of what they were given. */
+/** Kernels move whole SIMD vectors, so they may touch this much past the end of what they were given. */
 const SLACK = 64;
 const SCRATCH_BLOCK = 1 << 20;
 const GROWTH_STEP = 16 << 20;
@@ -135,7 +135,7 @@ export class Heap {
     this.words[(table >> 2) + index] = value;
   }
 
-  /** An extra answer of the last kernel call. */
+  /** An extra return value of the last kernel call. */
   result(index: number): number {
     return this.words[this.results + index] as number;
   }
@@ -143,7 +143,7 @@ export class Heap {
   private growTo(end: Address): void {
     if (end <= this.bytes.length) return;
     try {
-      // V8 answers growth with a full collection now and then, so a small run grows little and a large one seldom.
+      // Growing can trigger a full garbage collection, so the memory doubles, up to a step, to grow less often.
       const spare = Math.min(this.bytes.length, GROWTH_STEP);
       this.kernels.memory.grow(Math.ceil((end - this.bytes.length + spare) / PAGE));
     } catch (cause) {

@@ -1,7 +1,8 @@
-// Keys: a row's values as bytes, equal when the values are and in the same order, so that kernels need know no types.
+// A key encodes a row's values as bytes that compare as the values do, so kernels can sort and group any type.
 import type { ColumnType } from '../columns/column';
-import { CELL_BYTES, Vector } from '../columns/vector';
+import { Vector } from '../columns/vector';
 import type { Address, Block, Heap } from '../kernels/heap';
+import { rowsBeyondAscii } from './text/text';
 
 export interface KeyPart {
   readonly vector: Vector;
@@ -39,17 +40,11 @@ export function encodeKeys(parts: readonly KeyPart[]): Vector {
 
 /** The kernel lowers ASCII letters itself. */
 function lowerBeyondAscii(vector: Vector): Vector {
-  const { heap, rows, cells } = vector;
-  const found = heap.scratch(rows * 4);
-  const count = heap.kernels.listHolding(cells, rows, true, found);
-  if (count === 0) return vector;
-  const lowered = Vector.allocate(heap, rows);
-  heap.bytes.copyWithin(lowered.cells, cells, cells + rows * CELL_BYTES);
-  for (let i = 0; i < count; i++) {
-    const row = heap.word(found, i);
-    // A capital sigma has two small forms.
-    lowered.set(row, vector.text(row).toLowerCase().replaceAll('ς', 'σ'));
-  }
+  const rows = rowsBeyondAscii(vector);
+  if (rows.length === 0) return vector;
+  const lowered = vector.copy();
+  // A capital sigma has two small forms.
+  for (const row of rows) lowered.set(row, vector.text(row).toLowerCase().replaceAll('ς', 'σ'));
   return lowered;
 }
 

@@ -6,11 +6,9 @@ import { BadValue } from '../../lib/columns/row-errors';
 import { planText, planWidening, valueReader, valueWriter } from '../../lib/values/convert/conversion';
 import { convertRows } from '../../lib/values/convert/rows';
 import { valueCaster } from '../../lib/values/convert/scalars';
-import { dateReadingKernel } from '../../lib/values/dates/read-kernel';
-import { dateWritingKernel } from '../../lib/values/dates/write-kernel';
-import { numberReadingKernel } from '../../lib/values/numbers/read-kernel';
+import { dateReadingKernel, dateWritingKernel } from '../../lib/values/dates/kernel-plan';
+import { numberReadingKernel, numberWritingKernel } from '../../lib/values/numbers/kernel-plan';
 import { numberLayout } from '../../lib/values/numbers/write';
-import { numberWritingKernel } from '../../lib/values/numbers/write-kernel';
 import { column, convertAll, plan } from './columns';
 
 const check = (...property) => fc.assert(fc.property(...property), { seed: 7, numRuns: 300 });

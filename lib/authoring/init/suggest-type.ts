@@ -5,7 +5,7 @@ import { BadValue } from '../../columns/row-errors';
 import type { Value } from '../../columns/vector';
 import { valueWriter } from '../../values/convert/conversion';
 import { dateParser } from '../../values/dates/read';
-import { Misfit } from '../../values/masks/misfit';
+import { ParseFailure } from '../../values/masks/parse';
 import { numberParser } from '../../values/numbers/read';
 import { type Candidate, dateCandidates, numberCandidates } from './candidates';
 
@@ -77,7 +77,7 @@ function roundTrip(options: FormatOptions, texts: readonly string[]): string | u
     let write: ((value: Value) => string) | undefined;
     for (const text of texts) {
       const value = parse(text);
-      if (value instanceof Misfit) return undefined;
+      if (value instanceof ParseFailure) return undefined;
       write ??= valueWriter(column);
       if (write(value) !== text) return undefined;
       values.push(Number(value));

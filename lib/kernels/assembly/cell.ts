@@ -31,7 +31,7 @@ export function setWord(words: usize, index: i32, value: u32): void {
   store<u32>(words + ((<usize>index) << 2), value);
 }
 
-/** Copies in whole vectors, which beats memory.copy on short values. Returns the end of the copy. */
+/** Copies in whole SIMD vectors, which beats memory.copy on short values. Returns the end of the copy. */
 export function append(to: usize, from: usize, length: u32): usize {
   let done: u32 = 0;
   do {
@@ -42,7 +42,7 @@ export function append(to: usize, from: usize, length: u32): usize {
   return to + length;
 }
 
-/** Where a kernel with more than one answer leaves the others. */
+/** Where a kernel leaves its extra return values. */
 export const RESULTS: usize = memory.data(64, 8);
 
 export function setResult(index: i32, value: usize): void {

@@ -1,6 +1,6 @@
 // WebAssembly has no prefetch instruction, but the cache misses of a short loop with no branches overlap.
 
-/** How many origins to prefetch at a time. More would crowd each other out of the address cache. */
+/** How many rows to prefetch at a time. More would evict each other from the TLB. */
 export const PREFETCH_ROWS = 128;
 
 const SINK: usize = memory.data(4, 4);

@@ -4,7 +4,7 @@ import { BadValue } from '../../columns/row-errors';
 import type { Value } from '../../columns/vector';
 import { valueReader } from './conversion';
 
-/** The column's type and zone, with none of its ways to spell a value. */
+/** The column's type and zone, without its masks and symbols. */
 export const unmasked = ({ name, type, timeZone }: Column): Column => ({ name, type, timeZone });
 
 /** Reads a job's own text under the first of `columns` that it fits. Throws a `JobError` if it fits none. */
@@ -23,6 +23,6 @@ export function readConstant(text: string, ...columns: Column[]): Value | null {
   throw JobError.at([], 'bad-value', `${reason}; write it like ${example}`);
 }
 
-/** A value to compare with a column's, or to put among them: with no mask if it reads so, else as the column does. */
+/** A value to compare with a column's, or to put among them: read with no mask if it can be, else with the column's. */
 export const readConstantFor = (text: string, column: Column): Value | null =>
   readConstant(text, unmasked(column), { ...column, lenient: false });

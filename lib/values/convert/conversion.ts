@@ -1,20 +1,18 @@
 // Whole columns from one type to another. Planning throws `JobError`, with paths that start at the field entry.
 import { type Column, type FormatOptions, isNumeric } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
-import { dateReadingKernel } from '../dates/read-kernel';
-import { dateWritingKernel } from '../dates/write-kernel';
-import { numberReadingKernel } from '../numbers/read-kernel';
+import { dateReadingKernel, dateWritingKernel } from '../dates/kernel-plan';
+import { numberReadingKernel, numberWritingKernel } from '../numbers/kernel-plan';
 import { keepsDigits, numberLayout, type Shape } from '../numbers/write';
-import { numberWritingKernel } from '../numbers/write-kernel';
 import { mergeOptions, without } from '../options/merge-options';
 import type { Kernel } from './kernel';
 import { type Convert, convertRows } from './rows';
-import { valueCaster, valueReader, valueWriter } from './scalars';
+import { valueAt, valueCaster, valueReader, valueWriter } from './scalars';
 
-export { valueAt, valueReader, valueWriter } from './scalars';
 export type { Convert, Shape };
+export { valueAt, valueReader, valueWriter };
 
-export interface Conversion {
+interface Conversion {
   readonly column: Column;
   /** Unset when the values stay as they are. */
   readonly convert?: Convert;
@@ -26,12 +24,8 @@ export function planConversion(from: Column, options: FormatOptions): Conversion
   const maskedType = type === 'string' ? from.type : type;
   if (options.format && (maskedType === 'string' || maskedType === 'boolean')) {
     const hint = maskedType === 'string' ? 'give a type too, such as decimal or date' : 'remove it';
-    throw JobError.at(
-      ['format'],
-      'wrong-type',
-      `${quote(from.name)} is a ${maskedType}, which takes no mask; ${hint}`,
-      from.name,
-    );
+    const message = `${quote(from.name)} is a ${maskedType}, which takes no mask; ${hint}`;
+    throw JobError.at(['format'], 'wrong-type', message, from.name);
   }
   const column = mergeOptions(from, options, maskedType);
   if (from.type === 'string') return { column, convert: type === 'string' ? undefined : planReading(from, column) };
@@ -46,7 +40,7 @@ export function planConversion(from: Column, options: FormatOptions): Conversion
 export function planWidening(from: Column, to: Column): Convert | undefined {
   if (from.type === to.type || (from.type === 'integer' && to.type === 'decimal')) return undefined;
   if (to.type === 'string') return planWriting(from);
-  // A number widens just as its canonical text is read.
+  // Widening a number is the same as reading its canonical text as the wider type.
   const asRead = isNumeric(from.type) && (to.type === 'number' || to.type === 'decimal');
   const kernel = asRead ? numberReadingKernel({ name: to.name, type: to.type }) : undefined;
   return convertRows(from, valueCaster(from.type, to), kernel);

@@ -5,13 +5,8 @@ import type { Vector } from '../../columns/vector';
 import { codePoints, rowsLongerThan, trim } from '../text/text';
 import { type Convert, planConversion } from './conversion';
 
-export interface PlannedField {
-  readonly column: Column;
-  readonly convert: Convert;
-}
-
 /** What an entry with format options does to a column: trim, check `maxLength` and convert. */
-export function planField(from: Column, options: FormatOptions): PlannedField {
+export function planField(from: Column, options: FormatOptions): { column: Column; convert: Convert } {
   const { column, convert = (vector) => vector } = planConversion(from, options);
   const { trim: sides = column.trim ?? 'none', maxLength = column.maxLength } = options;
   const tidy: Convert = (text, errors) => {
@@ -28,10 +23,7 @@ export function checkMaxLength(text: Vector, column: string, maxLength: number |
   if (maxLength === undefined) return;
   for (const row of rowsLongerThan(text, maxLength)) {
     const value = text.text(row);
-    errors.add(row, {
-      code: 'does-not-fit',
-      column,
-      reason: `${quote(value)} has ${codePoints(value)} characters, and maxLength is ${maxLength}`,
-    });
+    const reason = `${quote(value)} has ${codePoints(value)} characters, and maxLength is ${maxLength}`;
+    errors.add(row, { code: 'does-not-fit', column, reason });
   }
 }

@@ -1,15 +1,15 @@
 import type { Vector } from '../../columns/vector';
 import type { Address, Heap, Kernels } from '../../kernels/heap';
 
-/** The fields of a kernel's class, in order. A text is two words, address and length; a list or cache is its address. */
+/** A kernel's parameters, in the order of its class's fields. A string takes two words: address and length. */
 export type Table = readonly (number | boolean | string | Table | Cache)[];
 
 /** Slots that start empty. The kernel stops when it needs one, and goes on once it is filled. */
 export interface Cache {
-  /** Caches with one name hold the same, so every column and file of a run shares them. */
+  /** Caches of the same name have the same contents, so a run shares one among its columns and files. */
   readonly name: string;
   readonly bytes: number;
-  /** The words of the slot that the kernel calls `key`, which it needs for a row of `vector`. */
+  /** Computes the slot for `key`, which the kernel missed at this row of `vector`. */
   readonly slot: (key: number, vector: Vector, row: number) => number[];
 }
 

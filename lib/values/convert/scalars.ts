@@ -4,11 +4,11 @@ import { JobError, quote } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
 import type { Value, Vector } from '../../columns/vector';
 import { isInstant } from '../dates/calendar';
-import { dateAdviser, dateParser } from '../dates/read';
+import { dateHints, dateParser } from '../dates/read';
 import { dateWriter } from '../dates/write';
-import { Misfit, type Parse } from '../masks/misfit';
+import { type Parse, ParseFailure } from '../masks/parse';
 import { allZeros, type Decimal, decimalText, parseDecimal, toDouble } from '../numbers/decimal';
-import { asDouble, asInteger, numberAdviser, numberParser } from '../numbers/read';
+import { asDouble, asInteger, numberHints, numberParser } from '../numbers/read';
 import { round } from '../numbers/rounding';
 import { numberLayout, numberWriter, type Shape } from '../numbers/write';
 
@@ -25,19 +25,15 @@ export function valueReader(column: Column): (text: string) => Value | null {
   if (type === 'string') return (text) => (text === '' ? null : text);
   const parse =
     type === 'date' ? dateParser(column) : type === 'boolean' ? booleanParser(column) : numberParser(column);
-  let advise: ((text: string) => string | undefined) | undefined;
+  let hintFor: ((text: string) => string | undefined) | undefined;
   return (text) => {
     if (text.trim() === '') return null;
     const value = parse(text);
-    if (!(value instanceof Misfit)) return value;
+    if (!(value instanceof ParseFailure)) return value;
     if (value.hint) throw unreadable(text, column, value.cause, value.hint);
-    advise ??= type === 'date' ? dateAdviser(column) : numberAdviser(column);
-    throw unreadable(
-      text,
-      column,
-      value.cause,
-      advise(text) ?? 'give a format that fits, or list the text under nullIf',
-    );
+    hintFor ??= type === 'date' ? dateHints(column) : numberHints(column);
+    const hint = hintFor(text) ?? 'give a format that fits, or list the text under nullIf';
+    throw unreadable(text, column, value.cause, hint);
   };
 }
 
@@ -47,7 +43,7 @@ function unreadable(text: string, { type, format }: Column, cause: string | unde
 }
 
 function booleanParser({ lenient }: Column): Parse<string> {
-  const unknown = new Misfit(
+  const unknown = new ParseFailure(
     'only true, false, yes, no, y, n, 1 and 0 are',
     'map it in a replace step, or set lenient: true to read it as false',
   );
@@ -76,15 +72,13 @@ export function valueCaster(from: ColumnType, to: Column): (value: Value) => Val
   return (value) => {
     const text = from === 'boolean' ? (value === 'true' ? '1' : '0') : String(value);
     const result = cast(parseDecimal(text), from, to);
-    if (!(result instanceof Misfit)) return result;
-    throw new BadValue(
-      'bad-value',
-      `${quote(text)} cannot become ${aValueOf(to.type)}: ${result.cause}; ${result.hint}`,
-    );
+    if (!(result instanceof ParseFailure)) return result;
+    const reason = `${quote(text)} cannot become ${aValueOf(to.type)}: ${result.cause}; ${result.hint}`;
+    throw new BadValue('bad-value', reason);
   };
 }
 
-function cast(value: Decimal, from: ColumnType, { type, rounding = 'half_even' }: Column): Value | Misfit {
+function cast(value: Decimal, from: ColumnType, { type, rounding = 'half_even' }: Column): Value | ParseFailure {
   switch (type) {
     case 'boolean':
       return String(!allZeros(value.whole + value.fraction));
@@ -94,14 +88,14 @@ function cast(value: Decimal, from: ColumnType, { type, rounding = 'half_even' }
       return asInteger(round(value, 0, rounding, from === 'number'));
     case 'number':
       if (from === 'integer' && BigInt(toDouble(value)) !== BigInt(decimalText(value))) {
-        return new Misfit('a double cannot hold all its digits', 'use type: decimal');
+        return new ParseFailure('a double cannot hold all its digits', 'use type: decimal');
       }
       return asDouble(value);
     case 'date':
       if (!allZeros(value.fraction))
-        return new Misfit('it has digits below a millisecond', 'convert it to an integer first');
+        return new ParseFailure('it has digits below a millisecond', 'convert it to an integer first');
       if (!isInstant(toDouble(value)))
-        return new Misfit('it is too far from 1970', 'check that it counts milliseconds');
+        return new ParseFailure('it is too far from 1970', 'check that it counts milliseconds');
       return Number(decimalText(value));
     default:
       return decimalText(value);

@@ -6,9 +6,9 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 /** Just inside what `Date` holds, so that the instant has a wall time and a week in every zone. */
-const FURTHEST_INSTANT = 8.6e15;
+const MAX_INSTANT = 8.6e15;
 
-export const isInstant = (milliseconds: number): boolean => Math.abs(milliseconds) <= FURTHEST_INSTANT;
+export const isInstant = (milliseconds: number): boolean => Math.abs(milliseconds) <= MAX_INSTANT;
 
 export const modulo = (value: number, size: number): number => ((value % size) + size) % size;
 
@@ -23,7 +23,7 @@ export const weekdayOnOrAfter = (day: number, weekday: number): number => day + 
 
 export interface WeekRule {
   readonly firstDay: number;
-  /** Of a year or month, that its first week must hold. */
+  /** How many days of a year or month its first week must hold. */
   readonly minimalDays: number;
 }
 

@@ -1,10 +1,9 @@
 // Dates with no mask.
-import { Misfit, NO_FIT, type Parse } from '../masks/misfit';
+import { NO_MATCH, type Parse, ParseFailure } from '../masks/parse';
 import { allZeros } from '../numbers/decimal';
 import { DAY, dayOf, HOUR, isInstant, MINUTE } from './calendar';
-import { offsetOf } from './offset';
 import { NO_SUCH_DATE, skippedTime, TRAILING_TEXT } from './read-mask';
-import type { Zone } from './zone';
+import { offsetOf, type Zone } from './zone';
 
 const FRACTION = String.raw`(?:[.,](\d+))?`;
 const OFFSET = String.raw`(?: ?(Z|UTC|([+-])(\d\d)(?::?(\d\d))?))?`;
@@ -19,7 +18,7 @@ const EXTENDED = form(YEAR, String.raw`\d\d`, '-', ':');
 const LOOSE = form(YEAR, String.raw`\d\d?`, '-', ':');
 const BASIC = form(String.raw`\d{4}`, String.raw`\d\d`, '', '');
 
-const TOO_FINE = new Misfit(
+const TOO_FINE = new ParseFailure(
   'it has digits below a millisecond',
   'set lenient: true to drop them, or keep the column a string',
 );
@@ -27,7 +26,7 @@ const TOO_FINE = new Misfit(
 export function isoParser(zone: Zone, lenient: boolean): Parse<number> {
   return (text) => {
     const match = (lenient ? LOOSE : EXTENDED).exec(text) ?? BASIC.exec(text);
-    if (!match) return NO_FIT;
+    if (!match) return NO_MATCH;
     const [year = 0, month = 0, date = 0, hour = 0, minute = 0, second = 0] = match
       .slice(1, 7)
       .map((part = '0') => Number(part));

@@ -1,21 +1,34 @@
-// What the plans of the date kernels share.
-import type { Cache } from '../convert/kernel';
-import type { DateMask, DatePart } from './mask';
-import type { Zone } from './zone';
+// Plans the kernels that read and write dates.
+import type { Column } from '../../columns/column';
+import { CELL_BYTES } from '../../columns/vector';
+import type { Cache, Kernel, Table } from '../convert/kernel';
+import {
+  CENTURY_START,
+  type DateMask,
+  type DatePart,
+  isNumber,
+  isZone,
+  namesRead,
+  namesWritten,
+  parseDateMask,
+  touchesNumber,
+} from './mask';
+import { partWriter } from './write';
+import { Zone } from './zone';
 
 /** In the order of the kernels' `Field`, each under the letter that shows it. */
-export const FIELDS = ['y', 'M', 'd', 'H', 'm', 's', 'S', 'E', 'X', 'yy', 'h', 'a'];
+const FIELDS = ['y', 'M', 'd', 'H', 'm', 's', 'S', 'E', 'X', 'yy', 'h', 'a'];
 
 const SAME_FIELD: Record<string, string> = { L: 'M', u: 'E', Z: 'X' };
 
-export const fieldOf = ({ letter, count }: DatePart): string =>
+const fieldOf = ({ letter, count }: DatePart): string =>
   letter === 'y' && count === 2 ? 'yy' : (SAME_FIELD[letter] ?? letter);
 
-export const fieldBits = (fields: readonly string[]): number =>
+const fieldBits = (fields: readonly string[]): number =>
   fields.reduce((bits, field) => bits | (1 << FIELDS.indexOf(field)), 0);
 
 /** The kernels know every part, and no two compete to set the year, the day or the hour. */
-export function saysEachFieldOnce({ parts }: DateMask): boolean {
+function hasEachFieldOnce({ parts }: DateMask): boolean {
   const fields = new Set(parts.map(fieldOf));
   if (fields.size < parts.length || [...fields].some((field) => !FIELDS.includes(field))) return false;
   const compete = (a: string, b: string) => fields.has(a) && fields.has(b);
@@ -27,12 +40,115 @@ const SPAN_SLOTS = 1 << 14;
 const SPAN_BYTES = 16;
 const SPAN_KEY_BASE = 1 << 30;
 
-/** The first field of every plan. */
-export function zoneSpans(zone: Zone): Cache | 0 {
+/** The zone's offsets, which are the first field of every plan. */
+function zoneSpans(zone: Zone): Cache | 0 {
   if (zone.isUtc) return 0;
   const slot = (key: number) => {
     const { before, after, change } = zone.span(key - SPAN_KEY_BASE);
     return [key, before, after, change];
   };
   return { name: zone.id, bytes: SPAN_SLOTS * SPAN_BYTES, slot };
+}
+
+/** The kernel's form for the offset that `Z` reads. */
+const ALWAYS_SIGNED = 4;
+/** One more than any field has, so that the kernel sees a longer run and declines it. */
+const ANY_DIGITS = 5;
+
+/** For the column's first mask; a row that needs a later one takes the general path. */
+export function dateReadingKernel(column: Column): Kernel | undefined {
+  const source = column.format?.[0];
+  const spans = zoneSpans(Zone.of(column.timeZone));
+  const room = { perRow: Float64Array.BYTES_PER_ELEMENT };
+  if (source === undefined) return { name: 'readIsoDates', plan: [spans], room };
+  const mask = parseDateMask(source, column);
+  if (!hasEachFieldOnce(mask)) return undefined;
+  const parts = mask.parts.flatMap((part, index): Table => {
+    const counted = part.letter === 'X' || touchesNumber(mask, index);
+    const width = part.letter === 'Z' ? ALWAYS_SIGNED : counted ? part.count : ANY_DIGITS;
+    const names = isNumber(part) || isZone(part) ? [] : namesRead(part, mask);
+    return [FIELDS.indexOf(fieldOf(part)), width, names.flat(), names.length, part.after];
+  });
+  const shown = fieldBits(mask.parts.map(fieldOf));
+  return { name: 'readDates', plan: [spans, mask.before, parts, mask.parts.length, shown, CENTURY_START], room };
+}
+
+/** The fields that decide a part's text, and how many values each may have. */
+const VALUES: Record<string, number> = { y: 10_000, M: 13, d: 32, H: 24, m: 60, s: 60, S: 1000, E: 8, X: 2 * 24 * 4 };
+const DECIDED_BY: Record<string, string> = { yy: 'y', G: 'y', F: 'd', h: 'H', k: 'H', K: 'H', a: 'H' };
+
+const decidingField = (part: DatePart): string => DECIDED_BY[fieldOf(part)] ?? fieldOf(part);
+
+/** The dates that the kernel may write: all, or only those that the mask writes without loss. */
+interface DateRange {
+  readonly omitted: readonly string[];
+  readonly firstYear: number;
+  readonly years: number;
+  readonly hours: number;
+}
+
+const ALL_DATES: DateRange = { omitted: [], firstYear: 0, years: 10_000, hours: 24 };
+
+export function dateWritingKernel(column: Column): Kernel | undefined {
+  const source = column.format?.[0];
+  const spans = zoneSpans(Zone.of(column.timeZone));
+  if (source === undefined)
+    return { name: 'writeIsoDates', plan: [spans], room: { perRow: '2024-03-09T14:05:00.000Z'.length } };
+  const mask = parseDateMask(source, column);
+  const fields = mask.parts.map(decidingField);
+  const range = column.mayRound ? ALL_DATES : losslessRange(mask);
+  if (!range || fields.some((field) => !(field in VALUES))) return undefined;
+  const parts = mask.parts.flatMap((part, index) => [
+    FIELDS.indexOf(decidingField(part)),
+    partTexts(mask, part, index === 0 ? mask.before : ''),
+  ]);
+  const { omitted, firstYear, years, hours } = range;
+  const checked = fieldBits([...fields, ...omitted]);
+  const plan = [spans, parts, fields.length, checked, fieldBits(omitted), firstYear, years, hours];
+  const perRow = mask.parts.reduce((sum, part) => sum + longestText(part, mask), Buffer.byteLength(source));
+  return { name: 'writeDates', plan, room: { perRow } };
+}
+
+function partTexts(mask: DateMask, part: DatePart, before: string): Cache {
+  const write = partWriter(part, mask);
+  const { zone, locale, parts } = mask;
+  return {
+    name: JSON.stringify([before, part, locale.id, parts.length === 1]),
+    bytes: (VALUES[decidingField(part)] as number) * CELL_BYTES,
+    slot: (_, vector, row) => {
+      const instant = vector.instant(row);
+      const text = before + write(new Date(zone.wallAt(instant)), instant) + part.after;
+      const { address, size } = vector.heap.constant(text);
+      return [address, size];
+    },
+  };
+}
+
+function longestText(part: DatePart, mask: DateMask): number {
+  if (isNumber(part) || isZone(part)) return Math.max(part.count, '+00:00'.length);
+  return Math.max(...namesWritten(part, mask).map((name) => Buffer.byteLength(name)));
+}
+
+/** Undefined if a loss can be found only by parsing the written text again. */
+function losslessRange(mask: DateMask): DateRange | undefined {
+  if (!hasEachFieldOnce(mask) || mask.parts.some((part, index) => isAmbiguous(part, touchesNumber(mask, index))))
+    return undefined;
+  const has = (field: string) => mask.parts.some((part) => fieldOf(part) === field);
+  const shown = mask.parts.map(decidingField);
+  return {
+    ...ALL_DATES,
+    omitted: [...'yMdHmsS'].filter((field) => !shown.includes(field)),
+    ...(has('yy') && { firstYear: CENTURY_START, years: 100 }),
+    ...(has('h') && !has('a') && { hours: 12 }),
+  };
+}
+
+/** The part may run into the digits after it, or leave out an offset's minutes. */
+function isAmbiguous(part: DatePart, touches: boolean): boolean {
+  const fullWidth = fieldOf(part) === 'y' ? 4 : part.letter === 'S' ? 3 : 2;
+  return (
+    /^\d/.test(part.after) ||
+    (isNumber(part) && touches && part.count < fullWidth) ||
+    (part.letter === 'X' && part.count === 1)
+  );
 }

@@ -5,7 +5,7 @@ export interface Names {
   readonly short: readonly string[];
 }
 
-/** What a locale gives to date masks. */
+/** A locale's names and week rule, for date masks. */
 export interface DateLocale {
   readonly id: string;
   /** As inside a full date. */
@@ -13,7 +13,7 @@ export interface DateLocale {
   readonly monthsAlone: Names;
   /** From Monday. */
   readonly weekdays: Names;
-  readonly halves: Names;
+  readonly dayPeriods: Names;
   readonly eras: Names;
   readonly weeks: WeekRule;
 }
@@ -33,7 +33,7 @@ const EN_US: DateLocale = {
   months: MONTHS,
   monthsAlone: MONTHS,
   weekdays: english('Monday Tuesday Wednesday Thursday Friday Saturday Sunday'),
-  halves: oneForm(['AM', 'PM']),
+  dayPeriods: oneForm(['AM', 'PM']),
   eras: oneForm(['BC', 'AD']),
   weeks: { firstDay: 7, minimalDays: 1 },
 };
@@ -74,7 +74,7 @@ function lookUp(id: string): DateLocale {
     ),
     monthsAlone,
     weekdays: bothForms((weekday) => parts('weekday', { ...date, weekday }, week)),
-    halves: oneForm(
+    dayPeriods: oneForm(
       parts('dayPeriod', { hour: 'numeric', hourCycle: 'h12' }, [Date.UTC(2024, 0, 1, 9), Date.UTC(2024, 0, 1, 15)]),
     ),
     eras: oneForm(parts('era', { ...date, era: 'short' }, [Date.UTC(-100, 0), 0])),

@@ -55,12 +55,12 @@ export function touchesNumber({ parts }: DateMask, index: number): boolean {
   return parts[index]?.after === '' && next !== undefined && isNumber(next);
 }
 
-/** Months and weekdays count from 1; eras and the halves of the day from 0. */
+/** Months and weekdays count from 1; eras and AM/PM from 0. */
 export const firstNamed = ({ letter }: DatePart): number => (letter === 'G' || letter === 'a' ? 0 : 1);
 
 function namesOf(part: DatePart, { locale, parts }: DateMask): Names {
   if (isMonth(part)) return part.letter === 'L' || parts.length === 1 ? locale.monthsAlone : locale.months;
-  return part.letter === 'E' ? locale.weekdays : part.letter === 'a' ? locale.halves : locale.eras;
+  return part.letter === 'E' ? locale.weekdays : part.letter === 'a' ? locale.dayPeriods : locale.eras;
 }
 
 export const namesWritten = (part: DatePart, mask: DateMask): readonly string[] =>

@@ -1,10 +1,9 @@
-import { digitsEnd, Misfit, NO_FIT, type Parse } from '../masks/misfit';
+import { digitsEnd, NO_MATCH, type Parse, ParseFailure } from '../masks/parse';
 import { isInstant, modulo } from './calendar';
 import { fieldValue, wallResolver } from './fields';
 import { type Spelling, spellingAt } from './locale';
 import { CENTURY_START, type DateMask, type DatePart, isNumber, isZone, namesRead, touchesNumber } from './mask';
-import { offsetOf } from './offset';
-import type { Zone } from './zone';
+import { offsetOf, type Zone } from './zone';
 import { type NamedZone, zoneSpellings } from './zone-names';
 
 /** What the parts have read so far. */
@@ -16,18 +15,21 @@ interface Reading {
   instantAt?: NamedZone;
 }
 
-type ReadPart = (reading: Reading) => Misfit | undefined;
+type ReadPart = (reading: Reading) => ParseFailure | undefined;
 
-export const TRAILING_TEXT = new Misfit('text follows the date');
-export const NO_SUCH_DATE = new Misfit('there is no such date or time');
-const SHORT_YEAR = new Misfit('the year has too few digits', 'use yy in the format for two-digit years');
-const LONG_MILLISECONDS = new Misfit(
+export const TRAILING_TEXT = new ParseFailure('text follows the date');
+export const NO_SUCH_DATE = new ParseFailure('there is no such date or time');
+const SHORT_YEAR = new ParseFailure('the year has too few digits', 'use yy in the format for two-digit years');
+const LONG_MILLISECONDS = new ParseFailure(
   'S counts milliseconds, up to 999',
   'for a finer fraction in ISO 8601, remove the format',
 );
 
-export const skippedTime = (zone: Zone): Misfit =>
-  new Misfit(`the clocks of ${zone.id} skip that time`, 'check timeZone, or set lenient: true to move it forward');
+export const skippedTime = (zone: Zone): ParseFailure =>
+  new ParseFailure(
+    `the clocks of ${zone.id} skip that time`,
+    'check timeZone, or set lenient: true to move it forward',
+  );
 
 export function maskParser(mask: DateMask, lenient: boolean): Parse<number> {
   const { zone, locale, before, parts } = mask;
@@ -43,12 +45,12 @@ export function maskParser(mask: DateMask, lenient: boolean): Parse<number> {
   };
 
   return (text) => {
-    if (!text.startsWith(before)) return NO_FIT;
+    if (!text.startsWith(before)) return NO_MATCH;
     const reading: Reading = { text, at: before.length, values: [] };
     for (const [index, { after }] of parts.entries()) {
-      const misfit = (readers[index] as ReadPart)(reading);
-      if (misfit) return misfit;
-      if (!text.startsWith(after, reading.at)) return NO_FIT;
+      const failure = (readers[index] as ReadPart)(reading);
+      if (failure) return failure;
+      if (!text.startsWith(after, reading.at)) return NO_MATCH;
       reading.at += after.length;
     }
     const wall = resolve(reading.values);
@@ -77,7 +79,7 @@ function numberReader({ letter, count }: DatePart, fixedWidth: boolean, lenient:
     const start = afterBlanks(reading);
     const first = text[start] === '-' ? start + 1 : start;
     const end = digitsEnd(text, first, limit);
-    if (end === first || limit > text.length) return NO_FIT;
+    if (end === first || limit > text.length) return NO_MATCH;
     const value = Number(text.slice(start, end));
     if (!lenient && isYear && end - first < Math.min(count, 4)) return SHORT_YEAR;
     if (!lenient && letter === 'S' && value > 999) return LONG_MILLISECONDS;
@@ -93,7 +95,10 @@ function nameReader(part: DatePart, mask: DateMask): ReadPart {
   return (reading) => {
     const found = spellingAt(reading.text, reading.at, names);
     if (!found)
-      return new Misfit(`no ${mask.locale.id} name fits ${part.letter.repeat(part.count)}`, 'check format and locale');
+      return new ParseFailure(
+        `no ${mask.locale.id} name fits ${part.letter.repeat(part.count)}`,
+        'check format and locale',
+      );
     reading.values.push(found[1]);
     reading.at += found[0].length;
     return undefined;
@@ -117,10 +122,10 @@ function zoneReader({ letter, count }: DatePart, { zone, locale }: DateMask): Re
       reading.at = start + found.length;
       return undefined;
     }
-    if (letter === 'X' || /^(GMT|UTC)?[+-]/i.test(reading.text.slice(start))) return NO_FIT;
+    if (letter === 'X' || /^(GMT|UTC)?[+-]/i.test(reading.text.slice(start))) return NO_MATCH;
     names ??= zoneSpellings(zone, locale.id);
     const named = spellingAt(reading.text, start, names);
-    if (!named) return new Misfit('the name of its zone is not known', 'set timeZone to that zone');
+    if (!named) return new ParseFailure('the name of its zone is not known', 'set timeZone to that zone');
     reading.instantAt = named[1];
     reading.at = start + named[0].length;
     return undefined;

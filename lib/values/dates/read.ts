@@ -1,6 +1,6 @@
 import type { Column } from '../../columns/column';
 import { badMask } from '../masks/characters';
-import { firstFit, fits, type Parse } from '../masks/misfit';
+import { firstFit, fits, type Parse } from '../masks/parse';
 import { isoParser } from './iso';
 import { parseDateMask } from './mask';
 import { maskParser } from './read-mask';
@@ -22,28 +22,18 @@ export function dateParser(column: Column): Parse<number> {
   );
 }
 
-const COMMON_MASKS = [
-  'M/d/yyyy',
-  'd/M/yyyy',
-  'd.M.yyyy',
-  'yyyy/M/d',
-  'yyyy-M-d',
-  'd-M-yyyy',
-  'd-MMM-yyyy',
-  'M/d/yy',
-  'd/M/yy',
-  'd.M.yy',
-];
+const FULL_YEAR_MASKS = ['M/d/yyyy', 'd/M/yyyy', 'd.M.yyyy', 'yyyy/M/d', 'yyyy-M-d', 'd-M-yyyy', 'd-MMM-yyyy'];
+const COMMON_MASKS = [...FULL_YEAR_MASKS, 'M/d/yy', 'd/M/yy', 'd.M.yy'];
 const COMMON_TIMES = ['', ' H:mm', ' H:mm:ss', ' h:mm a', ' h:mm:ss a'];
 
 const replaceLetters = (mask: string, replace: (run: string) => string): string =>
   mask.replace(/'[^']*'|([A-Za-z])\1*/g, (run) => (run.startsWith("'") ? run : replace(run)));
 
 const SWAPS: Record<string, string> = { d: 'M', dd: 'MM', M: 'd', MM: 'dd' };
-const SLIPS: Record<string, string> = { h: 'H', hh: 'HH', D: 'd', DD: 'dd' };
+const LIKELY_TYPOS: Record<string, string> = { h: 'H', hh: 'HH', D: 'd', DD: 'dd' };
 
-/** Finds the options under which a text that does not fit would. */
-export function dateAdviser(column: Column): (text: string) => string | undefined {
+/** For a text that cannot be read, suggests options that would read it. */
+export function dateHints(column: Column): (text: string) => string | undefined {
   const tryMask = (mask?: string) => ({
     mask,
     parse: dateParser({ ...column, lenient: false, format: mask ? [mask] : undefined }),
@@ -51,7 +41,7 @@ export function dateAdviser(column: Column): (text: string) => string | undefine
   const varied = (changes: Record<string, string>) =>
     (column.format ?? []).map((mask) => tryMask(replaceLetters(mask, (run) => changes[run] ?? run)));
   const swapped = varied(SWAPS);
-  const corrected = varied(SLIPS);
+  const corrected = varied(LIKELY_TYPOS);
   const common = COMMON_MASKS.flatMap((date) => COMMON_TIMES.map((time) => tryMask(date + time)));
   const iso = tryMask().parse;
   const lenient = dateParser({ ...column, lenient: true });

@@ -1,13 +1,12 @@
 import type { Column } from '../../columns/column';
 import { quote } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
-import { Misfit } from '../masks/misfit';
+import { ParseFailure } from '../masks/parse';
 import { fieldValue } from './fields';
 import { isoText } from './iso';
 import { type DateMask, type DatePart, firstNamed, isNumber, namesWritten, parseDateMask } from './mask';
-import { offsetText } from './offset';
 import { maskParser } from './read-mask';
-import { Zone } from './zone';
+import { offsetText, Zone } from './zone';
 import { zoneName } from './zone-names';
 
 type WriteDate = (instant: number) => string;
@@ -24,13 +23,11 @@ export function dateWriter(column: Column): WriteDate {
   return (instant) => {
     const text = write(instant);
     const back = read(text);
-    // Wall times are compared, so both passes of an hour that the clocks repeat count as whole.
-    if (!(back instanceof Misfit) && zone.wallAt(back) === zone.wallAt(instant)) return text;
+    // Wall times are compared, so neither pass of an hour that the clocks repeat counts as a loss.
+    if (!(back instanceof ParseFailure) && zone.wallAt(back) === zone.wallAt(instant)) return text;
     const cause = `would be written as ${quote(text)} by the mask it was read with, ${quote(source)}`;
-    throw new BadValue(
-      'loses-precision',
-      `${isoText(instant, zone)} ${cause}; widen that mask, or give a format for writing, which may drop a part`,
-    );
+    const hint = 'widen that mask, or give a format for writing, which may drop a part';
+    throw new BadValue('loses-precision', `${isoText(instant, zone)} ${cause}; ${hint}`);
   };
 }
 

@@ -1,22 +1,10 @@
 // The names that `z` writes and reads: `CET`, or `Central European Standard Time`.
 import { type Spelling, spellings } from './locale';
-import { offsetText } from './offset';
-import { WINTER_AND_SUMMER, Zone } from './zone';
+import { offsetText, WINTER_AND_SUMMER, Zone } from './zone';
 
 /** `Intl` knows an abbreviation only in the regions that use it. */
-const ABBREVIATING_LOCALES = [
-  'en-US',
-  'en-GB',
-  'en-AU',
-  'en-IN',
-  'en-CA',
-  'en-SG',
-  'en-HK',
-  'en-ZA',
-  'ja-JP',
-  'pt-BR',
-  'ru-RU',
-];
+const ENGLISH_LOCALES = ['en-US', 'en-GB', 'en-AU', 'en-IN', 'en-CA', 'en-SG', 'en-HK', 'en-ZA'];
+const ABBREVIATING_LOCALES = [...ENGLISH_LOCALES, 'ja-JP', 'pt-BR', 'ru-RU'];
 
 /** Besides the column's own zone, the names of these are read. */
 const COMMON_ZONES = [
@@ -35,13 +23,8 @@ const written = new Map<string, string>();
 export function zoneName(zone: Zone, instant: number, locale: string, long: boolean): string {
   if (zone.isUtc && !long) return 'UTC';
   const offset = zone.offsetAt(instant);
-  const key = [
-    zone.id,
-    locale,
-    long,
-    offset,
-    Math.min(Math.max(new Date(instant).getUTCFullYear(), 1899), 2100),
-  ].join();
+  const year = Math.min(Math.max(new Date(instant).getUTCFullYear(), 1899), 2100);
+  const key = [zone.id, locale, long, offset, year].join();
   const name = written.get(key) ?? lookUp(zone, instant, locale, long) ?? `GMT${offsetText(offset, 3)}`;
   written.set(key, name);
   return name;
@@ -57,7 +40,7 @@ function lookUp(zone: Zone, instant: number, locale: string, long: boolean): str
   return undefined;
 }
 
-/** A zone name's instant for a wall time. */
+/** Converts a wall time in the named zone to an instant. */
 export type NamedZone = (wall: number) => number;
 
 /** The names of the column's own zone come first, and follow its history. */

@@ -1,4 +1,4 @@
-import { DAY } from './calendar';
+import { DAY, MINUTE } from './calendar';
 
 /** Time is cut into spans of six days or so, short enough that no zone changes its offset twice in one. */
 const SPAN = 2 ** 29;
@@ -11,7 +11,7 @@ export interface Span {
 }
 
 const MAX_CACHED_SPANS = 1 << 16;
-/** Java knows no local mean time before this, and takes today's standard offset; dates moved from it must agree. */
+/** Java knows no local mean time before this, and takes today's standard offset; results must match Java's. */
 const RECORDS_START = Date.UTC(1900, 0, 1);
 export const WINTER_AND_SUMMER = [Date.UTC(2025, 0, 15), Date.UTC(2025, 6, 15)];
 
@@ -53,13 +53,13 @@ export class Zone {
     let span = this.spans.get(index);
     if (!span) {
       if (this.spans.size >= MAX_CACHED_SPANS) this.spans.clear();
-      span = this.survey(index * SPAN);
+      span = this.measureSpan(index * SPAN);
       this.spans.set(index, span);
     }
     return span;
   }
 
-  private survey(start: number): Span {
+  private measureSpan(start: number): Span {
     const before = this.lookUp(start);
     const after = this.lookUp(start + SPAN);
     let change = SPAN;
@@ -77,4 +77,17 @@ export class Zone {
     const size = ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000;
     return sign === '+' ? size : 0 - size;
   }
+}
+
+/** `+01`, `+0100` or `+01:00`, for a `form` of 1, 2 or 3. */
+export function offsetText(offset: number, form: number): string {
+  const minutes = Math.trunc(Math.abs(offset) / MINUTE);
+  const [hh, mm] = [Math.trunc(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, '0'));
+  return `${offset < 0 ? '-' : '+'}${hh}${form === 3 ? ':' : ''}${form > 1 ? mm : ''}`;
+}
+
+/** Not a number if the hours or minutes are impossible. */
+export function offsetOf(sign = '+', hours = '0', minutes = '0'): number {
+  if (Number(hours) > 23 || Number(minutes) > 59) return Number.NaN;
+  return (sign === '-' ? -MINUTE : MINUTE) * (Number(hours) * 60 + Number(minutes));
 }

@@ -1,5 +1,4 @@
 // One field of a written line: convert, format, trim, fit to its length. Enclosing is the line's job.
-
 import type { WarningCode } from '../../columns/codes';
 import { type Column, type FormatOptions, isNumeric } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
@@ -44,7 +43,7 @@ export interface FieldWriter {
   readonly column: Column;
   /** The length that every value is filled to, if any. */
   readonly width?: number;
-  /** The text may stand for another value than the column's, because the job asked for rounding. */
+  /** The job asked for rounding, so the text may differ from the value. */
   readonly rounds: boolean;
   /** Source values to values of `column`. */
   readonly convert: Convert;
@@ -58,25 +57,20 @@ interface Fit {
   readonly length: number;
   readonly padding?: Padding;
   readonly padsNulls: boolean;
-  /** Fills numbers before `padding` does, which is then left with the nulls. */
+  /** Zero-fills numbers first, so that `padding` fills only the nulls. */
   readonly zeros?: Padding;
-  /** `cut` counts in a warning. */
+  /** Values that are cut are counted in a warning. */
   readonly overflow: 'cut' | 'bad row';
 }
 
 export function planFieldWriter(source: Column, entry: WrittenField, style: FieldStyle): FieldWriter {
   const planned = planValues(source, entry);
   const column = plainColumn(planned.column, style);
-  const ignoresLengths = style.minimalWidth || style.fastDump;
-  // Where a length is a width, the sign and the point take their places in it, so the zeros come with the padding.
+  // A fixed width counts the sign and the point too, so there the padding adds the leading zeros.
   const digits = style.fixedWidth || style.rightPad ? undefined : entry.length;
-  const shape = ignoresLengths ? undefined : { digits, decimals: entry.precision };
+  const shape = style.minimalWidth || style.fastDump ? undefined : { digits, decimals: entry.precision };
   const format = planText(column, isNumeric(column.type) ? shape : undefined);
-  const fit = style.fixedWidth
-    ? fixedFit(column, entry)
-    : ignoresLengths
-      ? undefined
-      : delimitedFit(column, entry, style);
+  const fit = style.fixedWidth ? fixedFit(column, entry) : delimitedFit(column, entry, style);
   const sides = style.fastDump ? 'none' : style.minimalWidth ? 'both' : (entry.trim ?? column.trim ?? 'none');
   const nullText = entry.nullText ?? style.nullText;
 
@@ -114,9 +108,10 @@ function plainColumn(column: Column, { fastDump, minimalWidth }: FieldStyle): Co
   return fastDump ? { ...column, format: undefined } : column;
 }
 
-function delimitedFit(column: Column, entry: WrittenField, { rightPad }: FieldStyle): Fit | undefined {
+function delimitedFit(column: Column, entry: WrittenField, style: FieldStyle): Fit | undefined {
+  const { rightPad, minimalWidth, fastDump } = style;
   const length = rightPad ? column.length : entry.length;
-  if (length === undefined) return undefined;
+  if (length === undefined || minimalWidth || fastDump) return undefined;
   const padding = { length, fill: ' ', align: 'left' } as const;
   if (rightPad && isNumeric(column.type)) {
     const fillsZeros = entry.length !== undefined && !column.format;
@@ -134,11 +129,8 @@ function fixedFit({ name, type, length }: Column, entry: WrittenField): Fit {
     throw JobError.at([], 'invalid-option', `${quote(name)} needs a length, as every field of a fixed file does`, name);
   const { fill = ' ', align = isNumeric(type) ? 'right' : 'left', truncate } = entry;
   if (isNumeric(type) && /\d/.test(fill) && (fill !== '0' || align === 'left')) {
-    throw JobError.at(
-      ['fill'],
-      'invalid-option',
-      `${quote(fill)} on that side would change the number; zeros may fill only with align: right`,
-    );
+    const message = `${quote(fill)} on that side would change the number; zeros may fill only with align: right`;
+    throw JobError.at(['fill'], 'invalid-option', message);
   }
   if (truncate && type !== 'string')
     throw JobError.at(['truncate'], 'wrong-type', `only a string may be cut, and this is a ${type}`);

@@ -64,7 +64,7 @@ export class Line {
     charset?.require(separator + enclosure);
   }
 
-  /** Every row's line, back to back. A row with a fault has a line too, which must not be used. */
+  /** Every row's line, back to back. A row with an error has a line too, which must not be used. */
   write(batch: Batch, context: WriteContext): Vector {
     return join(batch.heap, batch.rows, writeFields(this.fields, batch, context), this.joining);
   }

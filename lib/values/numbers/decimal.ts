@@ -14,7 +14,7 @@ export const ZERO: Decimal = { negative: false, whole: '', fraction: '' };
 
 /** Past these, a few bytes such as `1e999999999` would take all the memory or time there is. */
 export const MAX_DIGITS = 10_000;
-export const LARGEST_EXPONENT = 1000;
+export const MAX_EXPONENT = 1000;
 
 export const withoutLeadingZeros = (digits: string): string => digits.replace(/^0+/, '');
 
@@ -41,7 +41,7 @@ export function shift(value: Decimal, places: number): Decimal {
 /** Reads the canonical text of any numeric type, a double's exponent form included. */
 export function parseDecimal(text: string): Decimal {
   const [, sign, whole, fraction = '', exponent = 0] = /^(-?)(\d+)(?:\.(\d+))?(?:e([+-]?\d+))?$/.exec(text) ?? [];
-  if (whole === undefined || Math.abs(Number(exponent)) > LARGEST_EXPONENT) {
+  if (whole === undefined || Math.abs(Number(exponent)) > MAX_EXPONENT) {
     throw new BadValue('bad-value', `${quote(text)} is not a finite number; filter such rows out first`);
   }
   return fromDigits(sign === '-', whole + fraction, whole.length + Number(exponent));
@@ -59,6 +59,12 @@ export const toDouble = ({ negative, whole, fraction }: Decimal): number =>
 
 export const doubleText = (double: number): string => (Object.is(double, -0) ? '-0' : String(double));
 
+/** The number `units` / 10^`scale`. */
+export function fromUnits(units: bigint, scale: number): Decimal {
+  const digits = String(units < 0n ? -units : units);
+  return fromDigits(units < 0n, digits, digits.length - scale);
+}
+
 function units({ negative, whole, fraction }: Decimal, scale: number): bigint {
   const size = BigInt(whole + fraction.padEnd(scale, '0'));
   return negative ? -size : size;
@@ -67,9 +73,7 @@ function units({ negative, whole, fraction }: Decimal, scale: number): bigint {
 /** The sum has the larger of the two scales. */
 export function addDecimals(a: Decimal, b: Decimal): Decimal {
   const scale = Math.max(a.fraction.length, b.fraction.length);
-  const sum = units(a, scale) + units(b, scale);
-  const digits = String(sum < 0n ? -sum : sum);
-  return fromDigits(sum < 0n, digits, digits.length - scale);
+  return fromUnits(units(a, scale) + units(b, scale), scale);
 }
 
 /** By value, whatever the scales. */

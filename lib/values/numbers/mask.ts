@@ -10,7 +10,7 @@ export interface Affixes {
 
 interface Digits {
   readonly minWhole: number;
-  /** It binds only with an exponent. */
+  /** Has an effect only with an exponent. */
   readonly maxWhole: number;
   readonly minFraction: number;
   readonly maxFraction: number;
@@ -22,7 +22,7 @@ interface Digits {
 }
 
 export interface NumberMask extends Digits {
-  /** The mask as the job gives it; unset for what stands in when there is none. */
+  /** The mask as the job gives it; unset for the default mask. */
   readonly source?: string;
   readonly positive: Affixes;
   readonly negative: Affixes;
@@ -49,7 +49,7 @@ export function numberMasks(options: FormatOptions): [NumberMask, ...NumberMask[
   return [first, ...others];
 }
 
-/** The options with no mask. The mask takes its grouping with it, and leaves its decimal symbol. */
+/** Drops the mask and its grouping, but keeps the decimal symbol. */
 export function withoutMask<Options extends FormatOptions>(options: Options): Options {
   if (!options.format) return options;
   return { ...options, format: undefined, group: undefined, decimal: symbols(options, false).decimal };
@@ -77,17 +77,14 @@ export function parseNumberMask(source: string, options: FormatOptions): NumberM
   return { ...digits, ...symbols(options, groupSize > 0), source, positive, negative, scale, groupSize };
 }
 
-/** A symbol that is not given gives way to one that is. */
+/** With `decimal: ','`, `group` defaults to `.`, and with `group: '.'`, `decimal` defaults to `,`. */
 function symbols(options: FormatOptions, grouped: boolean): { decimal: string; group: string } {
   const { decimal = options.group === '.' ? ',' : '.', group = decimal === ',' ? '.' : ',' } = options;
   if (/\d/.test(decimal)) throw JobError.at(['decimal'], 'invalid-option', 'cannot hold a digit');
   if (/\d/.test(group)) throw JobError.at(['group'], 'invalid-option', 'cannot hold a digit');
   if (grouped && (decimal.startsWith(group) || group.startsWith(decimal))) {
-    throw JobError.at(
-      ['group'],
-      'invalid-option',
-      `${quote(group)} is the decimal symbol too; decimal and group must differ`,
-    );
+    const message = `${quote(group)} is the decimal symbol too; decimal and group must differ`;
+    throw JobError.at(['group'], 'invalid-option', message);
   }
   return { decimal, group };
 }

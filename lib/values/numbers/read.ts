@@ -1,5 +1,5 @@
 import type { Column, FormatOptions } from '../../columns/column';
-import { firstFit, fits, Misfit, type Parse } from '../masks/misfit';
+import { firstFit, fits, type Parse, ParseFailure } from '../masks/parse';
 import { allZeros, type Decimal, decimalText, doubleText, shift, toDouble, withoutTrailingZeros } from './decimal';
 import { type NumberMask, numberMasks } from './mask';
 import { numberScanner } from './scan';
@@ -11,7 +11,7 @@ export function numberParser(column: Column): Parse<string> {
       const scan = numberScanner(mask, column);
       return (text) => {
         const shown = scan(text);
-        return shown instanceof Misfit ? shown : typedValue(shown, mask, column);
+        return shown instanceof ParseFailure ? shown : typedValue(shown, mask, column);
       };
     }),
   );
@@ -23,27 +23,25 @@ function typedValue(shown: Decimal, { scale }: NumberMask, { type, lenient, impl
   if (type === 'number') return asDouble(number, 10 ** scale);
   const value = shift(number, -scale);
   if (type === 'decimal') {
-    return decimalText({
-      ...value,
-      fraction: withoutTrailingZeros(value.fraction).padEnd(number.fraction.length, '0'),
-    });
+    const fraction = withoutTrailingZeros(value.fraction).padEnd(number.fraction.length, '0');
+    return decimalText({ ...value, fraction });
   }
-  if (!lenient && !allZeros(value.fraction)) return new Misfit('it has a fraction', 'set type: decimal');
+  if (!lenient && !allZeros(value.fraction)) return new ParseFailure('it has a fraction', 'set type: decimal');
   return asInteger(value);
 }
 
 /** The whole part, if 64 bits hold it. */
-export function asInteger(value: Decimal): string | Misfit {
+export function asInteger(value: Decimal): string | ParseFailure {
   const text = decimalText({ ...value, fraction: '' });
   const held = value.whole.length < 19 || BigInt.asIntN(64, BigInt(text)) === BigInt(text);
-  return held ? text : new Misfit('it does not fit in 64 bits', 'set type: decimal');
+  return held ? text : new ParseFailure('it does not fit in 64 bits', 'set type: decimal');
 }
 
-export function asDouble(value: Decimal, divisor = 1): string | Misfit {
+export function asDouble(value: Decimal, divisor = 1): string | ParseFailure {
   const double = toDouble(value) / divisor;
   const vanished = double === 0 && !allZeros(value.whole + value.fraction);
   if (vanished || !Number.isFinite(double))
-    return new Misfit('it is outside the range of a double', 'set type: decimal');
+    return new ParseFailure('it is outside the range of a double', 'set type: decimal');
   return doubleText(double);
 }
 
@@ -53,8 +51,8 @@ const BOTH_SYMBOLS = [
   { decimal: ',', group: ' ' },
 ];
 
-/** Finds the options under which a text that does not fit would. */
-export function numberAdviser(column: Column): (text: string) => string | undefined {
+/** For a text that cannot be read, suggests options that would read it. */
+export function numberHints(column: Column): (text: string) => string | undefined {
   const trySymbols = (symbols: FormatOptions) => ({
     setting: Object.entries(symbols)
       .map(([key, symbol]) => `${key}: ${symbol === "'" ? `"'"` : `'${symbol}'`}`)
@@ -66,11 +64,8 @@ export function numberAdviser(column: Column): (text: string) => string | undefi
 
   return (text) => {
     const found = tiers.map((tier) => tier.filter(({ parse }) => fits(parse, text))).find(({ length }) => length > 0);
-    if (found)
-      return `set ${found
-        .slice(0, 2)
-        .map(({ setting }) => setting)
-        .join(', or ')}`;
+    const settings = found?.slice(0, 2).map(({ setting }) => setting);
+    if (settings) return `set ${settings.join(', or ')}`;
     return fits(lenient, text) ? 'give a format that fits, or set lenient: true to take the leading number' : undefined;
   };
 }

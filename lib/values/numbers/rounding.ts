@@ -15,7 +15,7 @@ const EXACT_DIGITS = 100;
 
 /**
  * Keeps at most `decimals` decimals; fewer than none rounds to tens, hundreds and so on. The sign stays, even on zero.
- * When `value` is a double's shortest text, its exact binary value settles what looks like a tie.
+ * When `value` is a double's shortest text, its exact binary value decides what looks like a tie.
  */
 export function round(value: Decimal, decimals: number, rounding: Rounding, isDouble: boolean): Decimal {
   const { negative, whole, fraction } = value;
@@ -29,10 +29,8 @@ export function round(value: Decimal, decimals: number, rounding: Rounding, isDo
 
   function roundsAway(): boolean {
     if (rounding === 'unnecessary') {
-      throw new BadValue(
-        'loses-precision',
-        `${decimalText(value)} would lose digits, which rounding: unnecessary forbids; set another rounding`,
-      );
+      const reason = `${decimalText(value)} would lose digits, which rounding: unnecessary forbids; set another rounding`;
+      throw new BadValue('loses-precision', reason);
     }
     if (rounding === 'up' || rounding === 'down') return rounding === 'up';
     if (rounding === 'ceiling' || rounding === 'floor') return negative === (rounding === 'floor');

@@ -1,17 +1,13 @@
-import { digitsEnd, Misfit, NO_FIT, type Parse } from '../masks/misfit';
-import { type Decimal, fromDigits, LARGEST_EXPONENT, MAX_DIGITS } from './decimal';
+import type { FormatOptions } from '../../columns/column';
+import { digitsEnd, NO_MATCH, type Parse, ParseFailure } from '../masks/parse';
+import { type Decimal, fromDigits, MAX_DIGITS, MAX_EXPONENT } from './decimal';
 import type { Affixes, NumberMask } from './mask';
-
-export interface ScanOptions {
-  readonly lenient?: boolean;
-  readonly impliedDecimals?: number;
-}
 
 /** Spreadsheets group with a no-break space where people type a plain one. */
 const SPACES = [' ', '\u00a0', '\u202f'];
 
 /** Finds the number that a text shows under a mask, before any `%` or implied decimals are applied. */
-export function numberScanner(mask: NumberMask, { lenient, impliedDecimals }: ScanOptions): Parse<Decimal> {
+export function numberScanner(mask: NumberMask, { lenient, impliedDecimals }: FormatOptions): Parse<Decimal> {
   const plain = mask.source === undefined;
   const signs = [mask.positive, mask.negative, ...(plain ? [{ prefix: '+', suffix: '' }] : [])];
   const exponentForm = plain ? /[eE]([+-]?\d+)/y : /E(-?\d+)/y;
@@ -20,7 +16,7 @@ export function numberScanner(mask: NumberMask, { lenient, impliedDecimals }: Sc
 
   return (text) => {
     const opened = longest(signs, 'prefix', text, 0);
-    if (!opened[0]) return NO_FIT;
+    if (!opened[0]) return NO_MATCH;
     const { groups, end } = scanWhole(text, opened[0].prefix.length, groupSymbols, mask.decimal);
     const whole = groups.join('');
     let at = end;
@@ -29,21 +25,21 @@ export function numberScanner(mask: NumberMask, { lenient, impliedDecimals }: Sc
       at = digitsEnd(text, end + mask.decimal.length);
       fraction = text.slice(end + mask.decimal.length, at);
     }
-    if (whole === '' && fraction === '') return NO_FIT;
+    if (whole === '' && fraction === '') return NO_MATCH;
     exponentForm.lastIndex = at;
     const [power = '', exponent = 0] = exponentForm.exec(text) ?? [];
     at += power.length;
     const [sign] = longest(opened, 'suffix', text, at);
-    if (!sign) return NO_FIT;
+    if (!sign) return NO_MATCH;
 
-    if (!lenient && !wellGrouped(groups, mask.groupSize)) return new Misfit('a group symbol is out of place');
-    if (!lenient && at + sign.suffix.length < text.length) return new Misfit('text follows the number');
+    if (!lenient && !wellGrouped(groups, mask.groupSize)) return new ParseFailure('a group symbol is out of place');
+    if (!lenient && at + sign.suffix.length < text.length) return new ParseFailure('text follows the number');
     if (impliedDecimals && at > end) {
-      return new Misfit('with impliedDecimals it may hold only digits', 'remove impliedDecimals');
+      return new ParseFailure('with impliedDecimals it may hold only digits', 'remove impliedDecimals');
     }
-    if (whole.length + fraction.length > MAX_DIGITS || Math.abs(Number(exponent)) > LARGEST_EXPONENT) {
-      const limits = `${MAX_DIGITS} digits and an exponent of ${LARGEST_EXPONENT}`;
-      return new Misfit(`it is past the limit of ${limits}`, 'keep the column a string');
+    if (whole.length + fraction.length > MAX_DIGITS || Math.abs(Number(exponent)) > MAX_EXPONENT) {
+      const limits = `${MAX_DIGITS} digits and an exponent of ${MAX_EXPONENT}`;
+      return new ParseFailure(`it is past the limit of ${limits}`, 'keep the column a string');
     }
     return fromDigits(sign === mask.negative, whole + fraction, whole.length + Number(exponent));
   };

@@ -1,5 +1,5 @@
 import type { Vector } from '../../columns/vector';
-import { addDecimals, type Decimal, fromDigits, parseDecimal, ZERO } from './decimal';
+import { addDecimals, type Decimal, fromUnits, parseDecimal, ZERO } from './decimal';
 
 const SCALES = 19;
 const TOTAL_BYTES = 16;
@@ -18,9 +18,7 @@ export function sum(vector: Vector, from = 0, to = vector.rows): Decimal {
   for (let scale = 0; scale < SCALES; scale++) {
     const total = totals + scale * TOTAL_BYTES;
     if (heap.word(total, 2) === 0) continue;
-    const units = heap.bytes.readBigInt64LE(total);
-    const digits = String(units < 0n ? -units : units);
-    result = addDecimals(result, fromDigits(units < 0n, digits, digits.length - scale));
+    result = addDecimals(result, fromUnits(heap.bytes.readBigInt64LE(total), scale));
   }
   heap.rewind(mark);
   return result;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { ROUNDINGS, TRIMS, TYPES } from '../../columns/column';
+import { type FormatOptions, ROUNDINGS, TRIMS, TYPES } from '../../columns/column';
 
-/** Past this a length or a count of decimals is a slip of the hand, and padding to it would exhaust memory. */
-const LONGEST_FIELD = 1 << 20;
+/** Past this a length or a count of decimals is a typo, and padding to it would exhaust memory. */
+const MAX_LENGTH = 1 << 20;
 const MAX_DECIMALS = 1000;
 
 export const columnName = z.string().min(1);
@@ -17,7 +17,7 @@ export function fieldEntry<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.union([entry, columnName.transform((name) => entry.parse({ name }))]);
 }
 
-export const lengthOption = z.int().min(0).max(LONGEST_FIELD);
+export const lengthOption = z.int().min(0).max(MAX_LENGTH);
 const precisionOption = z.int().min(0).max(MAX_DECIMALS);
 
 function accepts(construct: () => unknown): boolean {
@@ -67,7 +67,7 @@ export const formatOptions = {
     .describe('Reads as Java does: a leading number, dates rolled over, the rest ignored.'),
   trim: z.enum(TRIMS).optional().describe('The sides to strip white space from.'),
   maxLength: z.int().min(1).optional().describe('Longer text is a bad row.'),
-};
+} satisfies Record<keyof FormatOptions, z.ZodType>;
 
 const isPlainObject = (value: unknown): value is object =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Map);

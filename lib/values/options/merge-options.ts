@@ -1,23 +1,6 @@
 import { type Column, type ColumnType, type FormatOptions, isNumeric } from '../../columns/column';
 import { parseNumberMask } from '../numbers/mask';
-
-/** A field entry holds other keys too, and they must not travel with the column. */
-const TRAVELS: Record<keyof FormatOptions, true> = {
-  type: true,
-  format: true,
-  length: true,
-  precision: true,
-  decimal: true,
-  group: true,
-  currency: true,
-  impliedDecimals: true,
-  rounding: true,
-  locale: true,
-  timeZone: true,
-  lenient: true,
-  trim: true,
-  maxLength: true,
-};
+import { formatOptions } from './format-options';
 
 export function without(column: Column, ...keys: Exclude<keyof Column, 'name' | 'type'>[]): Column {
   const rest = { ...column };
@@ -25,14 +8,15 @@ export function without(column: Column, ...keys: Exclude<keyof Column, 'name' | 
   return rest;
 }
 
-/** The column as `type`, with the options that are given. Those it had give way where they would contradict them. */
+/** The column as `type`, with `options` applied. Any of its old options that contradicts a new one is dropped. */
 export function mergeOptions(from: Column, options: FormatOptions, type: ColumnType): Column {
   let kept = from;
   if (type !== from.type && !(isNumeric(type) && isNumeric(from.type))) kept = without(kept, 'format', 'mayRound');
   if (options.decimal !== undefined && options.decimal === from.group) kept = without(kept, 'group');
   if (options.group !== undefined && options.group === from.decimal) kept = without(kept, 'decimal');
   if (isNumeric(type) && showsDecimals(options.format?.[0])) kept = without(kept, 'impliedDecimals');
-  const given = Object.entries(options).filter(([key, value]) => Object.hasOwn(TRAVELS, key) && value !== undefined);
+  // A field entry holds other keys too, and they must not travel with the column.
+  const given = Object.entries(options).filter(([key, value]) => key in formatOptions && value !== undefined);
   const forWriting = options.format !== undefined && from.type !== 'string';
   const merged: Column = { ...kept, ...Object.fromEntries(given), ...(forWriting && { mayRound: true }), type };
   if (from.type !== 'string') return merged;

@@ -1,6 +1,6 @@
 import { JobError, quote } from '../../columns/errors';
 import type { RowErrors } from '../../columns/row-errors';
-import { CELL_BYTES, Vector } from '../../columns/vector';
+import type { Vector } from '../../columns/vector';
 import { rowsBeyondAscii } from './text';
 
 type Iconv = typeof import('iconv-lite');
@@ -35,11 +35,8 @@ export class Charset {
     if (name === undefined || isUtf8Name(name)) return undefined;
     if (!iconv) throw new Error(`loadCharsets was not called for ${name}`);
     if (iconv.encodingExists(name) && !/^(hex|base64)$/i.test(name)) return new Charset(name, iconv);
-    throw JobError.at(
-      ['encoding'],
-      'unknown-charset',
-      `${quote(name)} is not a known charset; try one like windows-1252, utf-16 or shift_jis`,
-    );
+    const message = `${quote(name)} is not a known charset; try one like windows-1252, utf-16 or shift_jis`;
+    throw JobError.at(['encoding'], 'unknown-charset', message);
   }
 
   encode(text: string): Buffer {
@@ -49,8 +46,7 @@ export class Charset {
   /** Each row's text as bytes of this charset. */
   encodeRows(text: Vector): Vector {
     const { heap, rows } = text;
-    const encoded = Vector.allocate(heap, rows);
-    heap.bytes.copyWithin(encoded.cells, text.cells, text.cells + rows * CELL_BYTES);
+    const encoded = text.copy();
     for (const row of this.extendsAscii ? rowsBeyondAscii(text) : Array(rows).keys()) {
       const bytes = this.encode(text.text(row));
       const start = heap.packedScratch(bytes.length);
@@ -82,7 +78,7 @@ export class Charset {
   check(text: Vector, column: string, errors: RowErrors): void {
     const doubtful = this.holdsAscii ? rowsBeyondAscii(text) : Array(text.rows).keys();
     for (const row of doubtful) {
-      // The padding of a field would only blur the message.
+      // The message quotes the value without its padding.
       const reason = this.refusal(text.text(row).replace(/^ +|(?<! ) +$/g, ''));
       if (reason) errors.add(row, { code: 'unencodable', column, reason });
     }

@@ -17,7 +17,7 @@ export interface JoinStyle {
 
 const SUSPECT = 1 << 31;
 
-/** Columns that are neighbours here as they were in their file become one, which is copied in one move. */
+/** Merges columns that were also adjacent in the input file, so that one copy writes them all. */
 function mergeRawFields(vectors: readonly Vector[], separator: number): Vector[] {
   const merged: Vector[] = [];
   for (let at = 0, count = 1; at < vectors.length; at += count) {
@@ -40,7 +40,7 @@ export function join(heap: Heap, rows: number, values: readonly Vector[], style:
   const ending = heap.constant(style.ending ?? '');
   const enclose = enclosure.size === 0 ? 'never' : (style.enclose ?? 'needed');
 
-  // What the CSV reader found out about a cell holds only if this dialect is the one that it read.
+  // The CSV reader's `plainFor` can be trusted only when the output has the input's separator and quotes.
   const trusted = style.enclosure === '"' && separator.size === 1 ? style.separator.charCodeAt(0) : -1;
   const isOrdinaryCsv = trusted >= 0 && enclose === 'needed' && !style.skipEmpty;
   const vectors = isOrdinaryCsv ? mergeRawFields(values, trusted) : values;

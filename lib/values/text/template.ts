@@ -6,7 +6,7 @@ export interface Placeholder {
   readonly mask?: string;
 }
 
-export type TemplatePart = { readonly literal: string } | Placeholder;
+type TemplatePart = { readonly literal: string } | Placeholder;
 
 const TOKEN = /\{\{|\}\}|\{[^{}]*\}|[{}]|[^{}]+/g;
 
@@ -38,8 +38,8 @@ function parsePlaceholder(inside: string, text: string): Placeholder {
   return { name, mask };
 }
 
-const malformed = (text: string, fault: string): JobError =>
-  JobError.at([], 'invalid-template', `the template ${quote(text)} has ${fault}`);
+const malformed = (text: string, problem: string): JobError =>
+  JobError.at([], 'invalid-template', `the template ${quote(text)} has ${problem}`);
 
 export const templateOption = z.string().superRefine((text, context) => {
   try {

@@ -45,21 +45,12 @@ export interface Padding {
 /** Fills every shorter text, nulls too. */
 export function pad(vector: Vector, { length, fill, align, signFirst = false }: Padding): Vector {
   const { heap, rows } = vector;
-  const filler = heap.constant(fill.repeat(length));
+  const { address, size } = heap.constant(fill.repeat(length));
   const out = Vector.allocate(heap, rows);
-  const text = heap.scratch(vector.byteBound + rows * filler.size);
+  const text = heap.scratch(vector.byteBound + rows * size);
   const fillBytes = Buffer.byteLength(fill);
-  heap.kernels.padCells(
-    vector.cells,
-    rows,
-    length,
-    filler.address,
-    fillBytes,
-    align === 'right',
-    signFirst,
-    text,
-    out.cells,
-  );
+  const before = align === 'right';
+  heap.kernels.padCells(vector.cells, rows, length, address, fillBytes, before, signFirst, text, out.cells);
   return out;
 }
 

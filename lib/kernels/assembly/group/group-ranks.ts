@@ -6,8 +6,8 @@ import { addMember, findMember, hashAndPrefetch, setAt } from './byte-set';
 
 /**
  * Ranks each row by where its key stands in the set, adding new keys while `open`. Once a key has found no room, it
- * and every other new key are overflowKeys, ranked by their row's `position` instead.
- * Lists the ranked rows in `known` and the others in `overflowKeys`, and returns the count of overflowKeys.
+ * and every other new key overflow, and are ranked by their row's `position` instead.
+ * Lists the ranked rows in `known` and the others in `overflowKeys`, and returns how many overflowed.
  */
 export function rankGroups(
   address: usize,

@@ -1,6 +1,6 @@
 // Joins values down the rows of adjacent groups. A batch's groups are numbered from 1; 0 is the one still open from
 // the batch before. What is known "so far" is a table with an item for that open group and then one for each row,
-// so the item at a group's start is the last word on the group before it.
+// so the item at a group's start holds the final value of the group before it.
 
 import { append, cellAt, lengthOf, setCell, setResult, setWord, startOf, wordAt } from '../cell';
 import { addMember, clearSet, findMember, hashBytes, setAt } from './byte-set';

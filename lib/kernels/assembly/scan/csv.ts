@@ -60,7 +60,7 @@ function mayBorderQuote(byte: u8, separator: u8, quote: u8): bool {
 
 /**
  * Scans rows from `start`, and returns how many. It writes the address after each field to `fieldEnds`, the address
- * before each row to `rowStarts`, each row's place, counting on from the one at `origins`, and the numbers of the rows
+ * before each row to `rowStarts`, each row's origin, counting on from the one at `origins`, and the numbers of the rows
  * that may hold a quote to `quotedRows`.
  * Results: the address after the last row, the lines up to there, the count of `quotedRows`, and whether it stopped
  * before the text did.
@@ -82,7 +82,7 @@ export function scanRows(
   const quotes = i8x16.splat(quote);
   const feeds = i8x16.splat(LF);
   const returns = i8x16.splat(CR);
-  const firstPlace = load<u64>(origins);
+  const firstOrigin = load<u64>(origins);
   let rows = 0;
   let rowStart = start;
   let rowLines: u32 = 0;
@@ -154,7 +154,7 @@ export function scanRows(
       setWord(quotedRows, quoted, rows);
       quoted += <i32>(afterLastQuote > rowStart);
       setWord(rowStarts, rows, <u32>rowStart - 1);
-      store<u64>(cellAt(origins, rows++), firstPlace + rowLines);
+      store<u64>(cellAt(origins, rows++), firstOrigin + rowLines);
       rowLines = ++lines + <u32>popcnt(enclosedBreaks & before);
       rowStart = rowEnd + 1 + <usize>(load<u16>(rowEnd) === 0x0a0d && rowEnd + 1 < end);
       fieldsAtRowEnd += columns;

@@ -23,7 +23,7 @@ function afterPoints(start: usize, end: usize, points: u32): usize {
  * Fills the cells that `columns` lists, one column for each of `widths`. Lists the rows that are not exactly as long
  * as the widths together, whose cells must not be used, and returns how many.
  */
-export function cutFields(lines: usize, rows: i32, widths: usize, columns: usize, count: i32, misfits: usize): i32 {
+export function cutFields(lines: usize, rows: i32, widths: usize, columns: usize, count: i32, badRows: usize): i32 {
   let found = 0;
   for (let row = 0; row < rows; row++) {
     let at = startOf(cellAt(lines, row));
@@ -34,7 +34,7 @@ export function cutFields(lines: usize, rows: i32, widths: usize, columns: usize
       setCell(cellAt(wordAt(columns, column), row), at, <u32>(next - at));
       at = next;
     }
-    if (at !== end) setWord(misfits, found++, row);
+    if (at !== end) setWord(badRows, found++, row);
   }
   return found;
 }

@@ -1,7 +1,7 @@
 // Checks that each line is one JSON object (RFC 8259), and lists its members as text.
 //
 // No number is ever converted, and a nested value stays the text that it is. Only a string with escapes is copied.
-// Each function returns the address after what it read, or 0 once `stuck` says where the line went wrong.
+// Each function returns the address after what it read, or 0 once `errorAt` says where the line went wrong.
 import { CELL, cellAt, lengthOf, setCell, setWord, startOf } from '../cell';
 
 /** A member is two cells: its key and its value. */
@@ -24,14 +24,14 @@ const TRUE: u32 = 0x65757274;
 const FALS: u32 = 0x736c6166;
 
 let lineEnd: usize = 0;
-let stuck: usize = 0;
+let errorAt: usize = 0;
 let sawEscape = false;
 /** Where the next unescaped string goes, and the next member. */
 let spare: usize = 0;
 let member: usize = 0;
 
 function fail(at: usize): usize {
-  stuck = at;
+  errorAt = at;
   return 0;
 }
 
@@ -200,10 +200,10 @@ function readObject(start: usize): usize {
 
 /**
  * Lists the members of all lines, and in `ends` the address after each row's last. A wrong line has none:
- * its word in `faults` is the address where it goes wrong, and 0 otherwise. Returns how many are wrong.
+ * its word in `errors` is the address where it goes wrong, and 0 otherwise. Returns how many are wrong.
  * `text` has room for a copy of the lines.
  */
-export function scanObjects(lines: usize, rows: i32, members: usize, ends: usize, faults: usize, text: usize): i32 {
+export function scanObjects(lines: usize, rows: i32, members: usize, ends: usize, errors: usize, text: usize): i32 {
   let wrong = 0;
   spare = text;
   member = members;
@@ -211,13 +211,13 @@ export function scanObjects(lines: usize, rows: i32, members: usize, ends: usize
     const start = startOf(cellAt(lines, row));
     const first = member;
     lineEnd = start + lengthOf(cellAt(lines, row));
-    stuck = 0;
+    errorAt = 0;
     readObject(start);
-    if (stuck !== 0) {
+    if (errorAt !== 0) {
       member = first;
       wrong++;
     }
-    setWord(faults, row, <u32>stuck);
+    setWord(errors, row, <u32>errorAt);
     setWord(ends, row, <u32>member);
   }
   return wrong;

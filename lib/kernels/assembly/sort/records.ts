@@ -1,10 +1,10 @@
-// A record is one row packed for sorting and spilling: its size as a word, its place, its key and then its values.
+// A record is one row packed for sorting and spilling: its size as a word, its origin, its key and then its values.
 // The key and each value are a length and the bytes. A length is one byte, or LONG and then a word.
 import { append, cellAt, lengthOf, setCell, setResult, startOf, wordAt } from '../cell';
 import { compareBytes } from '../compare';
 import { PREFETCH_ROWS, prefetch } from '../prefetch';
 
-const PLACE: usize = 4;
+const ORIGIN: usize = 4;
 const KEY: usize = 12;
 const LONG: u32 = 0xff;
 const LONG_BYTES: usize = 5;
@@ -62,7 +62,7 @@ export function packRecords(
     if (size + overhead > room) break;
     room -= size + overhead;
     store<u32>(out, size);
-    store<u64>(out, load<u64>(cellAt(origins, row)), PLACE);
+    store<u64>(out, load<u64>(cellAt(origins, row)), ORIGIN);
     out += KEY;
     for (let column = 0; column < width; column++) {
       out = inline.always(packValue(out, cellAt(wordAt(columns, column), row)));
@@ -87,7 +87,7 @@ function packValue(out: usize, cell: usize): usize {
 export function unpackRecords(records: usize, count: i32, columns: usize, width: i32, origins: usize): void {
   for (let row = 0; row < count; row++) {
     const record: usize = wordAt(records, row);
-    store<u64>(cellAt(origins, row), load<u64>(record, PLACE));
+    store<u64>(cellAt(origins, row), load<u64>(record, ORIGIN));
     const end = record + recordSize(record);
     let value = record + KEY;
     for (let column = 0; column < width; column++) {

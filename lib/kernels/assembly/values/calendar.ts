@@ -79,7 +79,7 @@ export function inKnownYears(wall: i64): bool {
   return wall >= YEAR_1000 && wall < YEAR_10000;
 }
 
-/** In place of a wall time or an instant. */
+/** Returned when there is no such wall time or instant. */
 export const NO_TIME: i64 = i64.MIN_VALUE;
 
 /** The wall time of the fields from year to millisecond, if there is such a time. */

@@ -2,7 +2,7 @@
 // it cannot vouch for, bad rows included: the general path decides those.
 import { cellAt, lengthOf, setCell, setResult, startOf } from '../cell';
 
-/** In place of an address. */
+/** Returned instead of an address, for a row that is left to the general path. */
 export const DECLINED: usize = 0;
 
 const WRITTEN_TO = 0;

@@ -1,4 +1,4 @@
-// Columns that say where a row comes from. A place holds the line in its low 40 bits, and the file above.
+// Columns that say where a row comes from. An origin holds the line in its low 40 bits, and the file above.
 import { cellAt } from '../cell';
 
 const LINE_BITS: u64 = 40;

@@ -33,7 +33,7 @@ class MaskWriter extends Zoned {
   partCount: u32;
   /** A bit for each `Field` that is written or checked. */
   used: u32;
-  /** A bit for each `Field` that a mask which may drop nothing leaves out. */
+  /** A bit for each `Field` that a lossless mask leaves out. */
   unshown: u32;
   /** The years and hours that such a mask tells apart. */
   firstYear: u32;

@@ -1,5 +1,5 @@
 // A number's canonical text to its text under a layout with no exponent. Once a number is rounded, its text depends
-// only on its outline: the sign, the zeros in front, and the origins of the point and the end. So the general path
+// only on its outline: the sign, the zeros in front, and the positions of the point and the end. So the general path
 // makes a stencil of each outline that it is asked for, and the kernel shuffles a value's digits into it.
 import { append } from '../cell';
 import { beforeAll, byteAt, digitAt, digitStops, LONGEST_NUMBER, MINUS, POINT, put, ZERO } from './ascii';
