@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { quote } from '../columns/errors';
+import { isLive } from '../commit/claim';
 import { documentText } from '../commit/documents';
 import { messageOf } from '../commit/failure';
 import { listManifests, readRuns } from '../commit/history';
-import { isLive } from '../commit/lease';
 import type { Manifest } from '../commit/manifest';
 import { summarise } from '../commit/summary';
 import { outlineJob, VARIES } from '../job/outline';

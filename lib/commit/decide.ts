@@ -15,11 +15,12 @@ import { finishRun } from './publish';
 import { addWarnings } from './start';
 import type { Staged } from './work-area';
 
-const rejectsPath = (claim: Claim) => claim.path.replace(/\.json$/, '.rejects.jsonl');
+const rejectsMove = ({ path }: Claim, { rejects }: Staged): Move | undefined =>
+  rejects && { ...rejects, to: path.replace(/\.json$/, '.rejects.jsonl') };
 
 /**
  * Leaves the run `publishing`, or ends it as failed or skipped, and gives its manifest.
- * `confirm` is the last look before the decision, and may throw to prevent it.
+ * `confirm` runs just before the decision, and may throw to prevent it.
  */
 export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged, confirm?: () => Promise<void>) {
   const { inputs } = claim.manifest;
@@ -31,9 +32,9 @@ export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged
   };
   const unpublished = { ...counted, rows: { ...staged.rows, written: 0 } };
   const fail = async (error: Error) => {
-    if (staged.rejects) await claim.session.storage.move({ ...staged.rejects, to: rejectsPath(claim) });
-    const rejects = staged.rejects ? rejectsPath(claim) : null;
-    return finishRun(claim, { ...unpublished, rejects, ...failedBy(located(resolved, error)) });
+    const move = rejectsMove(claim, staged);
+    if (move) await claim.session.storage.move(move);
+    return finishRun(claim, { ...unpublished, rejects: move?.to ?? null, ...failedBy(located(resolved, error)) });
   };
   if (staged.failure) return fail(staged.failure);
 
@@ -46,7 +47,7 @@ export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged
   }
   if (decision.status === 'skipped') return finishRun(claim, { ...unpublished, ...decision });
   await confirm?.();
-  // Local storage never waits, so a Ctrl-C may not have been heard yet.
+  // Local storage never yields to the event loop, so a Ctrl-C may still be pending.
   await setImmediate();
   claim.session.signal?.throwIfAborted();
   await claim.update({ ...counted, ...decision });
@@ -65,16 +66,13 @@ async function prepareDecision(claim: Claim, resolved: ResolvedJob, staged: Stag
   const reserved = await reserve(names.parts, staged.parts.length);
   if ('superseded' in reserved) return skippedFor(reserved.superseded);
   const parts = staged.parts.map((part) => listedPart(partPath(names.parts.destination, part.id.index), part));
-  const after: Move[] = staged.rejects ? [{ ...staged.rejects, to: rejectsPath(claim) }] : [];
-  const decision = {
-    status: 'publishing',
-    parts,
-    rejects: staged.rejects ? rejectsPath(claim) : null,
-    publication: { from: staged.folder, surplus: reserved.surplus, after },
-  } as const;
+  const rejects = rejectsMove(claim, staged);
+  const after = rejects ? [rejects] : [];
+  const publication = { from: staged.folder, surplus: reserved.surplus, after };
+  const decision = { status: 'publishing', parts, rejects: rejects?.to ?? null, publication } as const;
   if (!names.redshift) return decision;
 
-  // The parts have names of their own, so they are published even if a newer run's list stays.
+  // The parts' names are unique, so they are published even if a newer run keeps the Redshift manifest.
   const listed = await reserve(names.redshift, 1);
   if ('superseded' in listed)
     return { ...decision, ...addWarnings(warned, [{ code: 'superseded', text: `not written: ${listed.superseded}` }]) };

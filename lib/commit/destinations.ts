@@ -10,16 +10,11 @@ export interface NamedDestination {
   readonly fixed: boolean;
 }
 
-export interface Destinations {
-  readonly parts: NamedDestination;
-  readonly redshift?: NamedDestination;
-}
-
 const KEY_BYTES = 1024;
 const FILE_NAME_BYTES = 255;
 
-/** Throws if a name cannot be given, which must be known before the run is decided. */
-export function destinationsOf({ job, folders }: ResolvedJob, { run, inputs }: Manifest): Destinations {
+/** Throws on a name that cannot be used, so that the run fails before it is decided. */
+export function destinationsOf({ job, folders }: ResolvedJob, { run, inputs }: Manifest) {
   const named = (option: 'name' | 'redshiftManifest', text: string): NamedDestination => {
     const template = parseName(text);
     const source = holds(template, 'source') ? sourceOf(option) : '';
@@ -35,18 +30,14 @@ export function destinationsOf({ job, folders }: ResolvedJob, { run, inputs }: M
     throw JobError.at(['output', option], 'invalid-option', message);
   };
   const { name, redshiftManifest } = job.output;
-  return {
-    parts: named('name', name),
-    redshift: redshiftManifest ? named('redshiftManifest', redshiftManifest) : undefined,
-  };
+  const parts = named('name', name);
+  return { parts, redshift: redshiftManifest ? named('redshiftManifest', redshiftManifest) : undefined };
 }
 
 function requireStorable(path: string, option: string): void {
   const segments = path.split('/');
-  const [names, most] = isS3(path) ? [[segments.slice(3).join('/')], KEY_BYTES] : [segments, FILE_NAME_BYTES];
-  if (names.every((name) => Buffer.byteLength(name) <= most)) return;
-  throw new Refusal(
-    'name-too-long',
-    `${path} has a name longer than the ${most} bytes that storage allows; shorten output.${option}`,
-  );
+  const [names, maxBytes] = isS3(path) ? [[segments.slice(3).join('/')], KEY_BYTES] : [segments, FILE_NAME_BYTES];
+  if (names.every((name) => Buffer.byteLength(name) <= maxBytes)) return;
+  const reason = `${path} has a name longer than the ${maxBytes} bytes that storage allows`;
+  throw new Refusal('name-too-long', `${reason}; shorten output.${option}`);
 }

@@ -15,38 +15,29 @@ export const digest = (value: unknown, digits: number): string =>
 
 export const documentText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-export async function readDocument<T>(
-  storage: Storage,
-  path: string,
-  schema: z.ZodType<T>,
-): Promise<Stored<T> | undefined> {
+export async function readDocument<T>(storage: Storage, path: string, schema: z.ZodType<T>) {
   const found = await storage.get(path);
   if (!found) return undefined;
-  const unfit = (why: string) => new InvalidDocumentError('use', path, why);
+  const invalid = (why: string) => new InvalidDocumentError('use', path, why);
   let json: { version?: unknown } | null;
   try {
     json = JSON.parse(found.text);
   } catch {
-    throw unfit('it is not JSON, so something other than Catena wrote it');
+    throw invalid('it is not JSON, so something other than Catena wrote it');
   }
   if (typeof json?.version === 'number' && json.version > 1) {
-    throw unfit(`its format is version ${json.version}, which needs a newer Catena`);
+    throw invalid(`its format is version ${json.version}, which needs a newer Catena`);
   }
   const { data, error } = schema.safeParse(json);
-  if (!error) return { value: data, tag: found.tag };
-  throw unfit(`it is not as Catena writes it; "${error.issues[0]?.path.join('.')}" is missing or wrong`);
+  if (!error) return { value: data, tag: found.tag } satisfies Stored<T>;
+  throw invalid(`it is not as Catena writes it; "${error.issues[0]?.path.join('.')}" is missing or wrong`);
 }
 
 /**
  * Replaces the document that has `tag`, or creates it. Gives the new tag, or nothing if another writer came first.
- * `value` must name its writer, since finding the same text is what shows that a lost answer was a yes.
+ * After a lost response, matching text proves that our write succeeded, so `value` must name its writer.
  */
-export async function swapDocument(
-  storage: Storage,
-  path: string,
-  value: unknown,
-  tag: string | undefined,
-): Promise<string | undefined> {
+export async function swapDocument(storage: Storage, path: string, value: unknown, tag: string | undefined) {
   const text = documentText(value);
   const landed = async () => {
     const found = await storage.get(path);

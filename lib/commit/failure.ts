@@ -11,20 +11,14 @@ function failureOf(error: unknown): Failure {
   if (error instanceof Refusal) return { kind: 'data', code: error.code, summary: error.message };
   if (error instanceof DataError) {
     const { path = 'the input', line } = error.location;
-    return {
-      kind: 'data',
-      code: error.code,
-      summary: `bad data in ${path}${line ? `, line ${line}` : ''}; the manifest has the reason`,
-    };
+    const summary = `bad data in ${path}${line ? `, line ${line}` : ''}; the manifest has the reason`;
+    return { kind: 'data', code: error.code, summary };
   }
   if (error instanceof JobError) {
-    // A message may list a file's columns, which are cells if the file lacks its header.
+    // The message is left out: it may list column names, which are cell values if the file has no header.
     const options = new Set(error.problems.slice(0, 5).map(({ path }) => path.join('.')));
-    return {
-      kind: 'job',
-      code: error.problems[0]?.code,
-      summary: `the job does not fit at ${[...options].join(', ')}; the manifest has the reason`,
-    };
+    const summary = `the job does not fit at ${[...options].join(', ')}; the manifest has the reason`;
+    return { kind: 'job', code: error.problems[0]?.code, summary };
   }
   return { kind: 'fault', summary: messageOf(error) };
 }

@@ -8,8 +8,8 @@ import { digest, readDocument, swapDocument } from './documents';
 import { holderSchema, recoverHolder } from './recover';
 import { ConflictError, retryOnConflict, type Session } from './session';
 
-/** A holder has staged its parts already, so it is soon done. A function waits this long before it gives way. */
-const PATIENCE_MS = 5000;
+/** A holder has staged its parts already, so it is soon done. A function waits this long for it, then retries later. */
+const MAX_WAIT_MS = 5000;
 
 const nameOwner = z.object({
   manifest: z.string().optional(),
@@ -27,7 +27,9 @@ const reservationSchema = z.object({
   before: nameOwner,
 });
 
-export interface NameRequest {
+type Reservation = z.output<typeof reservationSchema>;
+
+interface NameRequest {
   /** The folder of reservations. */
   readonly folder: string;
   readonly destination: Destination;
@@ -35,15 +37,15 @@ export interface NameRequest {
   readonly onExisting: 'fail' | 'replace';
 }
 
-/** The parts of an earlier run that the new ones leave over, or why the name is not to be had. */
+/** An earlier run's parts that the new ones do not overwrite, or why a newer run keeps the name. */
 export type Reserved = { readonly surplus: string[] } | { readonly superseded: string };
 
 const reservationPath = (folder: string, destination: Destination) => `${folder}${digest(destination, 32)}.json`;
 
 export function reserveName(claim: Claim, request: NameRequest): Promise<Reserved> {
   const { session } = claim;
-  const patience = session.deadline === undefined ? Number.POSITIVE_INFINITY : PATIENCE_MS;
-  return retryOnConflict(session, patience, () => tryReserve(claim, request));
+  const maxWaitMs = session.deadline === undefined ? Number.POSITIVE_INFINITY : MAX_WAIT_MS;
+  return retryOnConflict(session, maxWaitMs, () => tryReserve(claim, request));
 }
 
 async function tryReserve(claim: Claim, { folder, destination, parts, onExisting }: NameRequest): Promise<Reserved> {
@@ -51,20 +53,18 @@ async function tryReserve(claim: Claim, { folder, destination, parts, onExisting
   const path = reservationPath(folder, destination);
   const name = destination.join('{part}');
   const found = await readDocument(session.storage, path, reservationSchema);
-  const again = found?.value.holder.manifest === claim.path;
-  const before = found ? await nameOwnerAfter(session, found.value, again) : { parts: 0 };
+  const isOurs = found?.value.holder.manifest === claim.path;
+  const before: Reservation['before'] = found ? await nameOwnerAfter(session, found.value, isOurs) : { parts: 0 };
   const paths = Array.from({ length: Math.max(parts, before.parts) }, (_, index) => partPath(destination, index));
 
   if (onExisting === 'replace' && before.time && Date.parse(before.time) > Date.parse(manifest.trigger.time)) {
     return { superseded: `${name} is held by a run with a newer trigger (${before.manifest})` };
   }
-  const taken = onExisting === 'fail' && !again && (await firstExisting(session, destination, paths));
+  const taken = onExisting === 'fail' && !isOurs && (await firstExisting(session, destination, paths));
   if (taken) {
     const writer = before.manifest ? `another run holds that name (${before.manifest})` : 'no run is known to hold it';
-    throw new Refusal(
-      'name-taken',
-      `${taken} exists, and ${writer}; set output.onExisting: replace, or put {run} in the name`,
-    );
+    const hint = 'set output.onExisting: replace, or put {run} in the name';
+    throw new Refusal('name-taken', `${taken} exists, and ${writer}; ${hint}`);
   }
 
   const holder = { manifest: claim.path, owner: claim.owner, time: manifest.trigger.time, parts };
@@ -73,18 +73,15 @@ async function tryReserve(claim: Claim, { folder, destination, parts, onExisting
   throw new ConflictError(`another run reserved ${name}`);
 }
 
-async function nameOwnerAfter(
-  session: Session,
-  { holder, before }: z.output<typeof reservationSchema>,
-  again: boolean,
-): Promise<z.output<typeof nameOwner>> {
+/** Whose files are under the name once its holder has finished, or can no longer. */
+async function nameOwnerAfter(session: Session, { holder, before }: Reservation, isOurs: boolean) {
   const { manifest, time, parts } = holder;
-  const mostParts = Math.max(parts, before.parts);
-  if (again) return { ...before, parts: mostParts };
+  const maxParts = Math.max(parts, before.parts);
+  if (isOurs) return { ...before, parts: maxParts };
   const run = await recoverHolder(session, holder);
-  // An old manifest may have been tidied away while its parts live on.
-  if (!run) return { manifest, time, parts: mostParts };
-  return run.status === 'succeeded' ? { manifest, time, parts } : { ...before, parts: mostParts };
+  // An old manifest may have been deleted while its parts remain.
+  if (!run) return { manifest, time, parts: maxParts };
+  return run.status === 'succeeded' ? { manifest, time, parts } : { ...before, parts: maxParts };
 }
 
 async function firstExisting({ storage }: Session, destination: Destination, paths: readonly string[]) {

@@ -31,7 +31,7 @@ export class Ledger {
     private changed: boolean,
   ) {}
 
-  /** First settles the active run: a success has consumed its inputs, and anything else releases them. */
+  /** First recovers the active run: a success has consumed its inputs, and anything else releases them. */
   static async open(session: Session, resolved: ResolvedJob): Promise<Ledger> {
     const found = await readDocument(session.storage, pathOf(resolved), ledgerSchema);
     const { active, consumed = {} } = found?.value ?? {};
@@ -58,7 +58,7 @@ export class Ledger {
     if (!(await this.write({ manifest: path, owner }))) throw new ConflictError('another tick wrote the ledger');
   }
 
-  /** Only spares the next tick its settling, so it does no harm if another tick came first or the write fails. */
+  /** Only saves the next tick from recovering the run, so a failed or refused write does no harm. */
   async close(run?: Manifest): Promise<void> {
     if (run?.status === 'succeeded') this.consume(run);
     if (run || this.changed) await this.write().catch(() => {});

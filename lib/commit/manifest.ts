@@ -77,7 +77,7 @@ export const manifestSchema = z.looseObject({
       /** A `fault` is neither the job's nor the data's, so the same trigger may try again. */
       kind: z.enum(['job', 'data', 'fault']),
       code: z.string().optional(),
-      /** The error, less anything that could quote a cell. */
+      /** The error, without anything that could quote a cell. */
       summary: z.string(),
     })
     .optional(),

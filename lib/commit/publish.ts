@@ -29,7 +29,7 @@ export async function publish(claim: Claim, resumed: boolean, parts = partMoves(
     throw error;
   }
   const success = { status: 'succeeded', finishedAt: new Date().toISOString(), publication: undefined } as const;
-  // Left `publishing` for want of its event, the run would later put back the parts that were collected meanwhile.
+  // A failed event must not leave the run `publishing`: a retry would restore parts that a consumer has removed.
   const announced = await session.emit?.(summarise(path, { ...manifest, ...success })).then(
     () => true,
     () => false,
@@ -56,7 +56,7 @@ async function moveAll(claim: Claim, moves: readonly Move[], resumed: boolean): 
   if (errors.length > 0) throw errors[0];
 }
 
-/** Someone emptied the work area, so the decision cannot be carried out: take it back, and what came of it. */
+/** The staged files are gone, so the run cannot be published: undoes the decision, and removes its published parts. */
 async function startOver(claim: Claim, cause: ObjectGoneError): Promise<never> {
   const { manifest, session } = claim;
   // The file may be gone because another attempt took over and finished. Then this write is refused.
@@ -69,8 +69,8 @@ async function startOver(claim: Claim, cause: ObjectGoneError): Promise<never> {
 
 /** Records how the run ended, sends its event unless that is done, and clears its work area. */
 export async function finishRun(claim: Claim, ending: Partial<Manifest>, announced = false): Promise<Manifest> {
-  const owed = !announced && ending.status !== 'skipped' && claim.manifest.trigger.kind !== 'command';
-  return cleanUp(claim.session, claim.path, await claim.end({ ...ending, ...(owed && { unannounced: true }) }));
+  const needsEvent = !announced && ending.status !== 'skipped' && claim.manifest.trigger.kind !== 'command';
+  return cleanUp(claim.session, claim.path, await claim.end({ ...ending, ...(needsEvent && { unannounced: true }) }));
 }
 
 /** What follows a run's end. Any later delivery does it again, in case its attempt died first. */

@@ -1,19 +1,18 @@
-// Dealing with what other attempts left behind.
+// Finishes or ends the runs that other attempts left behind.
 import * as z from 'zod';
-import { Claim, readManifest } from './claim';
+import { Claim, isLive, readManifest } from './claim';
 import { type Stored, swapDocument } from './documents';
-import { isLive } from './lease';
 import type { Manifest } from './manifest';
 import { cleanUp, publish } from './publish';
 import { endRun, releasingOnFault } from './release';
 import { BusyError, ConflictError, type Session } from './session';
 
 export interface RecoveredRun extends Stored<Manifest> {
-  /** It was publishing until now, which leaves its `tag` out of date, or nobody had yet told of its end. */
+  /** This call published the run, which leaves `tag` out of date, or sent its overdue event. */
   readonly endedNow?: boolean;
 }
 
-/** Takes a run as far as it goes without its job. Throws `Busy` if a live attempt holds it. */
+/** Takes a run as far as it goes without its job. Throws `BusyError` if a live attempt holds it. */
 export async function recoverRun(session: Session, path: string): Promise<RecoveredRun | undefined> {
   const found = await readManifest(session, path);
   if (!found) return undefined;
@@ -39,7 +38,7 @@ export async function endAbandoned(session: Session, path: string, found: Recove
 export const holderSchema = z.object({ manifest: z.string(), owner: z.string() });
 
 /**
- * Sees to it that the holder has either succeeded or never can, and gives its run's manifest. A later attempt at that
+ * Ensures that the holder has succeeded or can no longer do so, and gives its run's manifest. A later attempt at that
  * run may be under way, but must become the holder before it can decide.
  */
 export async function recoverHolder(session: Session, holder: z.output<typeof holderSchema>) {

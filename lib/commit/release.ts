@@ -10,7 +10,7 @@ import { attemptFolder } from './work-area';
 export const endRun = (claim: Claim, ending: Partial<Manifest>): Promise<Manifest> =>
   releasingOnFault(claim, () => finishRun(claim, ending));
 
-/** If `work` throws, gives up the claim so that nobody waits for it, and clears what it staged in vain. */
+/** If `work` throws, gives up the claim so that nobody waits for it, and clears its staged files. */
 export async function releasingOnFault<T>(claim: Claim, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
@@ -23,7 +23,7 @@ export async function releasingOnFault<T>(claim: Claim, work: () => Promise<T>):
 
 async function release(claim: Claim, error: unknown): Promise<void> {
   const { session, manifest } = claim;
-  // Nothing delivers a command again. A trigger's next attempt keeps the inputs, unless one of them is gone.
+  // A command is never retried. A trigger's next attempt keeps the inputs, unless one of them is gone.
   const changes =
     manifest.trigger.kind === 'command'
       ? failedBy(error)

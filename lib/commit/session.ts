@@ -33,18 +33,18 @@ export class BusyError extends Error {
   }
 }
 
-/** The state that an attempt went by has changed: it must read it afresh. */
+/** Another writer changed the stored state, so the attempt must read it again. */
 export class ConflictError extends Error {}
 
-/** Far more than rivals cause. Only storage that refuses every conditional write comes to this. */
-const MAX_REFUSALS = 30;
+/** Far more than concurrent writers cause. Only storage that refuses every conditional write reaches it. */
+const MAX_CONFLICTS = 30;
 
-/** Calls `step` again after a `ConflictError`, and for up to `patienceMs` after a `BusyError`. */
-export function retryOnConflict<T>(session: Session, patienceMs: number, step: () => Promise<T>): Promise<T> {
-  let refusals = 0;
+/** Calls `step` again after a `ConflictError`, and for up to `maxWaitMs` after a `BusyError`. */
+export function retryOnConflict<T>(session: Session, maxWaitMs: number, step: () => Promise<T>): Promise<T> {
+  let conflicts = 0;
   const when = (error: unknown, _tries: number, waitedMs: number) => {
-    if (!(error instanceof BusyError && waitedMs < patienceMs))
-      return error instanceof ConflictError && ++refusals < MAX_REFUSALS;
+    if (!(error instanceof BusyError && waitedMs < maxWaitMs))
+      return error instanceof ConflictError && ++conflicts < MAX_CONFLICTS;
     session.onWait?.(error.manifestPath);
     return true;
   };

@@ -21,10 +21,8 @@ export function addWarnings({ warnings, warningCodes = [] }: Warned, more: reado
 /** The part of a run's start that listing its inputs gives. */
 export const listed = ({ inputs, warnings }: Listing) => ({ inputs, ...addWarnings({ warnings: [] }, warnings) });
 
-export function startManifest(
-  { job, run, trigger, params, inputs, warnings, warningCodes }: RunStart,
-  before?: Manifest,
-): Manifest {
+export function startManifest(start: RunStart, before?: Manifest): Manifest {
+  const { job, run, trigger, params, inputs, warnings, warningCodes } = start;
   return {
     version: 1,
     job,

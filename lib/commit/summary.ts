@@ -1,21 +1,15 @@
-import type { Failure, Manifest } from './manifest';
+import type { Manifest } from './manifest';
 
-/** A run as events, logs and metrics may tell of it: no cell values, and of bounded size. */
-export interface RunSummary {
-  readonly job: string;
-  readonly run: string;
-  readonly status: Manifest['status'];
-  readonly attempt: number;
+/** A run, for events, logs and metrics: no cell values, and of bounded size. */
+export interface RunSummary
+  extends Readonly<Pick<Manifest, 'job' | 'run' | 'status' | 'attempt' | 'trigger' | 'rows' | 'failure'>> {
   /** Its path. */
   readonly manifest: string;
-  readonly trigger: Manifest['trigger'];
   readonly inputs: number;
   readonly parts: number;
-  readonly rows: Manifest['rows'];
   readonly bytes: { readonly read: number; readonly written: number };
   readonly warnings: number;
   readonly durationMs: number;
-  readonly failure?: Failure;
 }
 
 export const totalBytes = (files: readonly { bytes: number }[]): number =>

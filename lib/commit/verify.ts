@@ -1,26 +1,21 @@
 import { crc32 } from 'node:zlib';
 import pMap from 'p-map';
 import { ObjectGoneError, type Storage } from '../storage/storage';
-import type { Manifest } from './manifest';
+import type { ListedPart, Manifest } from './manifest';
 import { checksumText } from './parts';
-
-export interface Mismatch {
-  readonly path: string;
-  readonly problem: string;
-}
 
 const PARTS_AT_ONCE = 8;
 
-/** Reads every part, and tells those whose size or checksum is not the manifest's. */
-export async function verifyParts(storage: Storage, { parts }: Manifest): Promise<Mismatch[]> {
-  const check = async (part: Manifest['parts'][number]) => {
+/** Reads every part, and returns those whose size or checksum is not the manifest's. */
+export async function verifyParts(storage: Storage, { parts }: Manifest) {
+  const check = async (part: ListedPart) => {
     const problem = await problemOf(storage, part);
     return problem ? [{ path: part.path, problem }] : [];
   };
   return (await pMap(parts, check, { concurrency: PARTS_AT_ONCE })).flat();
 }
 
-async function problemOf(storage: Storage, part: Manifest['parts'][number]): Promise<string | undefined> {
+async function problemOf(storage: Storage, part: ListedPart): Promise<string | undefined> {
   const stored = await storage.stat(part.path);
   if (!stored) return 'is missing';
   if (stored.bytes !== part.bytes) return `has ${stored.bytes} bytes, not ${part.bytes}`;

@@ -31,7 +31,7 @@ export class BadRows {
     this.waiting.push(row);
   }
 
-  /** With a `failure`, only the rows up to its line count. */
+  /** With a `failure`, later rows of its file are dropped, since the run never reached them. */
   flush(failure?: DataError): void {
     if (this.waiting.length === 0) return;
     const { path, line = Number.POSITIVE_INFINITY } = failure?.location ?? {};

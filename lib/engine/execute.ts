@@ -10,7 +10,7 @@ import type { RunState } from './run-state';
 /** Smaller batches spend more on the JavaScript between the kernels than they gain from the processor's cache. */
 export const BATCH_BYTES = 1 << 20;
 
-/** Local reads and writes never wait, so the loop must pause for signals and timers to be heard. */
+/** Local reads and writes never wait, so the loop must pause for signals and timers to fire. */
 const PAUSE_EVERY_MS = 50;
 
 /** Where batches end up. A batch is valid until `write` has settled. */

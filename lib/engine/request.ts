@@ -1,6 +1,6 @@
-// What the engine needs of the world to turn a job's input files into parts, and what it reports back.
+// What the engine needs to turn a job's input files into parts, and what it reports back.
 
-import type { ColumnType } from '../columns/column';
+import type { Column } from '../columns/column';
 import type { Warning } from '../columns/warnings';
 import type { ByteRange } from '../formats/source';
 import type { Job } from '../job/schema/job';
@@ -42,12 +42,7 @@ export interface WrittenPart {
 export interface StreamResult {
   /** Data rows read from each of `files`. */
   readonly inputRows: readonly number[];
-  readonly columns: readonly {
-    readonly name: string;
-    readonly type: ColumnType;
-    readonly length?: number;
-    readonly precision?: number;
-  }[];
+  readonly columns: readonly Pick<Column, 'name' | 'type' | 'length' | 'precision'>[];
   readonly parts: readonly WrittenPart[];
   readonly rows: RowCounts;
   readonly warnings: readonly Warning[];

@@ -1,3 +1,7 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
 import type { Batch } from '../columns/batch';
 import type { Column } from '../columns/column';
 import { DataError, quote } from '../columns/errors';
@@ -9,12 +13,11 @@ import { Heap } from '../kernels/heap';
 import type { InputFile } from '../plan/input-file';
 import type { BoundStep } from '../plan/steps';
 import type { SpillContext } from '../steps/spill/run-file';
-import type { StepContext } from '../steps/step';
+import type { SpillFile, StepContext } from '../steps/step';
 import { planText } from '../values/convert/conversion';
 import { join } from '../values/text/join';
 import { type BadRowPolicy, BadRows } from './bad-rows';
 import type { RowCounts } from './counts';
-import { SpillFiles } from './spill-files';
 
 /** What the readers, steps and writer of one run share: its memory, its counts, its bad rows and its warnings. */
 export class RunState {
@@ -24,21 +27,17 @@ export class RunState {
   readonly warnings = new Warnings();
   readonly badRows: BadRows;
   readonly spill: Omit<SpillContext, 'memoryBytes'>;
-  private readonly spillFiles: SpillFiles;
+  private readonly spillFiles = new Set<SpillFile>();
 
   constructor(
     readonly job: Job,
     private readonly files: readonly InputFile[],
     policy: BadRowPolicy,
-    spillFolder?: string,
+    spillFolder = tmpdir(),
   ) {
     this.inputRows = files.map(() => 0);
     this.badRows = new BadRows(policy);
-    this.spillFiles = new SpillFiles(spillFolder);
-    this.spill = {
-      heap: this.heap,
-      createSpillFile: () => this.spillFiles.create(),
-    };
+    this.spill = { heap: this.heap, createSpillFile: () => this.createSpillFile(spillFolder) };
   }
 
   pathOf(file: number): string {
@@ -56,19 +55,21 @@ export class RunState {
       dropBadRows: (batch, errors, result = batch) => {
         if (errors.byRow.size === 0) return result;
         const records = batch.records ?? valuesAsRecords(batch, input);
-        for (const [row, fault] of errors.byRow) {
-          const place = batch.origin(row);
-          this.badRows.add({ ...place, ...labelled(fault), path: this.pathOf(place.file), record: records.text(row) });
+        for (const [row, error] of errors.byRow) {
+          const origin = batch.origin(row);
+          this.badRows.add({
+            ...origin,
+            ...labelled(error),
+            path: this.pathOf(origin.file),
+            record: records.text(row),
+          });
         }
         return result.where((row) => !errors.byRow.has(row));
       },
-      failure: (batch, row, fault) => {
+      failure: (batch, row, error) => {
         const { file, line } = batch.origin(row);
-        return new DataError(fault.code, labelled(fault).reason, {
-          path: this.pathOf(file),
-          line,
-          column: fault.column,
-        });
+        const location = { path: this.pathOf(file), line, column: error.column };
+        return new DataError(error.code, labelled(error).reason, location);
       },
       countFiltered: (rows) => {
         this.rows.filtered += rows;
@@ -79,7 +80,23 @@ export class RunState {
   }
 
   close(): void {
-    this.spillFiles.discardAll();
+    for (const file of this.spillFiles) file.discard();
+  }
+
+  /** The file is unlinked as soon as it is open, so not even a kill can leave it behind. */
+  private createSpillFile(folder: string): SpillFile {
+    const path = resolve(folder, `catena-${randomUUID()}`);
+    const descriptor = openSync(path, 'wx+', 0o600);
+    unlinkSync(path);
+    const file: SpillFile = {
+      append: (bytes) => writeFileSync(descriptor, bytes),
+      read: (into, position) => readSync(descriptor, into, 0, into.length, position),
+      discard: () => {
+        if (this.spillFiles.delete(file)) closeSync(descriptor);
+      },
+    };
+    this.spillFiles.add(file);
+    return file;
   }
 }
 

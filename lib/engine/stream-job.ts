@@ -12,6 +12,7 @@ import { RunState } from './run-state';
 import { PartWriter } from './write/part-writer';
 import { Rejects } from './write/rejects';
 import { RowRenderer } from './write/rendered-rows';
+
 /** Streams a job's input files through its steps into parts. */
 export async function streamJob(request: StreamRequest): Promise<StreamResult> {
   const { job, files, spillFolder } = request;
@@ -72,7 +73,7 @@ export function resultOf(state: RunState, plan: Plan | undefined, outcome: Writt
   };
 }
 
-/** The error that the job or the data is to blame for. Any other is thrown on. */
+/** The error that the job or the data is to blame for. Any other is rethrown. */
 export function firstFailure(error: unknown, state: RunState): JobError | DataError {
   if (error instanceof JobError) return error;
   if (error instanceof OutOfMemoryError) return new DataError('limit', error.message);

@@ -19,11 +19,7 @@ import { surveyFiles } from './survey/survey-files';
 import { onlyOutput, schemaFilesOf } from './survey/worker-plan';
 
 /** Gives what `streamJob` would, and stages the same files. */
-export async function* shardJob(
-  context: FanOutContext,
-  files: readonly InputFile[],
-  sizes: Sizes,
-): Rounds<StreamResult> {
+export async function* shardJob(context: FanOutContext, files: InputFile[], sizes: Sizes): Rounds<StreamResult> {
   const { job } = context;
   const surveys = yield* surveyFiles(job, files, sizes.shardBytes);
 
@@ -39,18 +35,13 @@ export async function* shardJob(
 }
 
 /** Throws the failure that one process would have met first. */
-async function* stageParts(
-  state: RunState,
-  plan: Plan,
-  files: readonly Surveyed[],
-  sizes: Sizes,
-): Rounds<WrittenPart[]> {
+async function* stageParts(state: RunState, plan: Plan, files: Surveyed[], sizes: Sizes): Rounds<WrittenPart[]> {
   const { job } = state;
   const output = onlyOutput(plan);
   const planned = { schemaFiles: schemaFilesOf(plan.files) };
   const verified = yield* runShards(plan, planned, divide(job, files, sizes.shardBytes), sizes);
   const { reached, ...read } = combineShards(verified, plan.files);
-  addCounts(reached, state.rows, state.inputRows, state.warnings);
+  addCounts(reached, state);
 
   const staged = reached.flatMap(({ report, shift }) => (report.staged ? [{ ...report.staged, shift }] : []));
   const cuts = yield* cutParts(output, planned, staged, !read.failure);

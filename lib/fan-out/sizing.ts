@@ -41,3 +41,16 @@ export function shardBytesFor(job: Job, files: readonly InputFile[], capacity: C
 }
 
 export const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+
+/** Consecutive items in chunks of at most so many bytes and items. A larger item is a chunk by itself. */
+export function chunkBySize<T extends { bytes: number }>(items: readonly T[], maxBytes: number, maxItems: number) {
+  const chunks: { items: T[]; bytes: number }[] = [];
+  for (const item of items) {
+    const chunk = chunks.at(-1);
+    if (chunk && chunk.bytes + item.bytes <= maxBytes && chunk.items.length < maxItems) {
+      chunk.items.push(item);
+      chunk.bytes += item.bytes;
+    } else chunks.push({ items: [item], bytes: item.bytes });
+  }
+  return chunks;
+}

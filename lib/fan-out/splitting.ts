@@ -37,7 +37,7 @@ export function whyFileUnsplittable(job: Job, file: InputFile): string | undefin
   return whyStepsUnsplittable(steps);
 }
 
-/** Whether these steps put all that they read on disk. After one that drops or joins rows, there is no telling. */
+/** Whether these steps put all that they read on disk. That is unknown after a step that drops or joins rows. */
 function spillsAll(steps: readonly JobStep[]): boolean {
   const first = steps.map(distributionOf).find((each) => holdsRows(each) || ('drops' in each && each.drops));
   return first !== undefined && needsExchange(first);

@@ -1,4 +1,4 @@
-// One try at a run: claim, stage, decide, publish, and let go if anything goes wrong.
+// One try at a run: claim, stage, decide, publish, and release the claim if anything goes wrong.
 
 import { Claim } from '../commit/claim';
 import { decide } from '../commit/decide';
@@ -21,7 +21,7 @@ import type { Job } from '../job/schema/job';
 import { type InputFile, typeOf } from '../plan/input-file';
 import { REQUESTS_AT_ONCE } from '../storage/storage';
 
-export interface Attempt {
+interface Attempt {
   readonly resolved: ResolvedJob;
   /** Runs once the claim is held, before any row is read. */
   readonly begin?: (claim: Claim) => Promise<void>;
@@ -43,13 +43,9 @@ export function attempt(claim: Claim, options: Attempt): Promise<Manifest> {
   });
 }
 
-/** Lets `work` do the run, unless that must fail before a row is read. */
-export function attemptBy<T>(
-  claim: Claim,
-  { resolved, begin }: Attempt,
-  work: () => Promise<T>,
-): Promise<T | Manifest> {
-  return releasingOnFault(claim, async () => {
+/** Runs `work`, unless the output's names are unusable, which fails the run before a row is read. */
+export function attemptBy<T>(claim: Claim, { resolved, begin }: Attempt, work: () => Promise<T>) {
+  return releasingOnFault<T | Manifest>(claim, async () => {
     try {
       destinationsOf(resolved, claim.manifest);
     } catch (error) {

@@ -1,9 +1,11 @@
-// What a deployed function hands to a triggered run, and what it gets back.
+// What a deployed function hands to a triggered run, what it gets back, and how its time limit is kept.
 
 import type { Execution } from '../commit/manifest';
+import { BusyError, OutOfTimeError, retryOnConflict, type Session } from '../commit/session';
 import type { RunSummary } from '../commit/summary';
 import type { Capacity } from '../fan-out/sizing';
 import type { JobFile } from '../job/job-file';
+import { asFolder } from '../job/paths/paths';
 import type { Storage } from '../storage/storage';
 
 /** The state machine that takes the runs too large for one function. */
@@ -61,3 +63,30 @@ export type Outcome =
   | { readonly kind: 'busy'; readonly until: Date }
   /** The deadline came near and the run was released: deliver the trigger again. */
   | { readonly kind: 'gaveUp' };
+
+/** An execution's lease is hours long, and it mostly ends within minutes. */
+const EXECUTION_WAIT_MS = 15 * 60_000;
+
+/** Runs `step` within a function's time limit, and retries it after a conflict. */
+export async function inFunction<T>(
+  { storage, emit, work }: Deployment,
+  deadline: Date,
+  step: (session: Session) => Promise<T>,
+): Promise<T | Outcome> {
+  const msLeft = Number(deadline) - Date.now();
+  const msToTidyUp = Math.min(Math.max(msLeft / 10, 1000), 30_000);
+  if (msLeft <= msToTidyUp) return { kind: 'gaveUp' };
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(new OutOfTimeError()), msLeft - msToTidyUp);
+  const session = { storage, emit, work: asFolder(work), deadline: Number(deadline), signal: controller.signal };
+  try {
+    return await retryOnConflict(session, 0, () => step(session));
+  } catch (error) {
+    if (error instanceof BusyError)
+      return { kind: 'busy', until: error.execution ? new Date(Date.now() + EXECUTION_WAIT_MS) : error.until };
+    if (error instanceof OutOfTimeError) return { kind: 'gaveUp' };
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -9,17 +9,15 @@ import { partMoves, publish } from '../commit/publish';
 import { endAbandoned, recoverRun } from '../commit/recover';
 import type { Session } from '../commit/session';
 import { stagedIn } from '../commit/work-area';
-import { chunkBySize } from '../fan-out/chunk-by-size';
 import { shardJob } from '../fan-out/coordinator';
 import type { FanOutContext } from '../fan-out/rounds/context';
 import { type NextRound, type Rounds, round, runTask, takeTurn } from '../fan-out/rounds/rounds';
-import type { Capacity } from '../fan-out/sizing';
+import { type Capacity, chunkBySize } from '../fan-out/sizing';
 import { resolveJob } from '../job/resolved-job';
 import { ObjectGoneError } from '../storage/storage';
-import type { Deployment, Outcome } from './deployment';
+import { type Deployment, inFunction, type Outcome } from './deployment';
 import { type Handover, readHandover, writeHandover } from './handover';
 import { outcomeOf, recoveredOutcome } from './identify';
-import { inFunction } from './invocation';
 import { requireUnchanged } from './upload';
 
 const PARTS_PER_MOVE = 500;
@@ -48,7 +46,7 @@ export function coordinate(
     const { storage } = session;
     const { manifest: path, folder } = execution;
     const found = await readManifest(session, path);
-    if (!found || !holds(execution, found.value)) return afterwards(session, execution);
+    if (!found || !holds(execution, found.value)) return recoverAfter(session, execution);
     const claim = Claim.resume(session, path, found);
     await claim.keep();
     // The rounds of another release cannot be replayed, so they start again from the manifest's inputs and parameters.
@@ -73,10 +71,8 @@ async function* wholeRun(claim: Claim, handover: Handover, context: FanOutContex
   }
   const chunks = chunkBySize(partMoves(claim.manifest), SHARDS_PER_MOVE * sizes.shardBytes, PARTS_PER_MOVE);
   if (chunks.length <= 1) return publish(claim, resumed);
-  yield* round(
-    'move',
-    chunks.map(({ items }) => items),
-  );
+  const tasks = chunks.map(({ items }) => items);
+  yield* round('move', tasks);
   return publish(claim, true, []);
 }
 
@@ -93,12 +89,12 @@ export function abandon(deployment: Deployment, execution: Execution, how: strin
       const error = `its execution, ${execution.name}, ${how}; the execution's history and the logs have the cause`;
       await swapDocument(session.storage, execution.manifest, { ...found.value, error, lease: undefined }, found.tag);
     }
-    return afterwards(session, execution);
+    return recoverAfter(session, execution);
   });
 }
 
-/** Ends what the execution left when its lease went. */
-async function afterwards(session: Session, { manifest: path, attempt }: Execution): Promise<Outcome> {
+/** Ends the run of an execution that no longer holds its lease. */
+async function recoverAfter(session: Session, { manifest: path, attempt }: Execution): Promise<Outcome> {
   const latest = (await readManifest(session, path))?.value;
   if (latest?.status === 'running' && latest.attempt !== attempt) return SUPERSEDED;
   const found = await recoverRun(session, path);

@@ -26,11 +26,8 @@ export async function writeHandover(claim: Claim, resolved: ResolvedJob, capacit
   const sizes = { shardBytes, functionBytes: capacity.functionBytes };
   const handover: Handover = { resolved, sizes, firstRound, decided: manifest.status === 'publishing' };
   // A job file's tree holds maps, which JSON would lose.
-  await writeJson(
-    session.storage,
-    handoverPath(attemptFolder(session, manifest)),
-    serialize(handover).toString('base64'),
-  );
+  const encoded = serialize(handover).toString('base64');
+  await writeJson(session.storage, handoverPath(attemptFolder(session, manifest)), encoded);
   return handover;
 }
 

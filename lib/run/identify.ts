@@ -1,7 +1,9 @@
 // Which run a trigger means. Its id hashes only the job's name and the trigger, so a redeploy cannot change it.
 
+import { readManifest } from '../commit/claim';
 import { digest } from '../commit/documents';
 import { skippedFor } from '../commit/failure';
+import { listManifests } from '../commit/history';
 import type { Manifest } from '../commit/manifest';
 import { endAbandoned, type RecoveredRun, recoverRun } from '../commit/recover';
 import { BusyError, type Session } from '../commit/session';
@@ -10,10 +12,11 @@ import { summarise } from '../commit/summary';
 import { outlineJob } from '../job/outline';
 import { readJob } from '../job/read-job';
 import { type JobLocations, locationsOf, manifestPath } from '../job/resolved-job';
-import type { StoredObject } from '../storage/storage';
+import type { Storage, StoredObject } from '../storage/storage';
 import type { Deployment, Outcome, Trigger, UploadTrigger } from './deployment';
-import { injectedTexts } from './injected';
-import { candidatePaths, earlierRuns, isVersionOf, uploadRunId, withSameBytes } from './upload';
+import { candidatePaths, etagOf, injectedTexts, isVersionOf, withSameBytes } from './upload';
+
+const CLOCK_SLACK_MS = 3_600_000;
 
 export interface TriggeredRun {
   /** The manifest's. */
@@ -23,7 +26,7 @@ export interface TriggeredRun {
   readonly upload?: StoredObject;
   /** The parameters that the upload's metadata sets. */
   readonly injected?: Record<string, string>;
-  /** What earlier deliveries made of it, now settled. */
+  /** Its manifest from earlier deliveries, after recovery. */
   readonly found?: RecoveredRun;
 }
 
@@ -88,3 +91,30 @@ export function outcomeOf(path: string, manifest: Manifest): Outcome {
 
 export const recoveredOutcome = (path: string, { value, endedNow }: RecoveredRun): Outcome =>
   endedNow ? outcomeOf(path, value) : { kind: 'alreadyDone', run: summarise(path, value) };
+
+// An id starts with a hash of the event alone, so that the run can still be found once its object is gone.
+const idStart = ({ outline }: JobLocations, path: string, trigger: UploadTrigger) =>
+  digest([outline.name, path, etagOf(trigger)], 16);
+
+const uploadRunId = (locations: JobLocations, object: StoredObject, trigger: UploadTrigger): string =>
+  idStart(locations, object.path, trigger) + digest(object.versionId ?? object.version, 8);
+
+/** The manifests of runs that earlier deliveries of this event began, other than those of objects still `current`. */
+async function earlierRuns(
+  storage: Storage,
+  locations: JobLocations,
+  paths: readonly string[],
+  trigger: UploadTrigger,
+  current: readonly StoredObject[],
+): Promise<string[]> {
+  const others = current.map((object) => manifestPath(locations, uploadRunId(locations, object, trigger)));
+  const runs: string[] = [];
+  for (const objectPath of paths) {
+    const prefix = locations.folders.runs + idStart(locations, objectPath, trigger);
+    for (const { path, modified } of await listManifests(storage, prefix)) {
+      if (others.includes(path) || modified < Number(trigger.time) - CLOCK_SLACK_MS) continue;
+      if ((await readManifest({ storage }, path))?.value.trigger.time === trigger.time.toISOString()) runs.push(path);
+    }
+  }
+  return runs;
+}

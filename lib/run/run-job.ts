@@ -6,7 +6,7 @@ import { destinationsOf } from '../commit/destinations';
 import { digest } from '../commit/documents';
 import { failedBy, isFinal } from '../commit/failure';
 import { isSuperseded } from '../commit/fixed-names';
-import type { Manifest } from '../commit/manifest';
+import type { ListedPart, Manifest } from '../commit/manifest';
 import { endAbandoned, recoverRun } from '../commit/recover';
 import { endRun } from '../commit/release';
 import { BusyError, ConflictError, retryOnConflict, type Session } from '../commit/session';
@@ -75,16 +75,11 @@ export async function runJob(storage: Storage, resolved: ResolvedJob, options: R
   }
 }
 
-/** Released ids were made from just this list, with the inputs as a new manifest has them. */
+/** The hashed values and their order must not change, or finished runs would get new ids and run again. */
 function runId({ job, folders }: ResolvedJob, files: readonly InputFile[], unlisted: boolean, force?: boolean): string {
-  const inputs = files.map(({ name, path, version, versionId, bytes }) => ({
-    name,
-    path,
-    version,
-    versionId,
-    bytes,
-    rows: 0,
-  }));
+  const inputs = files.map(({ name, path, version, versionId, bytes }) => {
+    return { name, path, version, versionId, bytes, rows: 0 };
+  });
   return digest([fingerprintOf(job), folders.output, inputs, unlisted, force && randomUUID()], 24);
 }
 
@@ -98,11 +93,11 @@ async function isInPlace(session: Session, resolved: ResolvedJob, manifest: Mani
       return false;
   }
   if (manifest.redshiftManifest && !(await storage.stat(manifest.redshiftManifest))) return false;
-  const isThere = async ({ path, bytes }: Manifest['parts'][number]) => (await storage.stat(path))?.bytes === bytes;
+  const isThere = async ({ path, bytes }: ListedPart) => (await storage.stat(path))?.bytes === bytes;
   return (await pMap(manifest.parts, isThere, { concurrency: REQUESTS_AT_ONCE })).every(Boolean);
 }
 
-/** No reaper comes for a killed command, and its run is never asked for again if its input has changed since. */
+/** Ends the runs of killed commands. They have no reaper, and are never run again once their inputs change. */
 async function recoverDeadRuns(session: Session, resolved: ResolvedJob, ownRun: string): Promise<void> {
   for (const run of await stagedRuns(session)) {
     const path = manifestPath(resolved, run);

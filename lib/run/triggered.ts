@@ -12,25 +12,24 @@ import { fansOut } from '../fan-out/splitting';
 import { type ResolvedJob, resolveJob } from '../job/resolved-job';
 import { ObjectGoneError } from '../storage/storage';
 import { attempt, attemptBy, claimRun } from './attempt';
-import type { Deployment, Outcome, Trigger } from './deployment';
+import { type Deployment, inFunction, type Outcome, type Trigger } from './deployment';
 import { handOver } from './handover';
 import { identify, outcomeOf, recoveredOutcome, type TriggeredRun } from './identify';
-import { inFunction } from './invocation';
 import { requireUnchanged } from './upload';
 
 /** Times that one delivery starts afresh because an input changed under it. */
-const FRESH_STARTS = 2;
+const MAX_RESTARTS = 2;
 
 /** Handles one delivery of a trigger, ending before `deadline`. Throws on a fault that calls for another delivery. */
 export async function runTriggered(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome> {
-  let freshStarts = 0;
+  let restarts = 0;
   const outcome = await deliver(deployment, trigger, deadline, async (session, run) => {
     const { found, path } = run;
     if (found && !mayRunAgain(found.value)) return recoveredOutcome(path, found);
     try {
       return await execute(session, deployment, run);
     } catch (error) {
-      throw error instanceof ObjectGoneError && freshStarts++ < FRESH_STARTS ? new ConflictError(error.message) : error;
+      throw error instanceof ObjectGoneError && restarts++ < MAX_RESTARTS ? new ConflictError(error.message) : error;
     }
   });
   // Every delivery starts it, since the one that handed the run over may have died before it could.
@@ -42,16 +41,15 @@ export async function runTriggered(deployment: Deployment, trigger: Trigger, dea
 export async function reap(deployment: Deployment, trigger: Trigger, deadline: Date): Promise<Outcome> {
   const outcome = await deliver(deployment, trigger, deadline, async (session, { path, start, found }) => {
     if (found && found.value.status !== 'running') return recoveredOutcome(path, found);
-    const last = found
-      ? (found.value.error ?? 'its function was stopped, perhaps for lack of memory')
-      : 'it never began';
+    const stopped = found ? 'its function was stopped, perhaps for lack of memory' : 'it never began';
+    const last = found?.value.error ?? stopped;
     const ending = failedBy(`every delivery was used up; redrive the message to try again. The last attempt: ${last}`);
     const manifest = found
       ? await endAbandoned(session, path, found, ending)
       : await endRun(await claimRun(session, path, start, undefined), ending);
     return outcomeOf(path, manifest);
   });
-  // The execution may never have been started, and then only the end of its lease tells.
+  // The execution may never have started, which shows only when its lease ends.
   return outcome.kind === 'fannedOut' ? { kind: 'busy', until: outcome.until } : outcome;
 }
 
@@ -77,11 +75,8 @@ async function execute(session: Session, { jobFile, root, fanOut }: Deployment, 
   let ledger: Ledger | undefined;
   let isLarge: boolean | undefined;
   try {
-    resolved = resolveJob(jobFile, root, {
-      values: start.params,
-      texts: run.injected,
-      now: new Date(start.trigger.time),
-    });
+    const now = new Date(start.trigger.time);
+    resolved = resolveJob(jobFile, root, { values: start.params, texts: run.injected, now });
     start = { ...start, params: resolved.params };
     if (!upload && resolved.job.triggers.incremental) ledger = await Ledger.open(session, resolved);
     start = { ...start, ...(ledger ? listed(await ledger.listNew()) : await chooseInputs(session, resolved, run)) };
@@ -103,25 +98,19 @@ async function execute(session: Session, { jobFile, root, fanOut }: Deployment, 
     const handed = await attemptBy(claim, { resolved, begin }, () => handOver(claim, resolved, fanOut));
     return 'status' in handed ? outcomeOf(path, handed) : handed;
   }
-  const manifest = await attempt(claim, {
-    resolved,
-    begin,
-    confirm: upload && (() => requireUnchanged(session.storage, upload)),
-  });
+  const confirm = upload && (() => requireUnchanged(session.storage, upload));
+  const manifest = await attempt(claim, { resolved, begin, confirm });
   await ledger?.close(manifest);
   return outcomeOf(path, manifest);
 }
 
 /** A retry keeps the first attempt's trigger and dates, even if the job has been redeployed since. */
 function pinnedBy({ trigger, params }: Manifest, start: RunStart): RunStart {
-  const dates = Object.entries(start.params).map(([name, text]) => [
-    name,
-    Object.hasOwn(params, name) ? params[name] : text,
-  ]);
-  return { ...start, trigger, params: Object.fromEntries(dates) };
+  const kept = Object.entries(params).filter(([name]) => Object.hasOwn(start.params, name));
+  return { ...start, trigger, params: { ...start.params, ...Object.fromEntries(kept) } };
 }
 
-/** A retry also keeps the first attempt's inputs, so long as the job still has a place for them. */
+/** A retry also keeps the first attempt's inputs, so long as the job still has inputs of those names. */
 async function chooseInputs({ storage }: Session, resolved: ResolvedJob, { upload, found }: TriggeredRun) {
   const { inputs, triggers } = resolved.job;
   const pinned = found?.value.status === 'running' ? found.value : undefined;

@@ -1,15 +1,10 @@
-// From an upload's event to its object and its run.
+// Finds the object of an upload's event, and the parameters in its metadata.
 import { unescape as percentDecode } from 'node:querystring';
-import { readManifest } from '../commit/claim';
-import { digest } from '../commit/documents';
-import { listManifests } from '../commit/history';
 import { parseGlob } from '../job/paths/glob';
 import { ownFiles } from '../job/paths/own-files';
-import { type JobLocations, manifestPath } from '../job/resolved-job';
+import type { JobLocations } from '../job/resolved-job';
 import { ObjectGoneError, type PinnedObject, type Storage, type StoredObject } from '../storage/storage';
 import type { UploadTrigger } from './deployment';
-
-const CLOCK_SLACK_MS = 3_600_000;
 
 /** The paths that the event may mean and the job would read. Reports differ on whether EventBridge encodes keys. */
 export function candidatePaths(locations: JobLocations, { bucket, key }: UploadTrigger): string[] {
@@ -22,7 +17,7 @@ export function candidatePaths(locations: JobLocations, { bucket, key }: UploadT
   return [...new Set([key, decoded])].map((each) => `s3://${bucket}/${each}`).filter(isInput);
 }
 
-const etagOf = ({ etag }: UploadTrigger) => etag.replaceAll('"', '');
+export const etagOf = ({ etag }: UploadTrigger) => etag.replaceAll('"', '');
 
 /** The objects that have the event's bytes. One may be a later upload of the same bytes, with an event of its own. */
 export async function withSameBytes(storage: Storage, paths: readonly string[], trigger: UploadTrigger) {
@@ -42,29 +37,20 @@ export async function requireUnchanged(storage: Storage, { path, version, versio
   if (now?.version !== version || now.versionId !== versionId) throw new ObjectGoneError(path);
 }
 
-// An id starts with what the event alone tells, so that the run can still be found once its object is gone.
-const idStart = ({ outline }: JobLocations, path: string, trigger: UploadTrigger) =>
-  digest([outline.name, path, etagOf(trigger)], 16);
+/** S3 lower-cases the keys of user metadata, and sends values beyond ASCII as the encoded words of RFC 2047. */
+export function injectedTexts(names: readonly string[], { metadata }: StoredObject): Record<string, string> {
+  const given = new Map(Object.entries(metadata));
+  const entries = names.flatMap((name) => {
+    const text = given.get(name.toLowerCase());
+    return text === undefined ? [] : [[name, decodeWords(text)]];
+  });
+  return Object.fromEntries(entries);
+}
 
-export const uploadRunId = (locations: JobLocations, object: StoredObject, trigger: UploadTrigger): string =>
-  idStart(locations, object.path, trigger) + digest(object.versionId ?? object.version, 8);
-
-/** The manifests of runs that earlier deliveries of this event began, other than those of objects still `current`. */
-export async function earlierRuns(
-  storage: Storage,
-  locations: JobLocations,
-  paths: readonly string[],
-  trigger: UploadTrigger,
-  current: readonly StoredObject[],
-): Promise<string[]> {
-  const others = current.map((object) => manifestPath(locations, uploadRunId(locations, object, trigger)));
-  const runs: string[] = [];
-  for (const objectPath of paths) {
-    const prefix = locations.folders.runs + idStart(locations, objectPath, trigger);
-    for (const { path, modified } of await listManifests(storage, prefix)) {
-      if (others.includes(path) || modified < Number(trigger.time) - CLOCK_SLACK_MS) continue;
-      if ((await readManifest({ storage }, path))?.value.trigger.time === trigger.time.toISOString()) runs.push(path);
-    }
-  }
-  return runs;
+function decodeWords(text: string): string {
+  return text.replace(/=\?utf-8\?([bq])\?([^?]*)\?=(?:\s+(?==\?utf-8\?))?/gi, (_, form: string, word: string) =>
+    form.toLowerCase() === 'b'
+      ? Buffer.from(word, 'base64').toString()
+      : percentDecode(word.replaceAll('_', ' ').replaceAll('%', '%25').replaceAll('=', '%')),
+  );
 }

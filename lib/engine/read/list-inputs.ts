@@ -17,7 +17,7 @@ export interface Listing {
   readonly warnings: readonly Warning[];
 }
 
-export interface ListOptions {
+interface ListOptions {
   /** An upload, which stands for its whole input. */
   readonly upload?: InputFile;
   /** Asked of every match. With it, finding nothing new is no error. */
@@ -32,16 +32,17 @@ interface Matches {
   own: number;
 }
 
-const NEIGHBOURS_SEEN = 1000;
+const MAX_HINT_CANDIDATES = 1000;
 
 export function asInput(name: string, { path, version, versionId, bytes }: PinnedObject): InputFile {
   return { name, path, version, ...(versionId && { versionId }), bytes };
 }
 
-/** Throws a `DataError` if files are missing, or too many. */
+/** Throws a `Refusal` if files are missing, or too many. */
 export async function listInputs(storage: Storage, resolved: ResolvedJob, options: ListOptions = {}): Promise<Listing> {
   const { upload, isNew } = options;
   const { job, root } = resolved;
+  const tooMany = `there are more than ${job.limits.inputs} input files; narrow the path, or raise limits.inputs`;
   let count = 0;
 
   async function match(pattern: string): Promise<Matches> {
@@ -52,11 +53,7 @@ export async function listInputs(storage: Storage, resolved: ResolvedJob, option
       if (isOwn?.(file.path)) matches.own++;
       else if (isNew?.(file) === false) matches.old++;
       else if (++count <= job.limits.inputs) matches.files.push(file);
-      else
-        throw new Refusal(
-          'limit',
-          `there are more than ${job.limits.inputs} input files; narrow the path, or raise limits.inputs`,
-        );
+      else throw new Refusal('limit', tooMany);
     }
     return matches;
   }
@@ -74,7 +71,7 @@ export async function listInputs(storage: Storage, resolved: ResolvedJob, option
   const warnings: Warning[] = [];
   if (isNew && inputs.length === 0) return { inputs, warnings };
   for (const { input, matches, files } of found) {
-    if (input.name !== upload?.name) warnings.push(...(await checkEnough(storage, input, matches, files.length)));
+    if (input.name !== upload?.name) warnings.push(...(await checkMinFiles(storage, input, matches, files.length)));
   }
   return { inputs, warnings };
 }
@@ -85,7 +82,7 @@ async function* filesOf(storage: Storage, glob: Glob): AsyncGenerator<PinnedObje
     if (file) yield file;
     return;
   }
-  // As in a shell, a wildcard passes over what a desktop hides in a folder, unless the pattern spells the dot.
+  // As in a shell, a wildcard skips local dotfiles unless the pattern has the dot.
   const folderEnd = glob.prefix.lastIndexOf('/');
   const hides = !isS3(glob.path) && !glob.path.includes('/.', folderEnd);
   for await (const file of storage.list(glob.prefix, glob.depth)) {
@@ -101,7 +98,7 @@ function inByteOrder(files: readonly PinnedObject[]): PinnedObject[] {
 }
 
 /** Gives a warning for each path that found nothing, where that is no error. */
-async function checkEnough(storage: Storage, { name, minFiles }: InputOptions, matches: Matches[], taken: number) {
+async function checkMinFiles(storage: Storage, { name, minFiles }: InputOptions, matches: Matches[], taken: number) {
   const about = `input ${quote(name)}`;
   const empty = matches.filter(({ files, old }) => files.length + old === 0);
   const missing = empty.find(({ glob }) => glob.literal);
@@ -124,7 +121,7 @@ async function explainMissing(storage: Storage, path: string): Promise<string> {
   const namesIn = async (folder: string) => {
     const names: string[] = [];
     for await (const file of storage.list(folder, 0)) {
-      if (names.push(file.path.slice(folder.length)) === NEIGHBOURS_SEEN) break;
+      if (names.push(file.path.slice(folder.length)) === MAX_HINT_CANDIDATES) break;
     }
     return names;
   };

@@ -10,6 +10,7 @@ import type { BoundStep } from '../../plan/steps';
 import type { ReadFile } from '../request';
 import type { RunState } from '../run-state';
 import { Prefetcher } from './sources';
+
 /** The reading of one file, or of a span of it. */
 export interface Scan {
   readonly file: PlannedFile & { readonly plan: FilePlan };
@@ -37,10 +38,8 @@ export function scanOf(file: PlannedFile, index: number, stored: Source): Scan |
 
 /** Every file, whole. Small files are fetched ahead. */
 export async function* scanFiles(files: readonly PlannedFile[], read: ReadFile): AsyncGenerator<Scan> {
-  const prefetcher = new Prefetcher(
-    files.map(({ file }) => file),
-    read,
-  );
+  const inputs = files.map(({ file }) => file);
+  const prefetcher = new Prefetcher(inputs, read);
   try {
     for (const [index, file] of files.entries()) {
       const scan = scanOf(file, index, prefetcher.source(index));

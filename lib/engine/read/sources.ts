@@ -41,15 +41,12 @@ export class Prefetcher {
 
   /** Files are taken in order. */
   source(index: number): Source {
-    for (
-      this.next = Math.max(this.next, index + 1);
-      this.next < Math.min(this.files.length, index + FILES_AHEAD);
-      this.next++
-    ) {
+    const end = Math.min(this.files.length, index + FILES_AHEAD);
+    for (this.next = Math.max(this.next, index + 1); this.next < end; this.next++) {
       const file = this.files[this.next] as InputFile;
       if (file.bytes === 0 || file.bytes > SMALL_FILE_BYTES) continue;
       const content = this.fetch(file);
-      // Its failure is met when the file's turn comes, if it does.
+      // A failure is thrown later, when the file is read.
       content.catch(() => {});
       this.fetched.set(this.next, content);
     }

@@ -29,7 +29,7 @@ const TRAILER_MARGIN = 256;
 export class PartCutter {
   private readonly options: OutputOptions;
   private readonly partRows: number;
-  /** Whether the last group must stay free to move: it may go on, or leave no room for the ending line. */
+  /** Whether the last group may still move to the next part: it may grow, or leave no room for the ending line. */
   private readonly holdsLastGroup: boolean;
 
   state: CutState;
@@ -52,17 +52,17 @@ export class PartCutter {
     const completed: Part[] = [];
     for (let from = 0; ; ) {
       const to = this.furthestFit(rows, from);
-      const settled = to === rows.count && !this.holdsLastGroup ? to : rows.groupStart(Math.min(to, rows.count - 1));
-      if (settled >= from) {
+      const placed = to === rows.count && !this.holdsLastGroup ? to : rows.groupStart(Math.min(to, rows.count - 1));
+      if (placed >= from) {
         const { id, part, pending } = this.state;
-        this.state = { id, part: plus(plus(part, pending), rows.totals(from, settled)), pending: NO_ROWS };
-        from = settled;
+        this.state = { id, part: plus(plus(part, pending), rows.totals(from, placed)), pending: NO_ROWS };
+        from = placed;
       }
       if (to === rows.count) {
         this.state = { ...this.state, pending: plus(this.state.pending, rows.totals(from, to)) };
         return completed;
       }
-      if (this.state.part.rows === 0) throw rows.failure(to, this.misfit(this.state.pending.rows + to - from + 1));
+      if (this.state.part.rows === 0) throw rows.failure(to, this.whyTooLarge(this.state.pending.rows + to - from + 1));
       completed.push(this.closePart());
     }
   }
@@ -90,10 +90,8 @@ export class PartCutter {
       this.size(whole()) + this.plan.frame.ending.length <= (this.options.maxBytes ?? Number.POSITIVE_INFINITY);
     const completed = this.state.part.rows > 0 && !fitsAsLast() ? [this.closePart()] : [];
     if (!fitsAsLast()) {
-      throw new DataError(
-        'part-too-large',
-        `the last part, with its header, trailer and ending lines, is larger than maxBytes, ${this.options.maxBytes}; raise it`,
-      );
+      const reason = 'the last part, with its header, trailer and ending lines, is larger than maxBytes';
+      throw new DataError('part-too-large', `${reason}, ${this.options.maxBytes}; raise it`);
     }
     return [...completed, { ...whole(), id: this.state.id, isLast: true }];
   }
@@ -101,11 +99,10 @@ export class PartCutter {
   private closePart(): Part {
     const { id, part, pending } = this.state;
     const { maxParts } = this.plan;
-    if (id.index + 1 >= maxParts)
-      throw new DataError(
-        'limit',
-        `the output needs more than ${maxParts} parts; make them larger, or raise limits.parts`,
-      );
+    if (id.index + 1 >= maxParts) {
+      const hint = 'make them larger, or raise limits.parts';
+      throw new DataError('limit', `the output needs more than ${maxParts} parts; ${hint}`);
+    }
     this.state = { id: partAfter(id), part: NO_ROWS, pending };
     return { ...part, id, isLast: false };
   }
@@ -114,11 +111,11 @@ export class PartCutter {
   private furthestFit(rows: RowRange, from: number): number {
     const { maxBytes } = this.options;
     const held = plus(this.state.part, this.state.pending);
-    const most = Math.min(rows.count, from + this.partRows - held.rows);
-    if (maxBytes === undefined) return most;
+    const limit = Math.min(rows.count, from + this.partRows - held.rows);
+    if (maxBytes === undefined) return limit;
 
     const room = this.certainRoom(held);
-    let [to, beyond] = [from, most + 1];
+    let [to, beyond] = [from, limit + 1];
     while (beyond - to > 1) {
       const middle = (to + beyond) >> 1;
       if (rows.bytes(from, middle) <= room) to = middle;
@@ -128,7 +125,7 @@ export class PartCutter {
     // Near the cap, each row is tried with the very trailer that it would give the part.
     let totals = plus(held, rows.totals(from, to));
     if (this.size(totals) > maxBytes) [to, totals] = [from, held];
-    for (; to < most; to++) {
+    for (; to < limit; to++) {
       totals = plus(totals, rows.totals(to, to + 1));
       if (this.size(totals) > maxBytes) break;
     }
@@ -146,7 +143,7 @@ export class PartCutter {
     return this.plan.frame.opening(id).length + totals.bytes + this.plan.frame.closing(id, totals).length;
   }
 
-  private misfit(groupRows: number): string {
+  private whyTooLarge(groupRows: number): string {
     const { maxBytes, splitEvery } = this.options;
     const cap = groupRows > this.partRows ? `splitEvery, ${splitEvery}` : `maxBytes, ${maxBytes}`;
     return `${groupRows > 1 ? 'its keepTogether group' : 'the row'} does not fit in one part under ${cap}; raise that`;

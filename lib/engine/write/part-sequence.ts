@@ -48,12 +48,10 @@ export class PartSequence {
     while (this.closing.length > 0) await this.awaitOldest();
   }
 
-  /** Ends every request under way. Parts that were stored are the commit's to remove. */
+  /** Ends every request under way. The caller removes the parts that were already stored. */
   async abort(): Promise<void> {
-    await Promise.all([
-      this.open?.abort(),
-      ...this.closing.map(({ stream, closed }) => closed.catch(() => stream.abort())),
-    ]);
+    const closing = this.closing.map(({ stream, closed }) => closed.catch(() => stream.abort()));
+    await Promise.all([this.open?.abort(), ...closing]);
   }
 
   private async awaitOldest(): Promise<void> {

@@ -11,8 +11,8 @@ export class PartWriter implements RowSink {
   readonly sequence: PartSequence;
   private readonly cutter: PartCutter;
   private readonly backlog: Backlog;
-  /** The bytes of rows that the open part has been given. */
-  private given = 0;
+  /** The bytes of rows that the open part has been writtenBytes. */
+  private writtenBytes = 0;
 
   constructor(plan: OutputPlan, request: PartRequest, state: RunState) {
     this.sequence = new PartSequence(plan, request, FIRST_PART);
@@ -42,17 +42,17 @@ export class PartWriter implements RowSink {
 
   /** Gives the open part rows until it has `bytes` of them: the backlog, which is one group, and then `fresh`. */
   private async fillTo(bytes: number, fresh: Uint8Array): Promise<Uint8Array> {
-    if (bytes === this.given) return fresh;
+    if (bytes === this.writtenBytes) return fresh;
     const stream = await this.sequence.current();
-    const fromFresh = bytes - this.given - this.backlog.bytes;
-    this.given = bytes;
+    const fromFresh = bytes - this.writtenBytes - this.backlog.bytes;
+    this.writtenBytes = bytes;
     for (const chunk of this.backlog.drain()) await stream.write(chunk);
     await stream.write(fresh.subarray(0, fromFresh));
     return fresh.subarray(fromFresh);
   }
 
   private closePart(part: Part): Promise<void> {
-    this.given = 0;
+    this.writtenBytes = 0;
     return this.sequence.close(part);
   }
 }

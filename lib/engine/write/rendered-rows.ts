@@ -6,7 +6,7 @@ import type { Vector } from '../../columns/vector';
 import type { OutputPlan } from '../../plan/output';
 import type { PartTotals } from '../../plan/parts';
 import type { StepContext } from '../../steps/step';
-import { AdjacentKeys, encodeKeys, type KeyChanges, type KeyPart } from '../../values/keys';
+import { AdjacentKeys, encodeKeys, type KeyChanges } from '../../values/keys';
 import { paddingBytes } from '../../values/line/line';
 import { sum } from '../../values/numbers/sum';
 import { join } from '../../values/text/join';
@@ -87,14 +87,9 @@ export class RowRenderer implements BatchSink {
       const stored = plan.charset?.encodeRows(batch.vector(0)) ?? batch.vector(0);
       const lines = stored === written ? written : join(batch.heap, batch.rows, [stored], { separator: '' });
       this.checkRecordLength(batch, lines);
-      const keyParts = plan.keys.map(({ column }, key) => ({
-        vector: batch.vector(1 + addends.length + key),
-        type: column.type,
-      }));
-      const groups = this.groupsOf(keyParts);
-      await this.sink.write(
-        new RenderedRows(batch, lines, batch.vectors.slice(1, 1 + addends.length), groups, context),
-      );
+      const keysAt = 1 + addends.length;
+      const groups = this.groupsOf(batch.vectors.slice(keysAt));
+      await this.sink.write(new RenderedRows(batch, lines, batch.vectors.slice(1, keysAt), groups, context));
     }
   }
 
@@ -102,9 +97,11 @@ export class RowRenderer implements BatchSink {
     return this.sink.end();
   }
 
-  private groupsOf(keyParts: readonly KeyPart[]): RenderedRows['groups'] {
+  private groupsOf(vectors: readonly Vector[]): RenderedRows['groups'] {
     if (!this.adjacentKeys) return undefined;
-    const keys = encodeKeys(keyParts);
+    const keys = encodeKeys(
+      this.plan.keys.map(({ column }, at) => ({ vector: vectors[at] as Vector, type: column.type })),
+    );
     return { ...this.adjacentKeys.changes(keys), keys };
   }
 
@@ -114,10 +111,8 @@ export class RowRenderer implements BatchSink {
       const length = lines.length(row) - frame.lineEnding.length;
       if (length === options.recordLength) continue;
       const hint = "check the fields' lengths, and the encoding if a character takes several bytes";
-      throw this.context.failure(batch, row, {
-        code: 'record-length',
-        reason: `the line has ${length} bytes, and recordLength is ${options.recordLength}; ${hint}`,
-      });
+      const reason = `the line has ${length} bytes, and recordLength is ${options.recordLength}; ${hint}`;
+      throw this.context.failure(batch, row, { code: 'record-length', reason });
     }
   }
 }

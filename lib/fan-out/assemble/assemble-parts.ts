@@ -3,10 +3,9 @@ import type { WrittenPart } from '../../engine/request';
 import { FORMATS } from '../../formats/index';
 import type { OutputPlan } from '../../plan/output';
 import type { Part } from '../../plan/parts';
-import { chunkBySize } from '../chunk-by-size';
 import { type Rounds, round } from '../rounds/rounds';
 import type { StagedRows } from '../shard/row-index';
-import { gibibytes, type Sizes } from '../sizing';
+import { chunkBySize, gibibytes, type Sizes } from '../sizing';
 import type { PlannedTask } from '../survey/worker-plan';
 import type { AssembleTask, EncodeTask, Segment } from './assemble-task';
 

@@ -1,11 +1,12 @@
-// Writes parts, or the pieces of one large encoded part, from ranges of the staged rows.
-
+// The tasks that write parts from ranges of the staged rows: whole, or in pieces that are then joined.
+import { crc32 } from 'node:zlib';
 import { stagedPart } from '../../commit/work-area';
 import type { WrittenPart } from '../../engine/request';
 import { PartSequence } from '../../engine/write/part-sequence';
 import { PartStream } from '../../engine/write/part-stream';
 import type { Part, PartId } from '../../plan/parts';
-import { type ObjectRange, REQUESTS_AT_ONCE } from '../../storage/storage';
+import { combineCrc32 } from '../../storage/crc32';
+import { bytesIn, type ObjectRange, REQUESTS_AT_ONCE, type Storage } from '../../storage/storage';
 import { chunksIn } from '../../storage/write-file';
 import { pin, type TaskContext } from '../rounds/context';
 import { outputFor, type PlannedTask } from '../survey/worker-plan';
@@ -51,21 +52,17 @@ export async function assembleTask(task: AssembleTask, context: TaskContext): Pr
   }
 }
 
-export interface EncodeTask extends PlannedTask {
-  readonly part: Part;
-  readonly segments: readonly Segment[];
+export interface EncodeTask extends JoinTask {
   /** Whether the piece is the first of its part, and the last. */
   readonly opens: boolean;
   readonly closes: boolean;
 }
 
 /** Encodes one piece of a large part, for a codec whose pieces can be joined. */
-export async function encodeTask(
-  { part, segments, opens, closes, ...planned }: EncodeTask,
-  context: TaskContext,
-): Promise<Segment> {
+export async function encodeTask(task: EncodeTask, context: TaskContext): Promise<Segment> {
+  const { part, segments, opens, closes } = task;
   const { storage, prefix } = context;
-  const { frame, encoder } = await outputFor(context, planned);
+  const { frame, encoder } = await outputFor(context, task);
   const stream = new PartStream(storage.create(`${prefix}piece`), encoder?.());
   try {
     if (opens) await stream.write(frame.opening(part.id));
@@ -77,4 +74,33 @@ export async function encodeTask(
     await stream.abort();
     throw error;
   }
+}
+
+interface JoinTask extends PlannedTask {
+  readonly part: Part;
+  /** The rows or, when joining an encoded part, its encoded pieces. */
+  readonly segments: readonly Segment[];
+}
+
+/** Makes one large part by copying within storage, so its rows do not pass through a function again. */
+export async function joinTask({ part, segments, ...planned }: JoinTask, context: TaskContext): Promise<WrittenPart> {
+  const { storage, folder } = context;
+  const { frame, encoder } = await outputFor(context, planned);
+  const pieces = encoder ? segments : [frame.opening(part.id), ...segments, frame.endOf(part)];
+  let [bytes, checksum] = [0, 0];
+  for (const piece of pieces) {
+    const length = bytesIn(piece);
+    checksum = combineCrc32(checksum, 'range' in piece ? await checksumOf(storage, piece) : crc32(piece), length);
+    bytes += length;
+  }
+  await storage.join(stagedPart(folder, part.id), pieces);
+  return { id: part.id, rows: part.rows, bytes, crc32: checksum };
+}
+
+/** Only the shards in which the part starts and ends have to be read. */
+async function checksumOf(storage: Storage, { object, range, crc32: known }: Segment): Promise<number> {
+  if (known !== undefined) return known;
+  let checksum = 0;
+  for await (const chunk of storage.read(object, { range })) checksum = crc32(chunk, checksum);
+  return checksum;
 }

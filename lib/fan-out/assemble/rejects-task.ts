@@ -9,15 +9,15 @@ import type { TaskContext } from '../rounds/context';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
 import { type Shift, shifted } from '../shard/shard';
 
-export interface RejectsTask {
+interface RejectsTask {
   readonly sources: readonly { readonly rejects: PinnedObject; readonly shift: Shift }[];
   /** The run failed here, so no later row was ever reached. */
   readonly until?: RowOrigin;
 }
 
-export interface JoinedRejects {
+interface JoinedRejects {
   readonly count: number;
-  /** The row that is one too many. */
+  /** Set if a row exceeded `maxRejects`. */
   readonly failure?: StoredFailure;
 }
 
@@ -31,10 +31,8 @@ async function* badRows(storage: Storage, { rejects, shift }: RejectsTask['sourc
   }
 }
 
-export async function rejectsTask(
-  { sources, until }: RejectsTask,
-  { job, storage, folder }: TaskContext,
-): Promise<JoinedRejects> {
+export async function rejectsTask({ sources, until }: RejectsTask, context: TaskContext): Promise<JoinedRejects> {
+  const { job, storage, folder } = context;
   const state = new RunState(job, [], failOnBadRow);
   const rejects = new Rejects(state);
   let failure: StoredFailure | undefined;

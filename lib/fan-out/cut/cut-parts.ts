@@ -7,7 +7,7 @@ import type { Shift } from '../shard/shard';
 import type { PlannedTask } from '../survey/worker-plan';
 import { type CutShard, type Cuts, type CutTask, PARTS_PER_CUT } from './cut-task';
 
-export interface ShiftedRows extends StagedRows {
+interface ShiftedRows extends StagedRows {
   readonly shift: Shift;
 }
 
@@ -27,11 +27,8 @@ export async function* cutParts(
     firstRows.push(before);
     return before + count;
   }, 0);
-  const shardOf = (row: number) =>
-    Math.max(
-      0,
-      firstRows.findLastIndex((first) => first <= row),
-    );
+  /** -1 only if there are no shards. */
+  const shardOf = (row: number) => firstRows.findLastIndex((first) => first <= row);
   /** A part is closed by the row after it, so that one's shard is included. */
   const taskFor = (part: number, from: number, to: number): CutTask => ({
     ...planned,
@@ -46,7 +43,7 @@ export async function* cutParts(
   const taskRows = rowsPerPart(options) * PARTS_PER_CUT;
   for (let from = 0; ; ) {
     const tasks = [taskFor(parts.length, from, rows)];
-    // Where rows alone decide, it is known at which row each part starts, and all tasks can run at once.
+    // If only the row count ends a part, each part's first row is known, and all tasks can run at once.
     if (maxBytes === undefined && keepTogether === undefined && rows > taskRows) {
       const count = Math.min(Math.ceil(rows / taskRows), Math.ceil(maxParts / PARTS_PER_CUT));
       for (let task = 0; task < count; task++)

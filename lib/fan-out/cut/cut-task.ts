@@ -1,4 +1,5 @@
 // Decides where some consecutive parts end, from the shards' indexes.
+import { deserialize } from 'node:v8';
 import { pMapIterable } from 'p-map';
 import type { RowOrigin } from '../../columns/batch';
 import { DataError } from '../../columns/errors';
@@ -10,7 +11,7 @@ import { type PinnedObject, REQUESTS_AT_ONCE } from '../../storage/storage';
 import { readWhole } from '../../storage/write-file';
 import { readJson, type TaskContext } from '../rounds/context';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
-import { type Block, type BlockTable, parseDetail, rowRangeOf, type StagedRows } from '../shard/row-index';
+import { type BatchDetail, type Block, type BlockTable, rowRangeOf, type StagedRows } from '../shard/row-index';
 import { type Shift, shifted } from '../shard/shard';
 import { loadFiles, outputFor, type PlannedTask } from '../survey/worker-plan';
 
@@ -39,7 +40,7 @@ export interface Cuts {
   readonly failure?: StoredFailure;
 }
 
-/** Carries a row's origin out of the cutter, which cannot wait for its file's name. */
+/** Carries a row's origin out of the cutter, which is synchronous and so cannot load the file's path. */
 class RowTooLargeError extends DataError {
   constructor(
     readonly origin: RowOrigin,
@@ -58,10 +59,8 @@ export async function cutTask(task: CutTask, context: TaskContext): Promise<Cuts
     if (!(error instanceof RowTooLargeError)) return { parts: [], failure: storedFailure(error) };
     const { file, line } = error.origin;
     const [found] = await loadFiles(context, [file]);
-    return {
-      parts: [],
-      failure: { code: error.code, reason: error.reason, location: { path: found?.file.path, line }, file },
-    };
+    const location = { path: found?.file.path, line };
+    return { parts: [], failure: { code: error.code, reason: error.reason, location, file } };
   }
 }
 
@@ -82,14 +81,12 @@ class BlockCutter {
 
   async run(): Promise<Cuts> {
     const { task, parts } = this;
-    const load = async (shard: CutShard) => ({
-      shard,
-      ...(await readJson<BlockTable>(this.context.storage, shard.table)),
-    });
+    const { storage } = this.context;
+    const load = async (shard: CutShard) => ({ shard, ...(await readJson<BlockTable>(storage, shard.table)) });
     for await (const { shard, blocks, files } of pMapIterable(task.shards, load, { concurrency: REQUESTS_AT_ONCE })) {
       for (const block of blocks) {
         const continues = shard.continues && block === blocks[0];
-        if (!this.passes(block, continues)) await this.cut(block, shard, files, continues);
+        if (!this.takeWhole(block, continues)) await this.cut(block, shard, files, continues);
         if (parts.length >= PARTS_PER_CUT) return { parts: parts.slice(0, PARTS_PER_CUT), more: true };
       }
     }
@@ -98,7 +95,7 @@ class BlockCutter {
   }
 
   /** Takes a block by its totals, unless a part starts or may end in it. */
-  private passes({ before, lastGroup }: Block, continues: boolean): boolean {
+  private takeWhole({ before, lastGroup }: Block, continues: boolean): boolean {
     if (this.toSkip === 0)
       return this.cutter.pushWhole(continues && before?.rows === 0 ? undefined : before, lastGroup);
     const { rows } = plus(before ?? NO_ROWS, lastGroup);
@@ -111,17 +108,15 @@ class BlockCutter {
     const { heap } = this;
     const failureAt = ({ file, line }: RowOrigin, reason: string) =>
       new RowTooLargeError(shifted({ file: files[file] as number, line }, shift), reason);
-    const batches = parseDetail(
-      await readWhole(this.context.storage, [{ object: details as PinnedObject, range: detail }]),
-    );
+    const bytes = await readWhole(this.context.storage, [{ object: details as PinnedObject, range: detail }]);
+    const batches: BatchDetail[] = deserialize(bytes);
     for (const batch of batches) {
       const skipped = Math.min(this.toSkip, batch.ends.length);
       this.toSkip -= skipped;
       if (skipped === batch.ends.length) continue;
       const mark = heap.mark();
-      this.keep(
-        this.cutter.push(rowRangeOf(batch, skipped, { heap, continues: continues && batch === batches[0], failureAt })),
-      );
+      const rows = rowRangeOf(batch, skipped, { heap, continues: continues && batch === batches[0], failureAt });
+      this.keep(this.cutter.push(rows));
       heap.rewind(mark);
     }
   }

@@ -1,6 +1,7 @@
 import type { Job } from '../../job/schema/job';
 import { ObjectGoneError, type PinnedObject, type Storage } from '../../storage/storage';
 import { writeFile } from '../../storage/write-file';
+
 /** What the coordinator and the workers of one attempt have in common. They share nothing but its folder. */
 export interface FanOutContext {
   readonly job: Job;

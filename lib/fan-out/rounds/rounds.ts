@@ -3,10 +3,14 @@
 // The coordinator is a generator that yields each round and is resumed with its results. No process outlives a round,
 // so each turn replays the generator over the stored results, and it must decide the same each time.
 import pMap from 'p-map';
-import { ObjectGoneError, REQUESTS_AT_ONCE, StorageError } from '../../storage/storage';
+import { type Move, ObjectGoneError, REQUESTS_AT_ONCE, StorageError } from '../../storage/storage';
 import { writeFile } from '../../storage/write-file';
-import { type ResultOf, TASKS, type TaskKind, type TaskOf } from '../tasks';
-import { type FanOutContext, readJson, writeJson } from './context';
+import { assembleTask, encodeTask, joinTask } from '../assemble/assemble-task';
+import { rejectsTask } from '../assemble/rejects-task';
+import { cutTask } from '../cut/cut-task';
+import { shardTask } from '../shard/shard-task';
+import { inspectTask, namesTask } from '../survey/inspect-task';
+import { type FanOutContext, readJson, type TaskContext, writeJson } from './context';
 
 // Where a round's lists and results live. As with staged parts, no name has an extension.
 const roundFolder = (folder: string, round: number) => `${folder}/rounds/${round}`;
@@ -16,12 +20,26 @@ const itemsPath = (folder: string, round: number): string => `${roundFolder(fold
 
 /** All the results, once the coordinator has seen that none is missing. */
 const resultsPath = (folder: string, round: number): string => `${roundFolder(folder, round)}/results`;
-
 const taskPrefix = (folder: string, round: number, task: number): string => `${roundFolder(folder, round)}/${task}-`;
-
 const taskPath = (folder: string, round: number, task: number): string => `${taskPrefix(folder, round, task)}task`;
-
 const resultPath = (folder: string, round: number, task: number): string => `${taskPrefix(folder, round, task)}result`;
+
+/** All that a worker can be asked to do. Tasks and results are plain JSON. */
+const TASKS = {
+  names: namesTask,
+  inspect: inspectTask,
+  shard: shardTask,
+  cut: cutTask,
+  rejects: rejectsTask,
+  assemble: assembleTask,
+  encode: encodeTask,
+  join: joinTask,
+  move: moveTask,
+};
+
+type TaskKind = keyof typeof TASKS;
+type TaskOf<Kind extends TaskKind> = Parameters<(typeof TASKS)[Kind]>[0];
+type ResultOf<Kind extends TaskKind> = Awaited<ReturnType<(typeof TASKS)[Kind]>>;
 
 interface Round {
   readonly kind: TaskKind;
@@ -30,11 +48,8 @@ interface Round {
 
 export type Rounds<T> = AsyncGenerator<Round, T, unknown[]>;
 
-export async function* round<Kind extends TaskKind>(
-  kind: Kind,
-  tasks: readonly TaskOf<Kind>[],
-): Rounds<ResultOf<Kind>[]> {
-  return (tasks.length > 0 ? yield { kind, tasks } : []) as ResultOf<Kind>[];
+export async function* round<K extends TaskKind>(kind: K, tasks: readonly TaskOf<K>[]): Rounds<ResultOf<K>[]> {
+  return (tasks.length > 0 ? yield { kind, tasks } : []) as ResultOf<K>[];
 }
 
 export interface NextRound {
@@ -50,16 +65,16 @@ type Turn<T> = NextRound | { readonly done: true; readonly value: T };
 /** Replays the coordinator's rounds from `first` up to `next`, and stores the tasks of that one, if there is one. */
 export async function takeTurn<T>(
   context: FanOutContext,
-  coordinator: Rounds<T>,
+  rounds: Rounds<T>,
   next: number,
   first = 0,
 ): Promise<Turn<T>> {
   const { storage, folder } = context;
-  let step = await coordinator.next();
+  let step = await rounds.next();
   for (let past = first; past < next && !step.done; past++) {
     const results =
       past < next - 1 ? readJson<unknown[]>(storage, resultsPath(folder, past)) : collect(context, step.value, past);
-    step = await coordinator.next(await results);
+    step = await rounds.next(await results);
   }
   if (step.done) return { done: true, value: step.value };
 
@@ -89,4 +104,10 @@ export async function runTask(context: FanOutContext, round: number, index: numb
   const result = await TASKS[kind](task, { ...context, prefix: taskPrefix(folder, round, index) });
   await writeJson(storage, resultPath(folder, round, index), result);
   return kind;
+}
+
+/** Publishes some of a decided run's parts. It skips those that an earlier try published. */
+async function moveTask(moves: readonly Move[], { storage }: TaskContext): Promise<number> {
+  await pMap(moves, (move) => storage.move({ ...move, resumed: true }), { concurrency: REQUESTS_AT_ONCE });
+  return moves.length;
 }

@@ -8,7 +8,7 @@ export type StoredFailure = {
   readonly file?: number;
 } & (Pick<DataError, 'code' | 'reason'> | Pick<JobError, 'problems'>);
 
-/** Throws on an error that neither the job nor the data is to blame for. */
+/** Rethrows an error that neither the job nor the data is to blame for. */
 export function storedFailure(error: unknown, file?: number): StoredFailure {
   if (error instanceof DataError) return { code: error.code, reason: error.reason, location: error.location, file };
   if (error instanceof JobError) return { location: {}, problems: error.problems };

@@ -1,7 +1,6 @@
 // What the verified shards amount to: the run's counts, and its first failure.
 import { compareOrigins, type RowOrigin } from '../../columns/batch';
-import type { Warnings } from '../../columns/warnings';
-import type { RowCounts } from '../../engine/counts';
+import type { RunState } from '../../engine/run-state';
 import type { FileTotals } from '../../plan/control-totals';
 import { addSums } from '../../plan/parts';
 import type { PlannedFile } from '../../plan/plan';
@@ -9,11 +8,11 @@ import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
 import { shiftedFailure } from './shard';
 import type { Verified } from './verify';
 
-export interface ShardsOutcome {
+interface ShardsOutcome {
   /** The shards that one process would have reached. */
   readonly reached: readonly Verified[];
   readonly failure?: StoredFailure;
-  /** It lies before the end of what the last of them read. */
+  /** The failure comes before the last row that those shards read. */
   readonly early?: boolean;
 }
 
@@ -48,19 +47,14 @@ export function combineShards(verified: readonly Verified[], files: readonly Pla
 export const originOfFailure = ({ file, location }: StoredFailure): RowOrigin | undefined =>
   file === undefined ? undefined : { file, line: location.line ?? Number.MAX_SAFE_INTEGER };
 
-/** `a`, unless both have a place and that of `b` comes first. */
+/** `a`, unless both have an origin and that of `b` comes first. */
 export function earlier(a: StoredFailure, b: StoredFailure | undefined): StoredFailure {
   const [first, second] = [originOfFailure(a), b && originOfFailure(b)];
   return b && first && second && compareOrigins(second, first) < 0 ? b : a;
 }
 
 /** Adds the shards' counts to the run's. */
-export function addCounts(
-  reached: readonly Verified[],
-  rows: RowCounts,
-  inputRows: number[],
-  warnings: Warnings,
-): void {
+export function addCounts(reached: readonly Verified[], { rows, inputRows, warnings }: RunState): void {
   for (const { task, report } of reached) {
     for (const count of ['read', 'filtered', 'skipped'] as const) rows[count] += report.rows[count];
     for (const [index, read] of report.inputRows.entries()) {

@@ -1,7 +1,6 @@
 // What a shard keeps beside its rendered rows, so that parts can be cut without reading them.
 //
-// Rows come in blocks. The tallies of a block are enough unless a part ends in it; only then is its detail read.
-import { deserialize } from 'node:v8';
+// Rows come in blocks. The totals of a block are enough unless a part ends in it; only then is its detail read.
 import { Batch, type RowOrigin } from '../../columns/batch';
 import type { DataError } from '../../columns/errors';
 import { Vector } from '../../columns/vector';
@@ -53,17 +52,15 @@ export interface BatchDetail {
 export const keyText = (keys: Vector, row: number): string =>
   keys.heap.bytes.toString('hex', keys.start(row), keys.start(row) + keys.length(row));
 
-export const parseDetail = (bytes: Uint8Array): BatchDetail[] => deserialize(bytes);
-
-export interface RunContext {
+interface Options {
   readonly heap: Heap;
   /** The first row is in the group that the shard before ended in. */
   readonly continues: boolean;
-  failureAt(place: RowOrigin, reason: string): DataError;
+  failureAt(origin: RowOrigin, reason: string): DataError;
 }
 
 /** The rows of one batch from `skipped` on. It takes scratch memory. */
-export function rowRangeOf(detail: BatchDetail, skipped: number, { heap, continues, failureAt }: RunContext): RowRange {
+export function rowRangeOf(detail: BatchDetail, skipped: number, { heap, continues, failureAt }: Options): RowRange {
   const { ends, groupStarts, origins = new Uint8Array() } = detail;
   const addends = detail.addends.map((text) => {
     const values = text.split('\n');

@@ -1,5 +1,5 @@
 import { serialize } from 'node:v8';
-import { CELL_BYTES } from '../../columns/vector';
+import { CELL_BYTES, type Vector } from '../../columns/vector';
 import { PartStream } from '../../engine/write/part-stream';
 import { bytesOf, type RenderedRows, type RowSink } from '../../engine/write/rendered-rows';
 import { NO_ROWS, type PartTotals, plus } from '../../plan/parts';
@@ -12,6 +12,8 @@ import { type BatchDetail, type Block, type BlockTable, keyText, type StagedRows
 const BLOCK_ROWS = 8192;
 const MIN_BLOCKS = 4;
 
+type OpenBlock = { before?: PartTotals; lastGroup: PartTotals; details: BatchDetail[] };
+
 /** Stores a shard's rendered rows and their index. */
 export class RowStager implements RowSink {
   /** Once ended, if there was a row. */
@@ -19,10 +21,7 @@ export class RowStager implements RowSink {
   private rows: PartStream | undefined;
   private details: ByteSink | undefined;
   private readonly blocks: Block[] = [];
-  private open: { before?: PartTotals; lastGroup: PartTotals; details: BatchDetail[] } = {
-    lastGroup: NO_ROWS,
-    details: [],
-  };
+  private open: OpenBlock = { lastGroup: NO_ROWS, details: [] };
   private count = 0;
   private keys: StagedRows['keys'];
 
@@ -75,9 +74,9 @@ export class RowStager implements RowSink {
   private detailOf({ batch, lines, addends, groups, count }: RenderedRows): BatchDetail {
     const { heap } = batch;
     const { maxBytes } = this.context.job.output;
-    const texts = addends.map((vector) =>
-      bytesOf(join(heap, count, [vector], { separator: '', ending: '\n' })).toString(),
-    );
+    const asLines = (vector: Vector) =>
+      bytesOf(join(heap, count, [vector], { separator: '', ending: '\n' })).toString();
+    const texts = addends.map(asLines);
     const cells = lines.cells >> 2;
     const { words } = heap;
     const ends = new Uint32Array(count);

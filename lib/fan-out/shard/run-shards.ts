@@ -1,27 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Plan } from '../../plan/plan';
+import type { BoundStep } from '../../plan/steps';
 import type { Distribution } from '../../steps/distribution';
 import { type Rounds, round } from '../rounds/rounds';
 import type { Sizes } from '../sizing';
 import type { PlannedTask } from '../survey/worker-plan';
-import type { Shard } from './divide';
-import { regroup } from './regroup';
-import type { Boundary, ShardReport, ShardTask } from './shard';
-import { misplaced, type Verified, verify } from './verify';
+import { regroup } from './divide';
+import type { Boundary, Shard, ShardReport, ShardTask } from './shard';
+import { misaligned, type Verified, verify } from './verify';
 
 type Kind = Distribution['kind'];
 type Start = Pick<ShardTask, 'from' | 'positions' | 'counting'>;
 
-/** Runs the shards until each is known to have started right. Gives them up to the first that failed. */
+/** Runs the shards until each is verified to have started at the right place. Gives them up to the first that failed. */
 export async function* runShards(plan: Plan, planned: PlannedTask, divided: Shard[], sizes: Sizes): Rounds<Verified[]> {
   let shards = divided;
   const endOf = (index: number): Boundary => shards[index + 1]?.from ?? { file: plan.files.length };
+  const hasKind = (steps: readonly BoundStep[], kind: Kind) => steps.some((step) => step.distribution.kind === kind);
   /** An input's own steps see one file, so they matter only at a boundary within it. */
   const has = (kind: Kind, ...boundaries: Boundary[]) =>
-    [plan.phases.flat(), ...boundaries.map(({ file, within }) => (within && plan.files[file]?.plan?.steps) ?? [])].some(
-      (steps) => steps.some(({ distribution }) => distribution.kind === kind),
-    );
-  /** For a shard that does not know what came before it, a step of these kinds makes the pass a counting one. */
+    hasKind(plan.phases.flat(), kind) ||
+    boundaries.some(({ file, within }) => within && hasKind(plan.files[file]?.plan?.steps ?? [], kind));
+  /** A step of these kinds depends on earlier rows, so with one, the first pass only counts. */
   const firstPass = (kinds: readonly Kind[], index: number, from: Boundary): Start => ({
     from,
     positions: {},
@@ -37,14 +37,12 @@ export async function* runShards(plan: Plan, planned: PlannedTask, divided: Shar
       const ends = { to: endOf(index), isLast: index === shards.length - 1 };
       return start ? [{ shard, task: { ...planned, ...start, ...ends, shardBytes: sizes.shardBytes } }] : [];
     });
-    const reports = yield* round(
-      'shard',
-      due.map(({ task }) => task),
-    );
+    const tasks = due.map(({ task }) => task);
+    const reports = yield* round('shard', tasks);
     for (const [index, { shard, task }] of due.entries()) shard.pass = { task, report: reports[index] as ShardReport };
 
     starts = new Map();
-    for (const [shard, within] of misplaced(shards)) {
+    for (const [shard, within] of misaligned(shards)) {
       starts.set(shard, { ...(shard.pass?.task as ShardTask), from: { file: shard.from.file, within } });
     }
     if (starts.size > 0) continue;

@@ -32,11 +32,8 @@ export async function shardTask(task: ShardTask, context: TaskContext): Promise<
     // The coordinator will stop at this row or an earlier one, and word the error.
     if (++state.rows.rejected > job.maxRejects) throw errorAt(row);
   };
-  const state: RunState = new RunState(
-    job,
-    files,
-    task.counting ? () => {} : job.onError === 'reject' ? reject : failOnBadRow,
-  );
+  const policy = job.onError === 'reject' ? reject : failOnBadRow;
+  const state: RunState = new RunState(job, files, task.counting ? () => {} : policy);
   const plan = await planFor(context, task, state.heap, known);
   for (const { file } of plan.files) files.push(file);
   const view = new ShardView(task, known);

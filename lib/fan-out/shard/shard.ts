@@ -25,7 +25,7 @@ export type Positions = Readonly<Record<`${Scope}/${number}`, StreamPosition>>;
 export interface ShardTask extends PlannedTask {
   readonly from: Boundary;
   readonly to: Boundary;
-  /** Where the steps are taken to stand at `from`. */
+  /** The steps' assumed positions at `from`. */
   readonly positions: Positions;
   readonly isLast: boolean;
   /** Only counts lines and rows and looks at keys, for a later pass to start from. */
@@ -51,7 +51,7 @@ export interface ShardReport {
   /** In the first file, and in the last. */
   readonly began?: Position;
   readonly ended?: Position;
-  /** Where the steps stand at the end. */
+  /** The steps' positions at the end. */
   readonly positions: Positions;
   readonly groups?: GroupEnds;
   readonly rows: RowCounts;
@@ -67,14 +67,14 @@ export interface ShardReport {
   readonly failure?: StoredFailure;
 }
 
-/** How to make a shard's lines true: add `lines` to those in `file`. */
+/** Corrects a shard's line numbers: add `lines` to those in `file`. */
 export interface Shift {
   readonly file: number;
   readonly lines: number;
 }
 
-export const shifted = <T extends RowOrigin>(place: T, { file, lines }: Shift): T =>
-  place.file === file ? { ...place, line: place.line + lines } : place;
+export const shifted = <T extends RowOrigin>(origin: T, { file, lines }: Shift): T =>
+  origin.file === file ? { ...origin, line: origin.line + lines } : origin;
 
 export function shiftedFailure(failure: StoredFailure, shift: Shift): StoredFailure {
   const { file, location } = failure;
@@ -82,6 +82,15 @@ export function shiftedFailure(failure: StoredFailure, shift: Shift): StoredFail
   return { ...failure, location: { ...location, line: location.line + shift.lines } };
 }
 
-/** The positions of the files that lie, whole or in part, between two edges. */
+/** The positions of the files that lie, whole or in part, between two boundaries. */
 export const filesBetween = (from: Boundary, to: Boundary): number[] =>
   Array.from({ length: to.file - from.file + (to.within ? 1 : 0) }, (_, index) => from.file + index);
+
+/** A range of the input, which ends where the next begins. */
+export interface Shard {
+  from: Boundary;
+  /** Roughly, in bytes of text. */
+  work: number;
+  /** Its latest pass, unless its boundaries have moved since. */
+  pass?: { readonly task: ShardTask; readonly report: ShardReport };
+}

@@ -1,9 +1,16 @@
 // Shards start on assumptions: where a record begins, on which line, and how many rows each step has seen.
-// Here each is held against what the shards before it found. Each pass gets at least one more of them right.
+// Here each is checked against what the shards before it found. Each pass gets at least one more of them right.
 import type { Position } from '../../formats/input-format';
 import type { StreamPosition } from '../../steps/step';
-import type { Shard } from './divide';
-import { type Boundary, type Positions, type ShardReport, type ShardTask, type Shift, shifted } from './shard';
+import {
+  type Boundary,
+  type Positions,
+  type Shard,
+  type ShardReport,
+  type ShardTask,
+  type Shift,
+  shifted,
+} from './shard';
 
 export interface Verified {
   readonly shard: Shard;
@@ -16,10 +23,10 @@ export interface Verified {
 }
 
 /**
- * The shards that did not begin where the one before ended, each with that place. The shard after such a one is taken
- * on trust for now, since a guess is mostly right; so they can all be run again at once.
+ * The shards that did not begin where the one before ended, each with its true start. The shard after one of these is
+ * assumed right for now, as most guesses are, so that all of them can run again in one round.
  */
-export function misplaced(shards: readonly Shard[]): Map<Shard, Position> {
+export function misaligned(shards: readonly Shard[]): Map<Shard, Position> {
   const found = new Map<Shard, Position>();
   let ended: Position | undefined;
   for (const shard of shards) {
@@ -31,7 +38,7 @@ export function misplaced(shards: readonly Shard[]): Map<Shard, Position> {
   return found;
 }
 
-/** For shards of which none is misplaced: those up to the first that failed, with their true starts. */
+/** For shards of which none is misaligned: those up to the first that failed, with their true starts. */
 export function verify(shards: readonly Shard[]): Verified[] {
   const verified: Verified[] = [];
   let ended: Position | undefined;
@@ -50,9 +57,8 @@ export function verify(shards: readonly Shard[]): Verified[] {
 
 function positionsAfter(before: Positions, task: ShardTask, report: ShardReport, shift: Shift): Positions {
   const goesOn = (name: string) => name.startsWith('run/') || name.startsWith(`${task.to.file}/`);
-  const after: Record<string, StreamPosition> = Object.fromEntries(
-    Object.entries(before).filter(([name]) => goesOn(name)),
-  );
+  const kept = Object.entries(before).filter(([name]) => goesOn(name));
+  const after: Record<string, StreamPosition> = Object.fromEntries(kept);
   for (const [name, { rows, last }] of Object.entries(report.positions) as [keyof Positions, StreamPosition][]) {
     const seen = rows - (task.positions[name]?.rows ?? 0);
     if (seen > 0) after[name] = { rows: (before[name]?.rows ?? 0) + seen, last: shifted(last, shift) };

@@ -1,9 +1,12 @@
 // Reads the headers of some of a run's files, and finds where each may be divided.
+
 import type { Column } from '../../columns/column';
+import { DataError } from '../../columns/errors';
 import { inspectFiles } from '../../engine/read/inspect';
 import { pinnedReader, sourceOf } from '../../engine/read/sources';
 import type { ReadFile } from '../../engine/request';
 import { decoded } from '../../formats/codecs/codec';
+import type { Span } from '../../formats/input-format';
 import type { Job } from '../../job/schema/job';
 import { Heap } from '../../kernels/heap';
 import { type InputFile, type Inspected, readerOf } from '../../plan/input-file';
@@ -15,13 +18,14 @@ export const FILES_PER_INSPECTION = 500;
 
 export const surveyPath = (folder: string, index: number): string => `${folder}/surveys/${index}`;
 
-export interface InspectTask {
+interface InspectTask {
   readonly index: number;
   readonly files: readonly InputFile[];
   readonly shardBytes: number;
 }
 
 export interface Surveyed extends Inspected {
+  /** The offsets at which a shard may begin. */
   readonly edges: readonly number[];
 }
 
@@ -44,27 +48,23 @@ export async function inspectTask({ index, files, shardBytes }: InspectTask, con
       const signature = JSON.stringify(found.inspection.columns);
       const columnList = lists.get(signature) ?? lists.size;
       lists.set(signature, columnList);
-      const edges = await edgesOf(job, found, read, shardBytes);
+      const edges = await boundariesOf(job, found, read, shardBytes);
       surveyed.push({ ...found, inspection: { ...found.inspection, columns: [] }, columnList, edges });
     }
   } catch (error) {
     failure = storedFailure(error);
   }
-  const survey = {
-    columnLists: Array.from(lists.keys(), (signature) => JSON.parse(signature)),
-    files: surveyed,
-    failure,
-  };
+  const columnLists = Array.from(lists.keys(), (signature) => JSON.parse(signature));
+  const survey = { columnLists, files: surveyed, failure };
   await writeJson(context.storage, surveyPath(context.folder, index), survey);
   return survey;
 }
 
-async function edgesOf(job: Job, { file, inspection }: Inspected, read: ReadFile, shardBytes: number) {
+async function boundariesOf(job: Job, { file, inspection }: Inspected, read: ReadFile, shardBytes: number) {
   if (inspection.columns.length === 0 || whyFileUnsplittable(job, file)) return [];
   const { input, format, codec } = await readerOf(job, file);
-  return (
-    (await format.splitOffsets?.(decoded(sourceOf(file, read), codec), inspection.layout, input, shardBytes)) ?? []
-  );
+  const source = decoded(sourceOf(file, read), codec);
+  return (await format.splitOffsets?.(source, inspection.layout, input, shardBytes)) ?? [];
 }
 
 /** Throws a survey's failure when its file's turn comes, as inspecting in one process would. */
@@ -74,5 +74,26 @@ export function* surveyedFiles(surveys: readonly Survey[]): Generator<Surveyed> 
       yield { ...found, inspection: { ...found.inspection, columns: columnLists[found.columnList] ?? [] } };
     }
     if (failure) throw errorOf(failure);
+  }
+}
+
+/** Any line of a JSON Lines file may bring a new column, so a large file is searched for them in spans. */
+export interface NamesTask extends Pick<Span, 'from' | 'to'> {
+  readonly file: InputFile;
+}
+
+/** Null if the file as a whole is bad, which inspecting it will then report. */
+export async function namesTask({ file, from, to }: NamesTask, context: TaskContext) {
+  const { input, format, codec } = await readerOf(context.job, file);
+  const ignore = () => {};
+  const inspecting = { heap: new Heap(), limits: context.job.limits, expected: [], warn: ignore };
+  const span = { from, to, onStart: ignore, onEnd: ignore };
+  try {
+    const source = decoded(sourceOf(file, pinnedReader(context.storage)), codec);
+    return (await format.namesIn?.(source, input, inspecting, span)) ?? null;
+  } catch (error) {
+    if (!(error instanceof DataError)) throw error;
+    // A shard will meet the bad line again, and report it with its true number.
+    return error.location.line === undefined ? null : [];
   }
 }

@@ -2,8 +2,7 @@ import { isRangeable } from '../../formats/text/span';
 import type { Job } from '../../job/schema/job';
 import { type InputFile, readerOf } from '../../plan/input-file';
 import { type Rounds, round } from '../rounds/rounds';
-import { FILES_PER_INSPECTION, type Survey } from './inspect-task';
-import type { NamesTask } from './names-task';
+import { FILES_PER_INSPECTION, type NamesTask, type Survey } from './inspect-task';
 
 /** How much text, in shards, one `inspect` task may have to search for its files' columns. */
 const SEARCHED_SHARDS = 64;
@@ -26,11 +25,8 @@ async function* withNames(job: Job, files: readonly InputFile[], shardBytes: num
     if (!format.namesIn || !isLarge) continue;
     const step = isRangeable(codec, input.encoding) ? shardBytes : file.bytes;
     for (let offset = 0; offset < file.bytes; offset += step) {
-      tasks.push({
-        file,
-        from: offset > 0 ? { offset } : undefined,
-        to: offset + step < file.bytes ? offset + step : undefined,
-      });
+      const to = offset + step < file.bytes ? offset + step : undefined;
+      tasks.push({ file, from: offset > 0 ? { offset } : undefined, to });
     }
   }
   const found = new Map<InputFile, Set<string> | null>();

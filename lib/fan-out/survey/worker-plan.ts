@@ -28,12 +28,7 @@ export async function loadFiles({ storage, folder }: FanOutContext, positions: r
 }
 
 /** The run's plan, whose files are only those at `positions`. */
-export async function planFor(
-  context: FanOutContext,
-  { schemaFiles }: PlannedTask,
-  heap: Heap,
-  positions: readonly number[] = [],
-): Promise<Plan> {
+export async function planFor(context: FanOutContext, { schemaFiles }: PlannedTask, heap: Heap, positions: number[]) {
   const inspected = await loadFiles(context, [...schemaFiles, ...positions]);
   const plan = await planJob(context.job, inspected, heap, new Warnings());
   return { ...plan, files: plan.files.slice(schemaFiles.length) };
@@ -43,4 +38,4 @@ export async function planFor(
 export const onlyOutput = ({ outputs }: Plan) => outputs[0] as OutputPlan;
 
 export const outputFor = async (context: FanOutContext, task: PlannedTask, heap = new Heap()): Promise<OutputPlan> =>
-  onlyOutput(await planFor(context, task, heap));
+  onlyOutput(await planFor(context, task, heap, []));
