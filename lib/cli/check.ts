@@ -1,4 +1,4 @@
-import { checkJob } from '../authoring/check/check';
+import { checkJob } from '../authoring/check';
 import type { ColumnsAt } from '../authoring/preview/report';
 import type { Column } from '../columns/column';
 import { JobError, quote } from '../columns/errors';

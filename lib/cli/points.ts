@@ -2,7 +2,8 @@
 import type { Point } from '../authoring/preview/report';
 import { quote } from '../columns/errors';
 import { listNames } from '../columns/names';
-import type { Job, JobStep } from '../job/schema/job';
+import type { Job } from '../job/schema/job';
+import type { JobStep } from '../job/schema/steps';
 import { UsageError } from './exit';
 
 const stepsOf = (job: Job, input: string | undefined): readonly JobStep[] =>

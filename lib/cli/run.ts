@@ -1,6 +1,7 @@
 import { JobError } from '../columns/errors';
 import { documentText } from '../commit/documents';
 import { summarise } from '../commit/summary';
+import type { Progress } from '../engine/counts';
 import type { ResolvedJob } from '../job/resolved-job';
 import { pipeJob } from '../run/pipe-job';
 import { type RunResult, runJob } from '../run/run-job';
@@ -10,8 +11,7 @@ import { describeRun, shortPath } from './describe-run';
 import { EXIT, interruptSignal, problemsIn, reportError, UsageError } from './exit';
 import type { JobFlags } from './job-flags';
 import { loadJob } from './load-job';
-import { progressLine } from './progress';
-import { formatDuration, note, plural, print, printable, printError, warn } from './terminal';
+import { formatBytes, formatDuration, note, plural, print, printable, printError, warn } from './terminal';
 
 export interface RunFlags extends JobFlags {
   readonly json?: boolean;
@@ -92,4 +92,27 @@ async function pipe(jobPath: string, resolved: ResolvedJob): Promise<number> {
     if (!(error instanceof ClosedPipe)) throw error;
   }
   return EXIT.done;
+}
+
+const REDRAW_MS = 200;
+const ERASE_LINE = '\r\x1b[K';
+
+/** A line that is redrawn during a run. It is shown only on a terminal. */
+function progressLine(stream: NodeJS.WriteStream = process.stderr) {
+  const live = stream.isTTY && process.env.TERM !== 'dumb';
+  let drawnAt = Date.now();
+  let drawn = false;
+  return {
+    show({ bytesRead, rowsRead, parts }: Progress, inputBytes: number): void {
+      if (!live || Date.now() - drawnAt < REDRAW_MS) return;
+      const percent = Math.min(100, Math.floor((100 * bytesRead) / Math.max(inputBytes, 1)));
+      const text = `${percent}% of ${formatBytes(inputBytes)}, ${plural(rowsRead, 'row')}, ${plural(parts, 'part')}`;
+      stream.write(ERASE_LINE + text.slice(0, (stream.columns || 80) - 1));
+      [drawnAt, drawn] = [Date.now(), true];
+    },
+    clear(): void {
+      if (drawn) stream.write(ERASE_LINE);
+      drawn = false;
+    },
+  };
 }

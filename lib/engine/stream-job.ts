@@ -3,6 +3,7 @@ import type { ByteRange } from '../formats/source';
 import { OutOfMemoryError } from '../kernels/heap';
 import type { InputFile } from '../plan/input-file';
 import { type Plan, planJob } from '../plan/plan';
+import { writeWhole } from '../storage/write-file';
 import { type BadRowPolicy, failOnBadRow } from './bad-rows';
 import { executePlan } from './execute';
 import { inspectFiles } from './read/inspect';
@@ -28,7 +29,7 @@ export async function streamJob(request: StreamRequest): Promise<StreamResult> {
     } catch (error) {
       outcome = firstFailure(error, state);
     }
-    if (rejects.count > 0) await rejects.writeTo(request.openRejects());
+    if (rejects.count > 0) await writeWhole(request.openRejects(), rejects.lines());
   } finally {
     state.close();
   }

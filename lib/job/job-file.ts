@@ -5,8 +5,6 @@ import type { Job } from './schema/job';
 import { parseTree } from './yaml/parse-tree';
 import { lineAt, type MapNode } from './yaml/tree';
 
-export { type GivenParameters, parseParameterFile } from './parameters/given';
-
 /** A job file as written, before its parameters are filled in. */
 export interface JobFile {
   readonly root: MapNode;

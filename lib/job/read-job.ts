@@ -1,8 +1,7 @@
 // One pass over a job file with a call's parameters, which gathers every problem on its way.
 import { JobError, orJobError, type Problem, quote, within } from '../columns/errors';
 import { OptionReader } from './options/option-reader';
-import { formatDateParameter } from './parameters/dates';
-import { datesOption, paramsOption } from './parameters/declarations';
+import { datesOption, formatDateParameter, paramsOption } from './parameters/declarations';
 import { applyGiven, type GivenParameters } from './parameters/given';
 import { injectionProblems } from './parameters/injection';
 import type { Scope } from './parameters/substitution';

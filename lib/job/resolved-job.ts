@@ -1,6 +1,7 @@
 import { JobError } from '../columns/errors';
-import { type FilledJob, fillInJob, type GivenParameters, type JobFile, locate } from './job-file';
+import { type FilledJob, fillInJob, type JobFile, locate } from './job-file';
 import { type JobOutline, outlineJob, VARIES } from './outline';
+import type { GivenParameters } from './parameters/given';
 import { type JobFolders, jobFolders } from './paths/paths';
 import { keysOf } from './yaml/tree';
 

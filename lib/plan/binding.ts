@@ -4,10 +4,10 @@ import { DataError, type DataLocation, planEach, quote } from '../columns/errors
 import { firstDuplicate, listNames, NameIndex } from '../columns/names';
 import { RowErrors } from '../columns/row-errors';
 import { Vector } from '../columns/vector';
-import type { InputField, InputOptions } from '../job/schema/job';
+import type { InputField, InputOptions } from '../job/schema/inputs';
 import { eachBatch } from '../steps/step';
-import type { Convert } from '../values/convert/conversion';
 import { planField } from '../values/convert/field';
+import type { Convert } from '../values/convert/rows';
 import { nullIf, replaceNulls, trim } from '../values/text/text';
 import type { BoundStep } from './steps';
 

@@ -1,6 +1,6 @@
 // Everything in a part that is not a row, as stored bytes.
 import { DataError, JobError, quote } from '../columns/errors';
-import type { OutputOptions } from '../job/schema/job';
+import type { OutputOptions } from '../job/schema/output';
 import { framingLines } from '../values/split-rule';
 import type { Charset } from '../values/text/charset';
 import { NO_ROWS, type Part, type PartId, type PartTotals } from './parts';

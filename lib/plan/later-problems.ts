@@ -3,7 +3,8 @@
 import { type Column, stringColumn } from '../columns/column';
 import { JobError, orJobError, type Problem } from '../columns/errors';
 import { nearest } from '../columns/names';
-import type { Job, JobStep } from '../job/schema/job';
+import type { Job } from '../job/schema/job';
+import type { JobStep } from '../job/schema/steps';
 import { type BoundStep, columnsAfter, planSteps } from './steps';
 
 /** A column that is only assumed to exist has no known type or length, so problems with those are ignored. */

@@ -1,7 +1,7 @@
 import type { Column } from '../columns/column';
 import { JobError, type OptionPath, quote, within } from '../columns/errors';
-import type { Job, JobStep } from '../job/schema/job';
-import { distributionOf, stepOf } from '../job/schema/steps';
+import type { Job } from '../job/schema/job';
+import { distributionOf, type JobStep, stepOf } from '../job/schema/steps';
 import { type Distribution, holdsRows } from '../steps/distribution';
 import type { PlannedStep } from '../steps/step';
 

@@ -12,7 +12,7 @@ import pMap from 'p-map';
 import { planParts, type UploadPart } from './s3-parts';
 import { addressOf } from './s3-requests';
 import type { Move, Piece, Storage } from './storage';
-import { readWhole } from './write-file';
+import { chunksIn, readWhole } from './write-file';
 
 /** Copying a range takes none of our memory, so the limit is the client's 50 sockets. */
 const RANGES_AT_ONCE = 48;
@@ -54,7 +54,7 @@ export async function joinObjects(
   const upload = { ...target, UploadId };
   const send = async ({ part, PartNumber }: { part: UploadPart; PartNumber: number }) => {
     if (!('range' in part)) {
-      const Body = await readWhole(storage, part);
+      const Body = await readWhole(chunksIn(storage, part));
       return { PartNumber, ETag: (await client.send(new UploadPartCommand({ ...upload, PartNumber, Body }))).ETag };
     }
     const { object, range } = part;

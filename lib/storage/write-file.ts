@@ -1,23 +1,19 @@
-import type { Piece, Storage } from './storage';
+import type { ByteSink, Piece, Storage } from './storage';
+
+type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 export async function* chunksIn(storage: Pick<Storage, 'read'>, pieces: readonly Piece[]): AsyncGenerator<Uint8Array> {
   for (const piece of pieces) yield* 'range' in piece ? storage.read(piece.object, { range: piece.range }) : [piece];
 }
 
-export async function readWhole(storage: Pick<Storage, 'read'>, pieces: readonly Piece[]): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of chunksIn(storage, pieces)) chunks.push(Buffer.from(chunk));
-  return Buffer.concat(chunks);
+export async function readWhole(chunks: Chunks): Promise<Buffer> {
+  const copies: Buffer[] = [];
+  for await (const chunk of chunks) copies.push(Buffer.from(chunk));
+  return Buffer.concat(copies);
 }
 
 /** Writes a whole file, or nothing. */
-export async function writeFile(
-  storage: Storage,
-  path: string,
-  chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
-  expectedBytes?: number,
-): Promise<void> {
-  const sink = storage.create(path, expectedBytes);
+export async function writeWhole(sink: ByteSink, chunks: Chunks): Promise<void> {
   try {
     for await (const chunk of chunks) await sink.write(chunk);
     await sink.close();
@@ -26,3 +22,6 @@ export async function writeFile(
     throw error;
   }
 }
+
+export const writeFile = (storage: Storage, path: string, chunks: Chunks, expectedBytes?: number): Promise<void> =>
+  writeWhole(storage.create(path, expectedBytes), chunks);

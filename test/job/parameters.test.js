@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { parseJobFile, parseParameterFile } from '../../lib/job/job-file';
+import { parseJobFile } from '../../lib/job/job-file';
 import { outlineJob, VARIES } from '../../lib/job/outline';
+import { parseParameterFile } from '../../lib/job/parameters/given';
 import { complete, load, problems, problemsFrom } from './load.js';
 
 const ending = (params, text, call) =>

@@ -2,7 +2,8 @@ import { expect } from 'vitest';
 import { RowErrors } from '../../lib/columns/row-errors';
 import { Vector } from '../../lib/columns/vector';
 import { Heap } from '../../lib/kernels/heap';
-import { planConversion, planText, valueAt } from '../../lib/values/convert/conversion';
+import { planConversion, planText } from '../../lib/values/convert/conversion';
+import { valueAt } from '../../lib/values/convert/scalars';
 
 const heap = new Heap();
 

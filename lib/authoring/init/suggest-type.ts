@@ -3,7 +3,7 @@ import type { FormatOptions } from '../../columns/column';
 import { JobError } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
 import type { Value } from '../../columns/vector';
-import { valueWriter } from '../../values/convert/conversion';
+import { valueWriter } from '../../values/convert/scalars';
 import { dateParser } from '../../values/dates/read';
 import { ParseFailure } from '../../values/masks/parse';
 import { numberParser } from '../../values/numbers/read';

@@ -7,7 +7,7 @@ import { type Glob, parseGlob } from '../../job/paths/glob';
 import { ownFiles } from '../../job/paths/own-files';
 import { isS3 } from '../../job/paths/paths';
 import type { ResolvedJob } from '../../job/resolved-job';
-import type { InputOptions } from '../../job/schema/job';
+import type { InputOptions } from '../../job/schema/inputs';
 import type { InputFile } from '../../plan/input-file';
 import { type PinnedObject, REQUESTS_AT_ONCE, type Storage } from '../../storage/storage';
 

@@ -1,6 +1,7 @@
 import type { Source } from '../../formats/source';
 import type { InputFile } from '../../plan/input-file';
 import type { Storage } from '../../storage/storage';
+import { readWhole } from '../../storage/write-file';
 import type { ReadFile } from '../request';
 
 /** Enough for nearly every header, and for the whole of a small file. */
@@ -45,7 +46,7 @@ export class Prefetcher {
     for (this.next = Math.max(this.next, index + 1); this.next < end; this.next++) {
       const file = this.files[this.next] as InputFile;
       if (file.bytes === 0 || file.bytes > SMALL_FILE_BYTES) continue;
-      const content = this.fetch(file);
+      const content = readWhole(this.read(file));
       // A failure is thrown later, when the file is read.
       content.catch(() => {});
       this.fetched.set(this.next, content);
@@ -65,12 +66,6 @@ export class Prefetcher {
   /** Waits for the requests still under way. */
   async close(): Promise<void> {
     await Promise.allSettled(this.fetched.values());
-  }
-
-  private async fetch(file: InputFile): Promise<Buffer> {
-    const chunks: Buffer[] = [];
-    for await (const chunk of this.read(file)) chunks.push(Buffer.from(chunk));
-    return Buffer.concat(chunks);
   }
 }
 

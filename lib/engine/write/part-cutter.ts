@@ -1,6 +1,6 @@
 // Decides where parts end. It sees only sizes, group starts and sums, never the rows' bytes.
 import { DataError } from '../../columns/errors';
-import type { OutputOptions } from '../../job/schema/job';
+import type { OutputOptions } from '../../job/schema/output';
 import type { OutputPlan } from '../../plan/output';
 import { NO_ROWS, type Part, type PartId, type PartTotals, partAfter, plus } from '../../plan/parts';
 import { rowsPerPart } from '../../values/split-rule';

@@ -1,7 +1,6 @@
 import { Batch, writeOrigin } from '../../columns/batch';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import { Sorter } from '../../steps/spill/sorter';
-import type { ByteSink } from '../../storage/storage';
 import { encodeKeys } from '../../values/keys';
 import { join } from '../../values/text/join';
 import { type BadRow, errorAt } from '../bad-rows';
@@ -38,15 +37,8 @@ export class Rejects {
     heap.rewind(mark);
   }
 
-  async writeTo(sink: ByteSink): Promise<void> {
-    try {
-      for (const { batch } of this.sorter.drain()) {
-        await sink.write(bytesOf(join(batch.heap, batch.rows, batch.vectors, { separator: '' })));
-      }
-      await sink.close();
-    } catch (error) {
-      await sink.abort();
-      throw error;
-    }
+  *lines(): Generator<Uint8Array> {
+    for (const { batch } of this.sorter.drain())
+      yield bytesOf(join(batch.heap, batch.rows, batch.vectors, { separator: '' }));
   }
 }

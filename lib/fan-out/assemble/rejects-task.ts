@@ -5,6 +5,7 @@ import { type BadRow, failOnBadRow } from '../../engine/bad-rows';
 import { RunState } from '../../engine/run-state';
 import { Rejects } from '../../engine/write/rejects';
 import type { PinnedObject, Storage } from '../../storage/storage';
+import { writeFile } from '../../storage/write-file';
 import type { TaskContext } from '../rounds/context';
 import { type StoredFailure, storedFailure } from '../rounds/stored-failure';
 import { type Shift, shifted } from '../shard/shard';
@@ -45,7 +46,7 @@ export async function rejectsTask({ sources, until }: RejectsTask, context: Task
     } catch (error) {
       failure = storedFailure(error);
     }
-    if (rejects.count > 0) await rejects.writeTo(storage.create(stagedRejects(folder)));
+    if (rejects.count > 0) await writeFile(storage, stagedRejects(folder), rejects.lines());
   } finally {
     state.close();
   }

@@ -108,7 +108,7 @@ class BlockCutter {
     const { heap } = this;
     const failureAt = ({ file, line }: RowOrigin, reason: string) =>
       new RowTooLargeError(shifted({ file: files[file] as number, line }, shift), reason);
-    const bytes = await readWhole(this.context.storage, [{ object: details as PinnedObject, range: detail }]);
+    const bytes = await readWhole(this.context.storage.read(details as PinnedObject, { range: detail }));
     const batches: BatchDetail[] = deserialize(bytes);
     for (const batch of batches) {
       const skipped = Math.min(this.toSkip, batch.ends.length);

@@ -5,7 +5,7 @@ import type { Column } from '../../columns/column';
 import { DataError } from '../../columns/errors';
 import { type BadValue, RowErrors } from '../../columns/row-errors';
 import { CELL_BYTES, Vector } from '../../columns/vector';
-import { valueAt } from '../../values/convert/conversion';
+import { valueAt } from '../../values/convert/scalars';
 import type { ReadContext } from '../input-format';
 import type { Source } from '../source';
 import { damaged, decoding, readRange } from './footer';

@@ -1,14 +1,16 @@
 // Walks a file's tree beside its schema: fills in parameters, reads each value as the kind that its option wants,
 // and reports what is misplaced or misspelt. The schema then checks the rest.
+
 import * as z from 'zod';
 import type { ErrorCode } from '../../columns/codes';
 import { JobError, type OptionPath, orJobError, type Problem, quote } from '../../columns/errors';
+import { nearest } from '../../columns/names';
+import { STEPS } from '../../steps/index';
 import { type ParameterUse, type Scope, substitute } from '../parameters/substitution';
 import { describeForms, type Form, findForm, formsOf, type Schema } from '../schema/forms';
 import { fromJson, type Json, MAX_SIZE, type MapNode, ownSize, type TreeNode, toJson } from '../yaml/tree';
-import { likelyTypoInCollection } from '../yaml/typos';
+import { COMMA_ENDS_VALUE, isStrayKey, likelyTypoInCollection } from '../yaml/typos';
 import { readScalar } from './scalars';
-import { explainUnknownKey } from './unknown-keys';
 import { describeIssue, problemsOf } from './zod-problems';
 
 /** Stands for a value that is wrong or not yet known. No schema takes it, so no rule builds on it. */
@@ -147,4 +149,18 @@ function isLeftOut(node: TreeNode, schema: Schema): boolean {
   if (node.kind !== 'scalar' || node.value !== null || node.text !== 'null' || !schema._zod.optin) return false;
   const forms = formsOf(schema);
   return !findForm(forms, 'nullable') && !findForm(forms, 'unknown') && !(node.style && findForm(forms, 'string'));
+}
+
+/** Why `key` does not belong in the map at `path`, and the key that was likely meant. */
+function explainUnknownKey(map: MapNode, key: string, known: readonly string[], path: OptionPath) {
+  const inStep = path.at(-2) === 'steps' && typeof path.at(-1) === 'number';
+  const step = inStep ? [...map.entries.keys()].find((other) => Object.hasOwn(STEPS, other)) : undefined;
+  const noun = inStep && !step ? 'step' : 'key';
+  const meant = nearest(key, known);
+  if (meant !== undefined) return { message: `is an unknown ${noun}; did you mean ${meant}?`, meant };
+  if (step) return { message: `is an unknown key; if it is an option of ${step}, indent it below that` };
+  const value = map.entries.get(key);
+  if (map.flow && value && isStrayKey(value)) return { message: `is an unknown key; ${COMMA_ENDS_VALUE}` };
+  const listed = inStep ? Object.keys(STEPS) : known;
+  return { message: `is an unknown ${noun}; the ${noun}s here are ${listed.join(', ')}` };
 }

@@ -9,11 +9,6 @@ import { output } from './output';
 import { type JobStep, stepList } from './steps';
 import { triggersOption } from './triggers';
 
-export type { InputField, InputOptions } from './inputs';
-export type { OutputOptions } from './output';
-export type { JobStep } from './steps';
-export type { Triggers } from './triggers';
-
 const MIB = 1 << 20;
 const limit = z.int().min(1);
 
@@ -30,8 +25,6 @@ const limits = z.strictObject({
     .default(128 * MIB)
     .describe('What the steps that hold rows back may use between them, before they spill to disk.'),
 });
-
-export type Limits = z.output<typeof limits>;
 
 const cat = z.strictObject({
   mode: z

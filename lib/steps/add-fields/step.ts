@@ -5,14 +5,14 @@ import { type Column, stringColumn } from '../../columns/column';
 import { planEach, within } from '../../columns/errors';
 import { NameIndex } from '../../columns/names';
 import { RowErrors } from '../../columns/row-errors';
-import { Vector } from '../../columns/vector';
+import { CELL_BYTES, Vector } from '../../columns/vector';
+import type { Address } from '../../kernels/heap';
 import { readConstant, unmasked } from '../../values/convert/constant';
 import { planField } from '../../values/convert/field';
 import { columnName, formatOptions } from '../../values/options/format-options';
 import { parseTemplate, templateOption } from '../../values/text/template';
 import { requireDistinctNames, requireWithinLimit } from '../checks';
 import { defineStep, eachBatch, type StepContext, streamStart } from '../step';
-import { lineNumbers, rowNumbers, textByFile } from './origins';
 import { planTemplate } from './template';
 
 const entry = z
@@ -124,3 +124,35 @@ export const addFields = defineStep({
     };
   },
 });
+
+const MAX_DIGITS = String(Number.MAX_SAFE_INTEGER).length;
+
+function integers({ heap, rows }: Batch, writeCounts: (counts: Address) => void): Vector {
+  const byteBound = rows * MAX_DIGITS;
+  const vector = Vector.allocate(heap, rows, { byteBound });
+  writeCounts(vector.cells);
+  heap.kernels.spellCounts(vector.cells, rows, heap.scratch(byteBound) + byteBound);
+  return vector;
+}
+
+const rowNumbers = (batch: Batch, first: number): Vector =>
+  integers(batch, (counts) => batch.heap.kernels.countFrom(first, batch.rows, counts));
+
+const lineNumbers = (batch: Batch): Vector =>
+  integers(batch, (counts) => batch.heap.kernels.takeLines(batch.origins, batch.rows, counts));
+
+/** One copy of each file's text, which all its rows point at. After a `sort`, a batch holds rows of many files. */
+function textByFile(batch: Batch, textOf: (file: number) => string): Vector {
+  const { heap, rows, origins } = batch;
+  const vector = Vector.allocate(heap, rows);
+  const firstRows = new Map<number, number>();
+  for (let from = 0, to = 0; from < rows; from = to) {
+    to = heap.kernels.findNextFile(origins, from, rows);
+    const { file } = batch.origin(from);
+    const first = firstRows.get(file) ?? from;
+    firstRows.set(file, first);
+    if (first === from) vector.set(from, textOf(file));
+    heap.kernels.repeatCell(vector.cells + from * CELL_BYTES, to - from, vector.start(first), vector.length(first));
+  }
+  return vector;
+}

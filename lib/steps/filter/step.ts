@@ -4,7 +4,7 @@ import { quote } from '../../columns/errors';
 import { columnFinder, type FoundColumn } from '../../columns/names';
 import { type RowError, RowErrors } from '../../columns/row-errors';
 import { unmasked } from '../../values/convert/constant';
-import { valueAt, valueWriter } from '../../values/convert/conversion';
+import { valueAt, valueWriter } from '../../values/convert/scalars';
 import { defineStep, eachBatch, type StepContext } from '../step';
 import { conditionKeys, fieldsOf, requireOneForm } from './condition';
 import { planRule, type Rule } from './rule';

@@ -2,7 +2,7 @@ import type { Column } from '../../columns/column';
 import { JobError } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
 import type { Value } from '../../columns/vector';
-import { valueReader } from './conversion';
+import { valueReader } from './scalars';
 
 /** The column's type and zone, without its masks and symbols. */
 export const unmasked = ({ name, type, timeZone }: Column): Column => ({ name, type, timeZone });

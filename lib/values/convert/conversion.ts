@@ -7,10 +7,7 @@ import { keepsDigits, numberLayout, type Shape } from '../numbers/write';
 import { mergeOptions, without } from '../options/merge-options';
 import type { Kernel } from './kernel';
 import { type Convert, convertRows } from './rows';
-import { valueAt, valueCaster, valueReader, valueWriter } from './scalars';
-
-export type { Convert, Shape };
-export { valueAt, valueReader, valueWriter };
+import { valueCaster, valueReader, valueWriter } from './scalars';
 
 interface Conversion {
   readonly column: Column;

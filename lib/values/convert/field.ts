@@ -3,7 +3,8 @@ import { quote } from '../../columns/errors';
 import type { RowErrors } from '../../columns/row-errors';
 import type { Vector } from '../../columns/vector';
 import { codePoints, rowsLongerThan, trim } from '../text/text';
-import { type Convert, planConversion } from './conversion';
+import { planConversion } from './conversion';
+import type { Convert } from './rows';
 
 /** What an entry with format options does to a column: trim, check `maxLength` and convert. */
 export function planField(from: Column, options: FormatOptions): { column: Column; convert: Convert } {

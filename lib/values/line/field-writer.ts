@@ -4,8 +4,9 @@ import { type Column, type FormatOptions, isNumeric } from '../../columns/column
 import { JobError, quote } from '../../columns/errors';
 import type { RowErrors } from '../../columns/row-errors';
 import type { Vector } from '../../columns/vector';
-import { type Convert, planConversion, planText } from '../convert/conversion';
+import { planConversion, planText } from '../convert/conversion';
 import { checkMaxLength } from '../convert/field';
+import type { Convert } from '../convert/rows';
 import { withoutMask } from '../numbers/mask';
 import type { WrittenField } from '../options/line-options';
 import type { Charset } from '../text/charset';

@@ -1,12 +1,11 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Preview } from '../../../authoring/preview/report';
+import type { Preview, PreviewPart } from '../../../authoring/preview/report';
 import type { TreeNode } from '../../../job/yaml/tree';
 import type { PreviewResult } from '../../protocol';
 import { isSame } from '../../yaml/nodes';
-import { counted } from '../display';
+import { counted, displayText } from '../display';
 import { useEditing } from '../editing';
 import { columnsAt, pointAfter, sectionAt, titleOf } from '../sections';
-import { PartView } from './part-view';
 import { RowsTable } from './rows-table';
 
 type View = 'rows' | 'part' | 'bad';
@@ -70,5 +69,35 @@ export function PreviewPane({ root, result, isStale }: { root?: TreeNode; result
         {body()}
       </div>
     </section>
+  );
+}
+
+/** How the first part begins and ends. */
+function PartView({ part, hasProblems }: { part?: PreviewPart; hasProblems: boolean }) {
+  if (!part) {
+    return (
+      <p class="empty">{hasProblems ? 'The part shows once the job has no problem.' : 'No part would be written.'}</p>
+    );
+  }
+  const { rows, provisional, lines } = part;
+  const marks = lines.some((line) => line.provisional)
+    ? ' ~ is from the sample alone: a run may write another line.'
+    : '';
+  return (
+    <div class="part">
+      {lines.map(({ kind, text, provisional }, index) => (
+        <div key={index} data-kind={kind}>
+          <span class="muted">
+            {provisional && '~ '}
+            {kind !== 'row' && kind !== 'gap' && kind}
+          </span>
+          <samp>{kind === 'gap' ? '⋮' : displayText(text)}</samp>
+        </div>
+      ))}
+      <p class="empty">
+        {provisional ? 'The first part goes on past the sample.' : `The first part has ${counted(rows, 'row')}.`}
+        {lines.length === 0 ? ' It has no lines of text to show.' : marks}
+      </p>
+    </div>
   );
 }

@@ -1,19 +1,21 @@
-import { JobError, type Problem, quote, Refusal } from '../../columns/errors';
-import { listNames, NameIndex } from '../../columns/names';
-import { Warnings } from '../../columns/warnings';
-import { inspectFiles } from '../../engine/read/inspect';
-import { listInputs } from '../../engine/read/list-inputs';
-import { pinnedReader } from '../../engine/read/sources';
-import { formatOfPath } from '../../formats/index';
-import type { ResolvedJob } from '../../job/resolved-job';
-import type { InputOptions, Job } from '../../job/schema/job';
-import { Heap } from '../../kernels/heap';
-import type { InputFile, Inspected } from '../../plan/input-file';
-import { isAboutAssumed, unknownColumnsIn } from '../../plan/later-problems';
-import { planAsFarAsPossible } from '../../plan/plan';
-import type { Storage } from '../../storage/storage';
-import { type ColumnsAt, columnsAlong } from '../preview/report';
-import { likelyTypos, OTHER_COLUMNS, standIn, standInPath, takesOtherColumns } from './absent-inputs';
+import { stringColumn } from '../columns/column';
+import { JobError, type Problem, quote, Refusal } from '../columns/errors';
+import { listNames, NameIndex, nearest } from '../columns/names';
+import { Warnings } from '../columns/warnings';
+import { inspectFiles } from '../engine/read/inspect';
+import { listInputs } from '../engine/read/list-inputs';
+import { pinnedReader } from '../engine/read/sources';
+import { formatOfPath } from '../formats/index';
+import type { ResolvedJob } from '../job/resolved-job';
+import type { InputOptions } from '../job/schema/inputs';
+import type { Job } from '../job/schema/job';
+import { Heap } from '../kernels/heap';
+import { leaderColumns } from '../plan/binding';
+import type { InputFile, Inspected } from '../plan/input-file';
+import { isAboutAssumed, unknownColumnsIn } from '../plan/later-problems';
+import { planAsFarAsPossible } from '../plan/plan';
+import type { Storage } from '../storage/storage';
+import { type ColumnsAt, columnsAlong } from './preview/report';
 
 interface Findings {
   /** As far as planning got. */
@@ -112,4 +114,29 @@ async function planAssuming(absent: InputOptions[], given: Job, present: Inspect
     ].filter((text) => text !== false);
     return { ...found, problems, warnings: [...found.warnings, ...likelyTypos(wanted, absent)], unchecked };
   }
+}
+
+/** Stands for the columns that the job does not name. */
+const OTHER_COLUMNS = '(other columns)';
+
+const standInPath = ({ name }: InputOptions): string => `the input ${quote(name)}`;
+
+const takesOtherColumns = ({ header, format, unknownColumns }: InputOptions): boolean =>
+  (format === 'jsonl' || (header ?? format !== 'fixed')) && (unknownColumns === 'pass' || unknownColumns === 'warn');
+
+function standIn(input: InputOptions, wanted: readonly string[]): Inspected {
+  const fromLeader = new Set(leaderColumns(input).map(({ name }) => name));
+  const others = takesOtherColumns(input) ? [...wanted, OTHER_COLUMNS] : [];
+  const names = new Set([...input.fields.map(({ name }) => name), ...others]);
+  const columns = [...names].filter((name) => !fromLeader.has(name)).map(stringColumn);
+  const file = { name: input.name, path: standInPath(input), version: '', bytes: 0 };
+  return { file, notes: [], inspection: { columns, layout: undefined } };
+}
+
+function likelyTypos(wanted: readonly string[], absent: readonly InputOptions[]): string[] {
+  const declared = absent.flatMap(({ fields }) => fields.map(({ name }) => name));
+  return wanted.flatMap((name) => {
+    const near = nearest(name, declared);
+    return near === undefined ? [] : [`${quote(name)} is not among the fields; did you mean ${quote(near)}?`];
+  });
 }
