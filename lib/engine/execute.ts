@@ -44,11 +44,10 @@ export async function executePlan(execution: PlanExecution, state: RunState): Pr
   }
 
   const pipelines: Pipeline[] = [];
-  for (const steps of phases.toReversed()) {
-    pipelines.unshift(new Pipeline(steps, pipelines[0] ? [pipelines[0]] : outputs, state, checkpoint));
-  }
+  const start = (steps: Phase) => new Pipeline(steps, pipelines[0] ? [pipelines[0]] : outputs, state, checkpoint);
+  for (const steps of phases.toReversed()) pipelines.unshift(start(steps));
   for await (const scan of scans) {
-    const own = new Pipeline(scan.steps, pipelines.slice(0, 1), state, checkpoint);
+    const own = start(scan.steps);
     for await (const batch of readScan(scan, state, batchBytes)) {
       await own.write(batch);
       await checkpoint();

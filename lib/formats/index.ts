@@ -6,7 +6,6 @@ import type { InputFormat } from './input-format';
 import type { OutputFormat } from './output-format';
 
 interface Format {
-  /** For messages. */
   readonly title: string;
   /** What the default name of a part ends in. */
   readonly extension: string;
@@ -60,7 +59,6 @@ export function formatOfPath(path: string): FileFormat {
   return FILE_FORMATS.find((format) => fits(FORMATS[format])) ?? 'csv';
 }
 
-/** How one input file is stored. */
 export interface FileType {
   readonly format: FileFormat;
   readonly codec: Codec;

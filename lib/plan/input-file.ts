@@ -29,7 +29,6 @@ export const inputOf = (job: Job, file: InputFile) => job.inputs.find(({ name })
 
 export const typeOf = (job: Job, file: InputFile): FileType => fileTypeOf(file.path, inputOf(job, file).format);
 
-/** All that it takes to read a file. */
 export interface FileReader {
   readonly input: InputOptions;
   readonly format: InputFormat;

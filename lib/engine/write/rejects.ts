@@ -28,9 +28,7 @@ export class Rejects {
     const mark = heap.mark();
     const { path, line, column = null, reason, record } = row;
     const text = Vector.repeat(heap, 1, `${JSON.stringify({ path, line, column, reason, record })}\n`);
-    const keys = encodeKeys(
-      [row.file, line].map((part) => ({ vector: Vector.repeat(heap, 1, String(part)), type: 'integer' })),
-    );
+    const keys = encodeKeys([row.file, line].map((n) => ({ vector: Vector.repeat(heap, 1, `${n}`), type: 'integer' })));
     const origins = heap.scratch(CELL_BYTES);
     writeOrigin(heap, origins, 0, row);
     this.sorter.add(keys, new Batch(heap, 1, [text], origins));

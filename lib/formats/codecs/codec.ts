@@ -13,7 +13,6 @@ export interface Encoder {
 
 /** Bytes to bytes: what lies between a format and its stored file. */
 export interface Codec {
-  /** For messages. */
   readonly name: string;
   /** What it adds to a file's name, in lower case. */
   readonly ending: string;
