@@ -1,11 +1,11 @@
 import type { Address, Heap } from '../kernels/heap';
 
 /**
- * One value in its canonical form. A date is milliseconds since 1970; every other type is text:
+ * One value in its canonical form. A date is microseconds since 1970; every other type is text:
  * `-42`, `12.50` (a decimal keeps its scale, and has no exponent), `1e+21` (a double, as `String` gives it, but
  * `-0` for negative zero), `true`.
  */
-export type Value = string | number;
+export type Value = string | bigint;
 
 export const CELL_BYTES = 8;
 const LENGTH_BITS = 0x7fffffff;
@@ -35,7 +35,7 @@ interface VectorTraits {
 
 /**
  * One column of one batch: a cell (address, length) per row, pointing at the value's canonical bytes.
- * Text is UTF-8, a date is an 8-byte double, and length 0 is null. One shape for every type lets the same
+ * Text is UTF-8, a date is a signed 64-bit integer, and length 0 is null. One shape for every type lets the same
  * kernels gather, group, sort and spill them all.
  */
 export class Vector {
@@ -111,8 +111,8 @@ export class Vector {
   }
 
   /** A date that is not null. */
-  instant(row: number): number {
-    return this.heap.bytes.readDoubleLE(this.start(row));
+  instant(row: number): bigint {
+    return this.heap.bytes.readBigInt64LE(this.start(row));
   }
 
   /** Only for whoever allocated the vector, before handing it on. */
@@ -150,9 +150,9 @@ export class Vector {
 
 function store(heap: Heap, value: Value | null): [start: Address, length: number] {
   if (value === null || value === '') return [0, 0];
-  if (typeof value === 'number') {
+  if (typeof value === 'bigint') {
     const start = heap.packedScratch(8);
-    heap.doubles[start >> 3] = value;
+    heap.longs[start >> 3] = value;
     return [start, 8];
   }
   const start = heap.packedScratch(Buffer.byteLength(value));

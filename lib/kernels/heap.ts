@@ -28,14 +28,14 @@ export class OutOfMemoryError extends Error {}
 /**
  * One run's kernels and the memory they work in.
  *
- * Any allocation may grow the memory, which replaces `bytes`, `words` and `doubles` and empties their old
+ * Any allocation may grow the memory, which replaces `bytes`, `words` and `longs` and empties their old
  * views. Keep addresses, never views, across one.
  */
 export class Heap {
   readonly kernels: Kernels;
   bytes!: Buffer;
   words!: Int32Array;
-  doubles!: Float64Array;
+  longs!: BigInt64Array;
 
   private unused: Address;
   private readonly freeBySize = new Map<number, Block[]>();
@@ -156,7 +156,7 @@ export class Heap {
     const { buffer } = this.kernels.memory;
     this.bytes = Buffer.from(buffer);
     this.words = new Int32Array(buffer);
-    this.doubles = new Float64Array(buffer);
+    this.longs = new BigInt64Array(buffer);
   }
 }
 

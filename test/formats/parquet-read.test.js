@@ -126,7 +126,7 @@ describe('Parquet input', () => {
   });
 
   test.each([
-    ["TIMESTAMP '2024-03-09 14:05:00.000123'", 'digits below a millisecond'],
+    ["TIMESTAMP_NS '2024-03-09 14:05:00.000000123'", 'digits below a microsecond'],
     ["'infinity'::DATE", 'infinite'],
     ["'NaN'::DOUBLE", 'NaN is not a finite number'],
     ["'\\xFF'::BLOB", 'not UTF-8'],
@@ -140,9 +140,9 @@ describe('Parquet input', () => {
     expect(rows).toMatchObject({ read: 3002, written: 3001 });
   });
 
-  test('drops or keeps the digits below a millisecond as the field asks', async () => {
+  test('drops or keeps the digits below a microsecond as the field asks', async () => {
     const bytes = await parquetOf("SELECT TIMESTAMP_NS '1969-12-31 23:59:59.1234567' AS v");
-    expect(await outputOf(reading(bytes, declared({ lenient: true })))).toBe('v\n1969-12-31T23:59:59.123Z\n');
+    expect(await outputOf(reading(bytes, declared({ lenient: true })))).toBe('v\n1969-12-31T23:59:59.123456Z\n');
     expect(await outputOf(reading(bytes, declared({ type: 'string' })))).toBe('v\n1969-12-31T23:59:59.1234567\n');
   });
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { filter } from '../../lib/steps/filter/step';
+import { utcText } from '../../lib/values/dates/iso';
 import { compareRows, TYPES, valuesOf } from '../support/ordering.js';
 import { outputOf, runJob } from '../support/run-job.js';
 import { drive } from './drive.js';
@@ -126,7 +127,7 @@ test('comparisons follow the order of the type, however the rows are cut', () =>
     const present = values.filter((value) => value !== null);
     fc.pre(present.length > 0);
     const constants = picks.map((pick) => present[pick % present.length]);
-    const texts = constants.map((value) => (type === 'date' ? new Date(value).toISOString() : value));
+    const texts = constants.map((value) => (type === 'date' ? utcText(value) : value));
     const order = (a, b) => compareRows([{ index: 0, type }])([a], [b]);
     const holds = (value) => {
       if (value === null) return key === 'notEquals';

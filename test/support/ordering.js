@@ -18,7 +18,7 @@ const VALUES = {
     .tuple(fc.oneof(few, fc.constantFrom(100, -100), fc.bigInt()), fc.oneof(fc.nat(2), fc.nat(150)))
     .map(([digits, scale]) => decimalText(digits, scale)),
   boolean: fc.constantFrom('true', 'false'),
-  date: fc.oneof(few, fc.integer({ min: -6e13, max: 2e14 })),
+  date: fc.oneof(few.map(BigInt), fc.bigInt({ min: -6n * 10n ** 16n, max: 2n * 10n ** 17n })),
 };
 
 /** Canonical values of a type, or null, with many repeats. */

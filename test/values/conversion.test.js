@@ -23,7 +23,7 @@ test.each([
 test.each([
   ['integer', '9007199254740993', 'number', 'cannot hold'],
   ['decimal', '9223372036854775807.5', 'integer', '64 bits'],
-  ['decimal', '0.5', 'date', 'below a millisecond'],
+  ['decimal', '0.0005', 'date', 'below a microsecond'],
   ['integer', '9000000000000000', 'date', 'too far'],
   ['boolean', 'maybe', 'integer', 'true, false'],
 ])('the %s %j as a %s is a bad row', (from, text, to, cause) => {

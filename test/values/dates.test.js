@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { instantOf } from '../../lib/values/dates/calendar';
 import { bad, read, rewrite } from './columns';
 
 const date = (options) => ({ type: 'date', ...options });
@@ -17,7 +18,7 @@ describe('reading', () => {
     ['2024-03-31 02:30', { ...berlin, lenient: true }, '2024-03-31T01:30Z'],
     ['2017-10-15', saoPaulo, '2017-10-15T03:00Z'],
     ['15.10.2017', { ...saoPaulo, format: 'dd.MM.yyyy' }, '2017-10-15T03:00Z'],
-    ['2023-2-30 25:00:00.1239 or so', { lenient: true }, '2023-03-03T01:00:00.123Z'],
+    ['2023-2-30 25:00:00.1230009 or so', { lenient: true }, '2023-03-03T01:00:00.123Z'],
     ['31/12/49', { format: 'dd/MM/yy' }, '2049-12-31T00:00Z'],
     ['01/01/50', { format: 'dd/MM/yy' }, '1950-01-01T00:00Z'],
     ['09-MAR-2024', { format: 'dd-MMM-yyyy' }, '2024-03-09T00:00Z'],
@@ -29,12 +30,12 @@ describe('reading', () => {
     ['2024-10-27 02:30 CEST', { ...berlin, format: 'yyyy-MM-dd HH:mm z' }, '2024-10-27T00:30Z'],
     ['2024-03-09 24 GMT-3:30', { format: 'yyyy-MM-dd kk z' }, '2024-03-09T03:30Z'],
   ])('%j with %j is %s', (text, options, instant) => {
-    expect(read(text, date(options))).toBe(Date.parse(instant));
+    expect(read(text, date(options))).toBe(instantOf(Date.parse(instant)));
   });
 
   test.each([
     ['2023-02-30', {}, 'lenient: true'],
-    ['2024-03-09 14:05:06.1234', {}, 'below a millisecond'],
+    ['2024-03-09 14:05:06.1234567', {}, 'below a microsecond'],
     ['2024-03-31 02:30', berlin, 'Europe/Berlin skip'],
     ['2011-12-30', { timeZone: 'Pacific/Apia' }, 'skip'],
     ['25/12/2024', {}, 'format: d/M/yyyy'],

@@ -6,6 +6,8 @@ import { BadValue } from '../../lib/columns/row-errors';
 import { planText, planWidening } from '../../lib/values/convert/conversion';
 import { convertRows } from '../../lib/values/convert/rows';
 import { valueCaster, valueReader, valueWriter } from '../../lib/values/convert/scalars';
+import { instantOf } from '../../lib/values/dates/calendar';
+import { utcText } from '../../lib/values/dates/iso';
 import { dateReadingKernel, dateWritingKernel } from '../../lib/values/dates/kernel-plan';
 import { numberReadingKernel, numberWritingKernel } from '../../lib/values/numbers/kernel-plan';
 import { numberLayout } from '../../lib/values/numbers/write';
@@ -141,13 +143,14 @@ const CLOCK_CHANGES = [
   '1000-01-01',
   '9999-12-31',
 ];
-const instant = fc.oneof(
+const millis = fc.oneof(
   fc
     .tuple(pick(...CLOCK_CHANGES), fc.integer({ min: -100, max: 100 }))
     .map(([day, quarters]) => Date.parse(day) + quarters * QUARTER_HOUR),
   fc.integer({ min: -30_000, max: 40_000 }).map((day) => day * 96 * QUARTER_HOUR),
   fc.integer({ min: -3e12, max: 5e12 }),
 );
+const instant = fc.tuple(millis, pick(0, 0, 0, 1, 120, 999)).map((parts) => instantOf(...parts));
 const datePart = pick(
   ...'G F k K y yy yyy yyyy yyyyy M MM MMM MMMM LLL d dd ddd E EEEE u a H HH h hh m mm s ss S SSS SSSS Z X XX XXX'.split(
     ' ',
@@ -190,13 +193,13 @@ test('dates are read alike under masks', () => {
 test('dates are read alike with no mask', () => {
   const iso = fc.tuple(
     instant,
-    pick(10, 13, 16, 19, 21, 23),
+    pick(10, 13, 16, 19, 21, 23, 24, 26),
     pick('T', ' '),
     pick('', '', '', '000', 'Z', '+01', '-0330', '+05:30'),
   );
   check(dateOptions, many(iso), many(slip), (options, forms, typos) => {
     const texts = forms.map(
-      ([at, length, between, end]) => new Date(at).toISOString().slice(0, length).replace('T', between) + end,
+      ([at, length, between, end]) => utcText(at).replace('Z', '').slice(0, length).replace('T', between) + end,
     );
     expectSameReading({ ...options, format: undefined }, withSlips(texts, typos));
   });

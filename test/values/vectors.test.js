@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { JobError } from '../../lib/columns/errors';
+import { utcText } from '../../lib/values/dates/iso';
 import { decimalText, parseDecimal, withoutTrailingZeros } from '../../lib/values/numbers/decimal';
 import { read, rewrite } from './columns';
 
@@ -42,7 +43,7 @@ test.each([
   ['number-format', written],
   ['date-format', written],
   ['number-parse', parsedAs(plainNumber)],
-  ['date-parse', parsedAs((instant) => new Date(instant).toISOString())],
+  ['date-parse', parsedAs(utcText)],
 ])('every vector of %s gives what Java gives', (file, answer) => {
   expect(disagreements(file, answer)).toEqual([]);
 });

@@ -80,7 +80,7 @@ function roundTrip(options: FormatOptions, texts: readonly string[]): string | u
       if (value instanceof ParseFailure) return undefined;
       write ??= valueWriter(column);
       if (write(value) !== text) return undefined;
-      values.push(Number(value));
+      values.push(typeof value === 'string' ? Number(value) : value);
     }
   } catch (error) {
     if (error instanceof BadValue || error instanceof JobError) return undefined;

@@ -1,6 +1,6 @@
 // Parquet's dates, times and timestamps. One that is stored with no zone is local time in its field's `timeZone`.
 import { BadValue } from '../../columns/row-errors';
-import { DAY, isInstant } from '../../values/dates/calendar';
+import { DAY, instantOf, isInstant } from '../../values/dates/calendar';
 import { Zone } from '../../values/dates/zone';
 import { withoutTrailingZeros } from '../../values/numbers/decimal';
 import type { ReadField } from '../input-format';
@@ -35,7 +35,7 @@ export function dayDecoder(field?: ReadField): ValueDecoder {
   const zone = Zone.of(field?.timeZone);
   return {
     column: { type: 'date', format: ['yyyy-MM-dd'] },
-    decode: (day) => zone.instantAt(requireInstant(Number(day) * DAY)),
+    decode: (day) => instantOf(zone.instantAt(requireInstant(Number(day) * DAY))),
   };
 }
 
@@ -60,10 +60,12 @@ export function timestampDecoder(unit: Unit, isUtc: boolean, field?: ReadField):
     column: { type: 'date' },
     decode(stored) {
       const [wall, finer] = split(stored);
-      const instant = zone.instantAt(wall);
-      if (field?.lenient || (finer === '' && zone.wallAt(instant) === wall)) return instant;
-      const cause = finer === '' ? `is a time that the clocks skip in ${zone.id}` : 'has digits below a millisecond';
-      const hint = `list it in fields with lenient: true to ${finer === '' ? 'move it on' : 'drop them'}`;
+      const millis = zone.instantAt(wall);
+      const fits = finer.length <= 3;
+      if (field?.lenient || (fits && zone.wallAt(millis) === wall))
+        return instantOf(millis, Number(finer.slice(0, 3).padEnd(3, '0')));
+      const cause = fits ? `is a time that the clocks skip in ${zone.id}` : 'has digits below a microsecond';
+      const hint = `list it in fields with lenient: true to ${fits ? 'move it on' : 'drop them'}`;
       const reason = `${textOf(stored)} ${cause}; ${hint}, or with type: string to keep it as it is`;
       throw new BadValue('loses-precision', reason);
     },

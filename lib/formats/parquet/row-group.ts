@@ -6,6 +6,7 @@ import { DataError } from '../../columns/errors';
 import { type BadValue, RowErrors } from '../../columns/row-errors';
 import { CELL_BYTES, Vector } from '../../columns/vector';
 import { valueAt } from '../../values/convert/scalars';
+import { utcText } from '../../values/dates/iso';
 import type { ReadContext } from '../input-format';
 import type { Source } from '../source';
 import { damaged, decoding, readRange } from './footer';
@@ -125,7 +126,7 @@ export class RowGroupReader {
   private recordOf(batch: Batch, row: number): string {
     const entries = this.columns.flatMap(({ column: { name, type }, decoder }, index) => {
       const value = valueAt(batch.vector(index), row, type);
-      return decoder ? [[name, typeof value === 'number' ? new Date(value) : value]] : [];
+      return decoder ? [[name, typeof value === 'bigint' ? utcText(value) : value]] : [];
     });
     return JSON.stringify(Object.fromEntries(entries));
   }

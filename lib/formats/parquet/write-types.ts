@@ -4,7 +4,8 @@ import type { Column } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
 import type { Value } from '../../columns/vector';
-import { DAY } from '../../values/dates/calendar';
+import { DAY, instantOf, microsOf, millisOf } from '../../values/dates/calendar';
+import { utcText } from '../../values/dates/iso';
 import { parseDateMask } from '../../values/dates/mask';
 import { Zone } from '../../values/dates/zone';
 import type { FieldWriter } from '../../values/line/field-writer';
@@ -45,7 +46,7 @@ export function planColumnWriter({ column, rounds }: FieldWriter, entry: Written
     case 'decimal':
       return decimalWriter(column, entry, decimals);
     case 'date':
-      return showsTime(column) ? TIMESTAMP : dayWriter(column);
+      return showsTime(column) ? timestampWriter(column, entry) : dayWriter(column);
   }
 }
 
@@ -111,26 +112,38 @@ function showsTime(column: Column): boolean {
   );
 }
 
-const TIMESTAMP: ColumnWriter = {
-  element: {
-    type: 'INT64',
-    converted_type: 'TIMESTAMP_MILLIS',
-    logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MILLIS' },
-  },
-  load: (bytes, start) => BigInt(bytes.readDoubleLE(start)),
-};
+/** In microseconds, or in milliseconds for a `precision` of 3 or less. */
+function timestampWriter(column: Column, entry: WrittenField): ColumnWriter {
+  const unit = (column.precision ?? 6) > 3 ? 'MICROS' : 'MILLIS';
+  const toMillis = (value: Value): bigint => {
+    const instant = value as bigint;
+    if (entry.precision !== undefined || microsOf(instant) === 0) return BigInt(millisOf(instant));
+    const hint = 'give it a precision in output.fields: 6 keeps them, and 3 drops them';
+    throw new BadValue('loses-precision', `${utcText(instant)} has digits below a millisecond; ${hint}`);
+  };
+  return {
+    element: {
+      type: 'INT64',
+      converted_type: `TIMESTAMP_${unit}`,
+      logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit },
+    },
+    prepare: unit === 'MILLIS' ? toMillis : undefined,
+    load: (bytes, start) => bytes.readBigInt64LE(start),
+  };
+}
 
 function dayWriter({ timeZone, mayRound }: Column): ColumnWriter {
   const zone = Zone.of(timeZone);
   return {
     element: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
-    prepare(instant) {
-      const day = Math.floor(zone.wallAt(instant as number) / DAY);
-      if (mayRound || zone.instantAt(day * DAY) === instant) return day;
+    prepare(value) {
+      const instant = value as bigint;
+      const day = Math.floor(zone.wallAt(millisOf(instant)) / DAY);
+      if (mayRound || instantOf(zone.instantAt(day * DAY)) === instant) return BigInt(day);
       const hint = 'give it a format in output.fields, with a time to keep that or with none to drop it';
-      const reason = `${new Date(instant).toISOString()} has a time of day, and its mask makes it a DATE; ${hint}`;
+      const reason = `${utcText(instant)} has a time of day, and its mask makes it a DATE; ${hint}`;
       throw new BadValue('loses-precision', reason);
     },
-    load: (bytes, start) => bytes.readDoubleLE(start),
+    load: (bytes, start) => Number(bytes.readBigInt64LE(start)),
   };
 }

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { JobError } from '../../columns/errors';
 import { valueWriter } from '../../values/convert/scalars';
-import { DAY, HOUR, MINUTE } from '../../values/dates/calendar';
+import { DAY, HOUR, instantOf, MINUTE } from '../../values/dates/calendar';
 import { Zone } from '../../values/dates/zone';
 import { mapOption, timeZoneOption } from '../../values/options/format-options';
 
@@ -19,7 +19,7 @@ export function formatDateParameter({ offset = '', format, timeZone }: DateParam
       ? requireInRange(instant + amount * length)
       : zone.instantAt(requireInRange(moveByCalendar(zone.wallAt(instant), amount, unit)));
   }
-  return valueWriter({ name: 'date', type: 'date', format: [format], timeZone, mayRound: true })(instant);
+  return valueWriter({ name: 'date', type: 'date', format: [format], timeZone, mayRound: true })(instantOf(instant));
 }
 
 function requireInRange(time: number): number {

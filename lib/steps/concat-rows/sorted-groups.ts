@@ -1,6 +1,7 @@
 import { type Batch, slicesFor } from '../../columns/batch';
 import { quote } from '../../columns/errors';
 import type { RowError } from '../../columns/row-errors';
+import { utcText } from '../../values/dates/iso';
 import { AdjacentKeys, encodeKeys, startsBefore } from '../../values/keys';
 import { type KeyColumn, keyParts } from '../key-columns';
 import type { StepContext } from '../step';
@@ -87,5 +88,5 @@ function differs(key: KeyColumn, pair: Batch): boolean {
 function showValue({ index, column }: KeyColumn, pair: Batch, row: number): string {
   const vector = pair.vector(index);
   if (vector.isNull(row)) return 'null';
-  return quote(column.type === 'date' ? new Date(vector.instant(row)).toISOString() : vector.text(row));
+  return quote(column.type === 'date' ? utcText(vector.instant(row)) : vector.text(row));
 }

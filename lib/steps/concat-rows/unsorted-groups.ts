@@ -75,7 +75,7 @@ export class UnsortedGroups implements Grouper {
   }
 
   private addRanked(ranks: Vector, batch: Batch): void {
-    // A rank is stored as a date is: a whole number in a double.
+    // A rank is stored as a date is: as a 64-bit integer.
     this.ranked.add([{ vector: ranks, type: 'date' }], batch);
   }
 }

@@ -7,7 +7,15 @@ import { isInstant } from '../dates/calendar';
 import { dateHints, dateParser } from '../dates/read';
 import { dateWriter } from '../dates/write';
 import { type Parse, ParseFailure } from '../masks/parse';
-import { allZeros, type Decimal, decimalText, parseDecimal, toDouble } from '../numbers/decimal';
+import {
+  allZeros,
+  type Decimal,
+  decimalText,
+  fromDigits,
+  parseDecimal,
+  toDouble,
+  withoutTrailingZeros,
+} from '../numbers/decimal';
 import { asDouble, asInteger, numberHints, numberParser } from '../numbers/read';
 import { round } from '../numbers/rounding';
 import { numberLayout, numberWriter, type Shape } from '../numbers/write';
@@ -57,7 +65,7 @@ function booleanParser({ lenient }: Column): Parse<string> {
 export function valueWriter(column: Column, shape?: Shape): (value: Value) => string {
   if (column.type === 'date') {
     const write = dateWriter(column);
-    return (value) => write(value as number);
+    return (value) => write(value as bigint);
   }
   if (!isNumeric(column.type)) return String;
   const write = numberWriter(numberLayout(column, shape), column.type === 'number');
@@ -70,12 +78,19 @@ export function valueCaster(from: ColumnType, to: Column): (value: Value) => Val
     throw JobError.at(['type'], 'wrong-type', `${aValueOf(from)} cannot become ${aValueOf(to.type)}`);
   }
   return (value) => {
-    const text = from === 'boolean' ? (value === 'true' ? '1' : '0') : String(value);
+    const text = numberText(value, from);
     const result = cast(parseDecimal(text), from, to);
     if (!(result instanceof ParseFailure)) return result;
     const reason = `${quote(text)} cannot become ${aValueOf(to.type)}: ${result.cause}; ${result.hint}`;
     throw new BadValue('bad-value', reason);
   };
+}
+
+function numberText(value: Value, type: ColumnType): string {
+  if (typeof value === 'string') return type === 'boolean' ? (value === 'true' ? '1' : '0') : value;
+  const digits = String(value < 0n ? -value : value);
+  const millis = fromDigits(value < 0n, digits, digits.length - 3);
+  return decimalText({ ...millis, fraction: withoutTrailingZeros(millis.fraction) });
 }
 
 function cast(value: Decimal, from: ColumnType, { type, rounding = 'half_even' }: Column): Value | ParseFailure {
@@ -92,11 +107,11 @@ function cast(value: Decimal, from: ColumnType, { type, rounding = 'half_even' }
       }
       return asDouble(value);
     case 'date':
-      if (!allZeros(value.fraction))
-        return new ParseFailure('it has digits below a millisecond', 'convert it to an integer first');
+      if (!allZeros(value.fraction.slice(3)))
+        return new ParseFailure('it has digits below a microsecond', 'convert it to an integer first');
       if (!isInstant(toDouble(value)))
         return new ParseFailure('it is too far from 1970', 'check that it counts milliseconds');
-      return Number(decimalText(value));
+      return BigInt(`${value.negative ? '-' : ''}${value.whole}${value.fraction.slice(0, 3).padEnd(3, '0')}`);
     default:
       return decimalText(value);
   }

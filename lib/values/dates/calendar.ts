@@ -1,5 +1,6 @@
 // The Gregorian calendar, for all years. A `day` counts days from 1970-01-01, and a `wall` time is what the clocks
-// of some zone show, counted in milliseconds as if that zone were UTC.
+// of some zone show, counted in milliseconds as if that zone were UTC. A date's value is an `instant`: microseconds
+// since 1970, in a bigint. Calendars and zones work on its milliseconds, which a number holds exactly.
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
@@ -9,6 +10,14 @@ export const DAY = 24 * HOUR;
 const MAX_INSTANT = 8.6e15;
 
 export const isInstant = (milliseconds: number): boolean => Math.abs(milliseconds) <= MAX_INSTANT;
+
+export const instantOf = (millis: number, micros = 0): bigint => BigInt(millis) * 1000n + BigInt(micros);
+
+/** The microseconds past the instant's millisecond, from 0 to 999. */
+export const microsOf = (instant: bigint): number => modulo(Number(instant % 1000n), 1000);
+
+/** Rounded down, before 1970 too. */
+export const millisOf = (instant: bigint): number => Number((instant < 0n ? instant - 999n : instant) / 1000n);
 
 export const modulo = (value: number, size: number): number => ((value % size) + size) % size;
 

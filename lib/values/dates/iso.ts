@@ -1,7 +1,7 @@
 // Dates with no mask.
 import { NO_MATCH, type Parse, ParseFailure } from '../masks/parse';
 import { allZeros } from '../numbers/decimal';
-import { DAY, dayOf, HOUR, isInstant, MINUTE } from './calendar';
+import { DAY, dayOf, HOUR, instantOf, isInstant, MINUTE, microsOf, millisOf } from './calendar';
 import { NO_SUCH_DATE, skippedTime, TRAILING_TEXT } from './read-mask';
 import { offsetOf, type Zone } from './zone';
 
@@ -19,11 +19,11 @@ const LOOSE = form(YEAR, String.raw`\d\d?`, '-', ':');
 const BASIC = form(String.raw`\d{4}`, String.raw`\d\d`, '', '');
 
 const TOO_FINE = new ParseFailure(
-  'it has digits below a millisecond',
+  'it has digits below a microsecond',
   'set lenient: true to drop them, or keep the column a string',
 );
 
-export function isoParser(zone: Zone, lenient: boolean): Parse<number> {
+export function isoParser(zone: Zone, lenient: boolean): Parse<bigint> {
   return (text) => {
     const match = (lenient ? LOOSE : EXTENDED).exec(text) ?? BASIC.exec(text);
     if (!match) return NO_MATCH;
@@ -36,20 +36,28 @@ export function isoParser(zone: Zone, lenient: boolean): Parse<number> {
       day * DAY + hour * HOUR + minute * MINUTE + second * 1000 + Number(fraction.slice(0, 3).padEnd(3, '0'));
     const offset = offsetOf(sign, hours, minutes);
     if (!isInstant(wall - offset)) return NO_SUCH_DATE;
-    const instant = hasOffset ? wall - offset : zone.instantAt(wall);
+    const millis = hasOffset ? wall - offset : zone.instantAt(wall);
+    const instant = instantOf(millis, Number(fraction.slice(3, 6).padEnd(3, '0')));
     if (lenient) return instant;
     if (match[0].length < text.length) return TRAILING_TEXT;
     if (new Date(day * DAY).getUTCMonth() + 1 !== month || hour > 23 || minute > 59 || second > 59) return NO_SUCH_DATE;
-    if (!allZeros(fraction.slice(3))) return TOO_FINE;
+    if (!allZeros(fraction.slice(6))) return TOO_FINE;
     // A date alone is the start of its day, even where midnight is skipped.
-    const skipped = match[4] === undefined ? zone.wallAt(instant) >= wall + DAY : zone.wallAt(instant) !== wall;
+    const skipped = match[4] === undefined ? zone.wallAt(millis) >= wall + DAY : zone.wallAt(millis) !== wall;
     return skipped && !hasOffset ? skippedTime(zone) : instant;
   };
 }
 
+/** With three decimals, or six where three are too few. */
+export function utcText(instant: bigint): string {
+  const text = new Date(millisOf(instant)).toISOString();
+  const micros = microsOf(instant);
+  return micros === 0 ? text : `${text.slice(0, -1)}${String(micros).padStart(3, '0')}Z`;
+}
+
 /** The date alone at the start of a day in `zone`, and otherwise the instant in UTC. */
-export function isoText(instant: number, zone: Zone): string {
-  const midnight = Math.floor(zone.wallAt(instant) / DAY) * DAY;
-  if (zone.instantAt(midnight) !== instant) return new Date(instant).toISOString();
+export function isoText(instant: bigint, zone: Zone): string {
+  const midnight = Math.floor(zone.wallAt(millisOf(instant)) / DAY) * DAY;
+  if (instantOf(zone.instantAt(midnight)) !== instant) return utcText(instant);
   return new Date(midnight).toISOString().slice(0, -'T00:00:00.000Z'.length);
 }

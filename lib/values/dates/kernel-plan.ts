@@ -2,6 +2,7 @@
 import type { Column } from '../../columns/column';
 import { CELL_BYTES } from '../../columns/vector';
 import type { Cache, Kernel, Table } from '../convert/kernel';
+import { millisOf } from './calendar';
 import {
   CENTURY_START,
   type DateMask,
@@ -17,7 +18,7 @@ import { partWriter } from './write';
 import { Zone } from './zone';
 
 /** In the order of the kernels' `Field`, each under the letter that shows it. */
-const FIELDS = ['y', 'M', 'd', 'H', 'm', 's', 'S', 'E', 'X', 'yy', 'h', 'a'];
+const FIELDS = ['y', 'M', 'd', 'H', 'm', 's', 'S', 'µ', 'E', 'X', 'yy', 'h', 'a'];
 
 const SAME_FIELD: Record<string, string> = { L: 'M', u: 'E', Z: 'X' };
 
@@ -59,7 +60,7 @@ const ANY_DIGITS = 5;
 export function dateReadingKernel(column: Column): Kernel | undefined {
   const source = column.format?.[0];
   const spans = zoneSpans(Zone.of(column.timeZone));
-  const room = { perRow: Float64Array.BYTES_PER_ELEMENT };
+  const room = { perRow: BigInt64Array.BYTES_PER_ELEMENT };
   if (source === undefined) return { name: 'readIsoDates', plan: [spans], room };
   const mask = parseDateMask(source, column);
   if (!hasEachFieldOnce(mask)) return undefined;
@@ -93,7 +94,7 @@ export function dateWritingKernel(column: Column): Kernel | undefined {
   const source = column.format?.[0];
   const spans = zoneSpans(Zone.of(column.timeZone));
   if (source === undefined)
-    return { name: 'writeIsoDates', plan: [spans], room: { perRow: '2024-03-09T14:05:00.000Z'.length } };
+    return { name: 'writeIsoDates', plan: [spans], room: { perRow: '2024-03-09T14:05:00.000000Z'.length } };
   const mask = parseDateMask(source, column);
   const fields = mask.parts.map(decidingField);
   const range = column.mayRound ? ALL_DATES : losslessRange(mask);
@@ -116,8 +117,8 @@ function partTexts(mask: DateMask, part: DatePart, before: string): Cache {
     name: JSON.stringify([before, part, locale.id, parts.length === 1]),
     bytes: (VALUES[decidingField(part)] as number) * CELL_BYTES,
     slot: (_, vector, row) => {
-      const instant = vector.instant(row);
-      const text = before + write(new Date(zone.wallAt(instant)), instant) + part.after;
+      const millis = millisOf(vector.instant(row));
+      const text = before + write(new Date(zone.wallAt(millis)), millis) + part.after;
       const { address, size } = vector.heap.constant(text);
       return [address, size];
     },
@@ -137,7 +138,7 @@ function losslessRange(mask: DateMask): DateRange | undefined {
   const shown = mask.parts.map(decidingField);
   return {
     ...ALL_DATES,
-    omitted: [...'yMdHmsS'].filter((field) => !shown.includes(field)),
+    omitted: [...'yMdHmsSµ'].filter((field) => !shown.includes(field)),
     ...(has('yy') && { firstYear: CENTURY_START, years: 100 }),
     ...(has('h') && !has('a') && { hours: 12 }),
   };

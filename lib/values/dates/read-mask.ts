@@ -1,5 +1,5 @@
 import { digitsEnd, NO_MATCH, type Parse, ParseFailure } from '../masks/parse';
-import { isInstant, modulo } from './calendar';
+import { instantOf, isInstant, modulo } from './calendar';
 import { fieldValue, wallResolver } from './fields';
 import { type Spelling, spellingAt } from './locale';
 import { CENTURY_START, type DateMask, type DatePart, isNumber, isZone, namesRead, touchesNumber } from './mask';
@@ -31,7 +31,7 @@ export const skippedTime = (zone: Zone): ParseFailure =>
     'check timeZone, or set lenient: true to move it forward',
   );
 
-export function maskParser(mask: DateMask, lenient: boolean): Parse<number> {
+export function maskParser(mask: DateMask, lenient: boolean): Parse<bigint> {
   const { zone, locale, before, parts } = mask;
   const readers = parts.map((part, index) => {
     if (isZone(part)) return zoneReader(part, mask);
@@ -55,13 +55,14 @@ export function maskParser(mask: DateMask, lenient: boolean): Parse<number> {
     }
     const wall = resolve(reading.values);
     if (!isInstant(wall)) return NO_SUCH_DATE;
-    const instant = reading.instantAt ? reading.instantAt(wall) : zone.instantAt(wall);
+    const millis = reading.instantAt ? reading.instantAt(wall) : zone.instantAt(wall);
+    const instant = instantOf(millis);
     if (lenient) return instant;
     if (reading.at < text.length) return TRAILING_TEXT;
     if (!shows(wall, reading.values)) return NO_SUCH_DATE;
     // A day whose midnight is skipped still fits a mask with no time in it.
-    const moved = !reading.instantAt && zone.wallAt(instant) !== wall;
-    return moved && !shows(zone.wallAt(instant), reading.values) ? skippedTime(zone) : instant;
+    const moved = !reading.instantAt && zone.wallAt(millis) !== wall;
+    return moved && !shows(zone.wallAt(millis), reading.values) ? skippedTime(zone) : instant;
   };
 }
 

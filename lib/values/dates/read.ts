@@ -7,7 +7,7 @@ import { maskParser } from './read-mask';
 import { Zone } from './zone';
 
 /** Text to an instant. */
-export function dateParser(column: Column): Parse<number> {
+export function dateParser(column: Column): Parse<bigint> {
   const { format, timeZone, lenient = false } = column;
   if (!format) return firstFit([isoParser(Zone.of(timeZone), lenient)]);
   return firstFit(

@@ -2,6 +2,7 @@ import type { Column } from '../../columns/column';
 import { quote } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
 import { ParseFailure } from '../masks/parse';
+import { microsOf, millisOf } from './calendar';
 import { fieldValue } from './fields';
 import { isoText } from './iso';
 import { type DateMask, type DatePart, firstNamed, isNumber, namesWritten, parseDateMask } from './mask';
@@ -9,7 +10,7 @@ import { maskParser } from './read-mask';
 import { offsetText, Zone } from './zone';
 import { zoneName } from './zone-names';
 
-type WriteDate = (instant: number) => string;
+type WriteDate = (instant: bigint) => string;
 
 export function dateWriter(column: Column): WriteDate {
   const source = column.format?.[0];
@@ -24,7 +25,12 @@ export function dateWriter(column: Column): WriteDate {
     const text = write(instant);
     const back = read(text);
     // Wall times are compared, so neither pass of an hour that the clocks repeat counts as a loss.
-    if (!(back instanceof ParseFailure) && zone.wallAt(back) === zone.wallAt(instant)) return text;
+    if (
+      !(back instanceof ParseFailure) &&
+      zone.wallAt(millisOf(back)) === zone.wallAt(millisOf(instant)) &&
+      microsOf(back) === microsOf(instant)
+    )
+      return text;
     const cause = `would be written as ${quote(text)} by the mask it was read with, ${quote(source)}`;
     const hint = 'widen that mask, or give a format for writing, which may drop a part';
     throw new BadValue('loses-precision', `${isoText(instant, zone)} ${cause}; ${hint}`);
@@ -34,9 +40,10 @@ export function dateWriter(column: Column): WriteDate {
 function maskWriter(mask: DateMask): WriteDate {
   const writers = mask.parts.map((part) => ({ write: partWriter(part, mask), after: part.after }));
   return (instant) => {
-    const wall = new Date(mask.zone.wallAt(instant));
+    const millis = millisOf(instant);
+    const wall = new Date(mask.zone.wallAt(millis));
     let text = mask.before;
-    for (const { write, after } of writers) text += write(wall, instant) + after;
+    for (const { write, after } of writers) text += write(wall, millis) + after;
     return text;
   };
 }

@@ -1,4 +1,4 @@
-// A group's rank sorts it into first-seen order. Ranks are doubles, one for each row.
+// A group's rank sorts it into first-seen order. Ranks are 64-bit integers, one for each row.
 
 import { cellAt, lengthOf, setCell, setWord, startOf, wordAt } from '../cell';
 import { PREFETCH_ROWS } from '../prefetch';
@@ -35,7 +35,7 @@ export function rankGroups(
     if (offset < 0 && open && count === 0) offset = addMember(set, start, length, hash, offset);
     if (offset > 0) setWord(known, row - count, row);
     else setWord(overflowKeys, count++, row);
-    store<f64>(cellAt(ranks, row), offset > 0 ? <f64>offset : position + row);
+    store<i64>(cellAt(ranks, row), offset > 0 ? <i64>offset : <i64>position + row);
     setCell(cellAt(cells, row), cellAt(ranks, row), 8);
   }
   return count;
@@ -47,10 +47,10 @@ export function spreadRanks(cells: usize, rows: i32, starts: usize, count: i32, 
   for (let row = 0; row < rows; row++) {
     const own = startOf(cellAt(cells, row));
     if (group < count && wordAt(starts, group) === row) {
-      rank = load<f64>(own);
+      rank = <f64>load<i64>(own);
       group++;
     }
-    store<f64>(own, rank);
+    store<i64>(own, <i64>rank);
   }
   return rank;
 }

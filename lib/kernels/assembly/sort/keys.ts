@@ -33,7 +33,7 @@ export function encodeKeys(parts: usize, partCount: i32, rows: i32, keys: usize,
       const start = out;
       if (length === 0) out = putByte(out, 0);
       else if (flags & NUMBER) out = putNumber(out, from, from + length);
-      else if (flags & DATE) out = putDate(out, load<f64>(from));
+      else if (flags & DATE) out = putDate(out, load<i64>(from));
       else out = inline.always(putText(out, from, length, (flags & IGNORE_CASE) !== 0));
       if (flags & DESCENDING) invert(start, out);
     }
@@ -63,10 +63,10 @@ function putText(out: usize, from: usize, length: u32, ignoreCase: bool): usize 
   return putByte(out + length, 0);
 }
 
-/** Seven bytes hold every whole number that a double can, and the first of them is never 0. */
-function putDate(out: usize, instant: f64): usize {
-  store<u64>(out, bswap<u64>((<i64>instant + ((<i64>1) << 55)) << 8));
-  return out + 7;
+/** No date is so early that its first byte is 0. */
+function putDate(out: usize, instant: i64): usize {
+  store<u64>(out, bswap<u64>(instant ^ i64.MIN_VALUE));
+  return out + 8;
 }
 
 function putNumber(out: usize, from: usize, end: usize): usize {

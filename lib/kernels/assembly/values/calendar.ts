@@ -14,6 +14,7 @@ export enum Field {
   Minute,
   Second,
   Millisecond,
+  Microsecond,
   Weekday,
   Offset,
   YearOfCentury,
@@ -73,6 +74,16 @@ export function splitTime(time: u32): void {
   setField(Field.Minute, minutes - hours * 60);
   setField(Field.Second, seconds - minutes * 60);
   setField(Field.Millisecond, time - seconds * 1000);
+}
+
+/** More than any date lies before 1970, so that adding it lets an unsigned division round down. */
+const MILLISECONDS_BIAS: i64 = 9_000_000_000_000_000;
+
+/** Sets the microsecond, and returns the instant's whole milliseconds, which zones and wall times count in. */
+export function splitInstant(instant: i64): i64 {
+  const millis = <i64>(<u64>(instant + MILLISECONDS_BIAS * 1000) / 1000) - MILLISECONDS_BIAS;
+  setField(Field.Microsecond, <u32>(instant - millis * 1000));
+  return millis;
 }
 
 export function inKnownYears(wall: i64): bool {

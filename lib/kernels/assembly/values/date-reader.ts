@@ -1,4 +1,4 @@
-import { byteAt, COLON, digitAt, LETTER_Z, MINUS, PLUS } from './ascii';
+import { beforeAll, byteAt, COLON, digitAt, digitsEnd, LETTER_Z, MINUS, PLUS, ZERO } from './ascii';
 import { Field, field, HOUR, MINUTE, NO_TIME, setField } from './calendar';
 import { DECLINED, finish } from './convert';
 import { Zoned } from './zone';
@@ -25,13 +25,31 @@ export function readOffset(at: usize, form: u32): usize {
   return at + length;
 }
 
+function digitBefore(at: usize, end: usize): u32 {
+  return at < end ? digitAt(at) : 0;
+}
+
+function threeDigitsBefore(at: usize, end: usize): u32 {
+  return digitBefore(at, end) * 100 + digitBefore(at + 1, end) * 10 + digitBefore(at + 2, end);
+}
+
+/** Sets the millisecond and the microsecond from the digits after a point, and returns where they end. */
+export function readFraction(start: usize, end: usize): usize {
+  const last = digitsEnd(start, end);
+  if (last === start || last > start + 9) return DECLINED;
+  if (last > start + 6 && beforeAll(ZERO, start, last) > start + 6) return DECLINED;
+  setField(Field.Millisecond, inline.always(threeDigitsBefore(start, last)));
+  setField(Field.Microsecond, last > start + 3 ? threeDigitsBefore(start + 3, last) : 0);
+  return last;
+}
+
 @unmanaged
 export class DateReader extends Zoned {
   @inline
   putInstant(wall: i64, hasOffset: bool, cell: usize, to: usize): usize {
     if (wall === NO_TIME) return DECLINED;
     const instant = hasOffset ? wall - <i32>field(Field.Offset) : this.spans === 0 ? wall : this.instantAt(wall);
-    store<f64>(to, <f64>instant);
+    store<i64>(to, instant * 1000 + field(Field.Microsecond));
     return instant === NO_TIME ? DECLINED : finish(cell, to, to + 8);
   }
 }

@@ -1,20 +1,8 @@
 // ISO 8601 in its usual widths. Up to the seconds, every digit has a fixed place, so all are read at once.
-import {
-  beforeAll,
-  byteAt,
-  COLON,
-  digitAt,
-  digitsEnd,
-  LETTER_T,
-  MINUS,
-  nonDigitsIn,
-  POINT,
-  SPACE,
-  ZERO,
-} from './ascii';
+import { beforeAll, byteAt, COLON, LETTER_T, MINUS, nonDigitsIn, POINT, SPACE, ZERO } from './ascii';
 import { FIELDS, Field, joinWall, setField } from './calendar';
 import { convertCells, DECLINED, finish } from './convert';
-import { DateReader, readOffset } from './date-reader';
+import { DateReader, readFraction, readOffset } from './date-reader';
 
 const DATE_END: usize = 10;
 const MINUTE_END: usize = 16;
@@ -73,15 +61,7 @@ function setFields(digits: v128): void {
   setField(Field.Minute, i16x8.extract_lane_u(pairs, 5));
   setField(Field.Second, i16x8.extract_lane_u(pairs, 6));
   setField(Field.Millisecond, 0);
-}
-
-function readFraction(start: usize, end: usize): usize {
-  const last = digitsEnd(start, end);
-  if (last === start || beforeAll(ZERO, start, last) > start + 3) return DECLINED;
-  const hundredths = last > start + 1 ? digitAt(start + 1) : 0;
-  const thousandths = last > start + 2 ? digitAt(start + 2) : 0;
-  setField(Field.Millisecond, digitAt(start) * 100 + hundredths * 10 + thousandths);
-  return last;
+  setField(Field.Microsecond, 0);
 }
 
 export function readIsoDates(plan: usize, cells: usize, row: i32, rows: i32, out: usize, to: usize): i32 {

@@ -12,6 +12,7 @@ import {
   NO_TIME,
   setField,
   splitDay,
+  splitInstant,
   splitTime,
   weekdayOf,
 } from './calendar';
@@ -42,7 +43,7 @@ class MaskWriter extends Zoned {
 
   @inline
   convert(start: usize, _end: usize, cell: usize, to: usize): usize {
-    const instant = <i64>load<f64>(start);
+    const instant = inline.always(splitInstant(load<i64>(start)));
     const wall = this.wallAt(instant);
     if (!inKnownYears(wall)) return DECLINED;
     const time = inline.always(splitDay(wall));
@@ -83,6 +84,10 @@ function putTwoDigits(to: usize, value: u32): usize {
   return to + 2;
 }
 
+function putThreeDigits(to: usize, value: u32): usize {
+  return putTwoDigits(put(to, ZERO + value / 100), value % 100);
+}
+
 function putIsoDate(to: usize): usize {
   to = putTwoDigits(putTwoDigits(to, field(Field.Year) / 100), field(Field.Year) % 100);
   to = putTwoDigits(put(to, MINUS), field(Field.Month));
@@ -93,19 +98,21 @@ function putIsoDate(to: usize): usize {
 class IsoWriter extends Zoned {
   @inline
   convert(start: usize, _end: usize, cell: usize, to: usize): usize {
-    const instant = <i64>load<f64>(start);
+    const instant = inline.always(splitInstant(load<i64>(start)));
     const wall = this.wallAt(instant);
     if (!inKnownYears(wall) || !inKnownYears(instant)) return DECLINED;
     const time = splitDay(wall);
     const dayStart = this.spans === 0 ? wall - time : this.instantAt(wall - time);
     if (dayStart === NO_TIME) return DECLINED;
-    if (dayStart === instant) return finish(cell, to, putIsoDate(to));
+    const micros = field(Field.Microsecond);
+    if (dayStart === instant && micros === 0) return finish(cell, to, putIsoDate(to));
     splitTime(wall === instant ? time : splitDay(instant));
     let next = putTwoDigits(put(putIsoDate(to), LETTER_T), field(Field.Hour));
     next = putTwoDigits(put(next, COLON), field(Field.Minute));
     next = putTwoDigits(put(next, COLON), field(Field.Second));
-    next = put(put(next, POINT), ZERO + field(Field.Millisecond) / 100);
-    return finish(cell, to, put(putTwoDigits(next, field(Field.Millisecond) % 100), LETTER_Z));
+    next = putThreeDigits(put(next, POINT), field(Field.Millisecond));
+    if (micros !== 0) next = putThreeDigits(next, micros);
+    return finish(cell, to, put(next, LETTER_Z));
   }
 }
 
