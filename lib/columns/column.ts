@@ -33,6 +33,8 @@ export interface FormatOptions {
   readonly lenient?: boolean;
   readonly trim?: Trim;
   readonly maxLength?: number;
+  /** The column is a string that holds JSON text. */
+  readonly json?: boolean;
 }
 
 export interface Column extends FormatOptions {

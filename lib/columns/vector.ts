@@ -8,7 +8,9 @@ import type { Address, Heap } from '../kernels/heap';
 export type Value = string | bigint;
 
 export const CELL_BYTES = 8;
-const LENGTH_BITS = 0x7fffffff;
+/** A mark beside a cell's length: the text is one line of JSON, to be written with no quotes. On a null, it is `""`. */
+export const BARE_JSON = 1 << 30;
+export const LENGTH_BITS = BARE_JSON - 1;
 
 /** Rows whose original CSV text is still in memory. */
 export interface SourceRows {
@@ -97,7 +99,12 @@ export class Vector {
   }
 
   length(row: number): number {
-    return this.heap.word(this.cells, row * 2 + 1) & LENGTH_BITS;
+    return this.markedLength(row) & LENGTH_BITS;
+  }
+
+  /** The length with the cell's marks, for `point` to keep them. */
+  markedLength(row: number): number {
+    return this.heap.word(this.cells, row * 2 + 1);
   }
 
   isNull(row: number): boolean {

@@ -4,6 +4,7 @@ import { DataError, quote } from '../columns/errors';
 import { listNames, NameIndex } from '../columns/names';
 import type { CatOptions } from '../job/schema/job';
 import { planWidening } from '../values/convert/conversion';
+import { without } from '../values/options/merge-options';
 import { bindingStep } from './binding';
 import type { BoundStep } from './steps';
 
@@ -120,7 +121,8 @@ function requireCompatibleTypes(kept: readonly MergedColumn[], options: CatOptio
 function mergeTypes(merged: MergedColumn): Column {
   const { first } = merged;
   const types = typesOf(merged);
-  if (types.every((type) => type === first.type)) return first;
+  const isAllJson = [...merged.indexes].every(([source, index]) => source.columns[index]?.json);
+  if (types.every((type) => type === first.type)) return first.json && !isAllJson ? without(first, 'json') : first;
   if (types.every(isNumeric)) return { ...first, type: types.includes('decimal') ? 'decimal' : 'number' };
   return { name: first.name, type: 'string', length: first.length };
 }

@@ -81,7 +81,7 @@ function applyEdits(vector: Vector, edits: readonly Edit[]): Vector {
     const before = vector.text(row);
     let text = before;
     for (const edit of edits) text = edit(text);
-    if (text === before) edited.point(row, vector.start(row), vector.length(row));
+    if (text === before) edited.point(row, vector.start(row), vector.markedLength(row));
     else edited.set(row, text);
   }
   return edited;

@@ -65,7 +65,7 @@ describe('JSON Lines input', () => {
     ['{"a":null,"\\u0061":2}', 'this key twice'],
   ])('rejects the line %s', async (line, reason) => {
     const { parts, rejects } = await runJob(reading(`{"a":1}\n\t\n${line}\n{"a":3}\n`, rejecting));
-    expect(parts).toEqual(['{"a":"1"}\n{"a":"3"}\n']);
+    expect(parts).toEqual(['{"a":1}\n{"a":3}\n']);
     expect(rejects).toMatchObject([{ line: 3, record: line, reason: expect.stringContaining(reason) }]);
   });
 
@@ -101,13 +101,15 @@ describe('JSON Lines input', () => {
       const expected = lines.map(membersOf);
       const bad = expected.flatMap((members, index) => (members || lines[index].trim() === '' ? [] : index + 1));
       expect(rejects.map((reject) => reject.line)).toEqual(bad);
-      expect(rows.map((row) => filled(Object.entries(JSON.parse(row))))).toEqual(expected.filter(Boolean).map(filled));
+      expect(rows.map(membersOf).map(filled)).toEqual(expected.filter(Boolean).map(filled));
+      expect(rows.map(valuesOf)).toEqual(lines.filter((_, index) => expected[index]).map(valuesOf));
     });
     await fc.assert(property, { seed: 5, numRuns: 60 });
   });
 });
 
 const filled = (members) => new Map(members.filter(([, text]) => text));
+const valuesOf = (line) => new Map(Object.entries(JSON.parse(line)).filter(([, value]) => value !== null));
 
 /** The plain model: a line's keys with the text of their values, or undefined for a bad row. */
 function membersOf(line) {

@@ -5,6 +5,9 @@ export const CELL: usize = 8;
 
 /** The length's top bit: the CSV reader saw a character here that may need quoting. */
 export const SUSPECT: u32 = 0x80000000;
+/** The next bit: the bytes are one line of JSON, which is written with no quotes. On a null, it stands for `""`. */
+export const BARE_JSON: u32 = 0x40000000;
+export const LENGTH_BITS: u32 = BARE_JSON - 1;
 
 export function cellAt(cells: usize, row: i32): usize {
   return cells + <usize>row * CELL;
@@ -15,6 +18,11 @@ export function startOf(cell: usize): usize {
 }
 
 export function lengthOf(cell: usize): u32 {
+  return load<u32>(cell, 4) & LENGTH_BITS;
+}
+
+/** The length with its `BARE_JSON` bit, for a copy of the value that is still the same value. */
+export function jsonLengthOf(cell: usize): u32 {
   return load<u32>(cell, 4) & ~SUSPECT;
 }
 

@@ -7,7 +7,7 @@ export * from './group/sums';
 export { fieldCells, scanRows, unquoteCells } from './scan/csv';
 export * from './scan/fixed';
 export * from './scan/json-keys';
-export { scanObjects } from './scan/json-scan';
+export { markCompactJson, scanObjects } from './scan/json-scan';
 export * from './sort/keys';
 export * from './sort/merge-runs';
 export * from './sort/radix-sort';

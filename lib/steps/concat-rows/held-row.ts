@@ -1,11 +1,11 @@
 import { Batch, type RowOrigin, writeOrigin } from '../../columns/batch';
-import { CELL_BYTES, Vector } from '../../columns/vector';
+import { CELL_BYTES, LENGTH_BITS, Vector } from '../../columns/vector';
 import type { Address, Block, Heap } from '../../kernels/heap';
 
 /** A copy of a row's first columns, which outlives its batch. It starts as a row of nulls. */
 export class HeldRow {
   private block: Block;
-  private lengths: number[];
+  private markedLengths: number[];
   private origin: RowOrigin = { file: 0, line: 0 };
 
   constructor(
@@ -13,17 +13,18 @@ export class HeldRow {
     columns: number,
   ) {
     this.block = heap.reserve(0);
-    this.lengths = new Array(columns).fill(0);
+    this.markedLengths = new Array(columns).fill(0);
   }
 
   hold(batch: Batch, row: number): void {
     const { heap } = this;
     this.origin = batch.origin(row);
-    this.lengths = this.lengths.map((_, column) => batch.vector(column).length(row));
-    const bytes = this.lengths.reduce((sum, length) => sum + length, 0);
+    this.markedLengths = this.markedLengths.map((_, column) => batch.vector(column).markedLength(row));
+    const lengths = this.markedLengths.map((length) => length & LENGTH_BITS);
+    const bytes = lengths.reduce((sum, length) => sum + length, 0);
     this.block = heap.enlarge(this.block, bytes, 0);
     let to = this.block.address;
-    this.lengths.forEach((length, column) => {
+    lengths.forEach((length, column) => {
       const start = batch.vector(column).start(row);
       heap.bytes.copyWithin(to, start, start + length);
       to += length;
@@ -49,10 +50,10 @@ export class HeldRow {
   toBatch(rows: number): Batch {
     const { heap } = this;
     let start = this.block.address;
-    const vectors = this.lengths.map((length) => {
+    const vectors = this.markedLengths.map((length) => {
       const vector = Vector.allocate(heap, rows);
       vector.point(0, start, length);
-      start += length;
+      start += length & LENGTH_BITS;
       return vector;
     });
     const origins = heap.scratch(rows * CELL_BYTES);

@@ -5,6 +5,7 @@ import { dateReadingKernel, dateWritingKernel } from '../dates/kernel-plan';
 import { numberReadingKernel, numberWritingKernel } from '../numbers/kernel-plan';
 import { keepsDigits, numberLayout, type Shape } from '../numbers/write';
 import { mergeOptions, without } from '../options/merge-options';
+import { asJsonStrings, checkJson, toBareJson } from '../text/json';
 import type { Kernel } from './kernel';
 import { type Convert, convertRows } from './rows';
 import { valueCaster, valueReader, valueWriter } from './scalars';
@@ -17,6 +18,16 @@ interface Conversion {
 
 /** What a field entry's format options do to a column. On a string, a mask reads; on any other type, it writes. */
 export function planConversion(from: Column, options: FormatOptions): Conversion {
+  const { column, convert } = planType(from, options);
+  if (!options.json) return { column, convert };
+  if (column.type !== 'string') {
+    const message = `only a string holds JSON text, and ${quote(from.name)} is of type ${column.type}; remove one`;
+    throw JobError.at(['json'], 'wrong-type', message, from.name);
+  }
+  return { column, convert: (vector, errors) => checkJson(convert?.(vector, errors) ?? vector, from.name, errors) };
+}
+
+function planType(from: Column, options: FormatOptions): Conversion {
   const { type = from.type } = options;
   const maskedType = type === 'string' ? from.type : type;
   if (options.format && (maskedType === 'string' || maskedType === 'boolean')) {
@@ -25,7 +36,9 @@ export function planConversion(from: Column, options: FormatOptions): Conversion
     throw JobError.at(['format'], 'wrong-type', message, from.name);
   }
   const column = mergeOptions(from, options, maskedType);
-  if (from.type === 'string') return { column, convert: type === 'string' ? undefined : planReading(from, column) };
+  if (from.type === 'string' && type !== 'string') return { column, convert: planReading(from, column) };
+  if (from.type === 'string')
+    return { column, convert: options.type || options.json === false ? asJsonStrings : undefined };
 
   // Planned now even if it is not used yet, so that a bad mask is blamed on the entry that gave it.
   const convert = planWriting(column);
@@ -35,6 +48,7 @@ export function planConversion(from: Column, options: FormatOptions): Conversion
 
 /** Brings one file's column to the type that it has in the whole stream. */
 export function planWidening(from: Column, to: Column): Convert | undefined {
+  if (from.json && !to.json) return (vector, errors) => toBareJson(vector, from.name, errors);
   if (from.type === to.type || (from.type === 'integer' && to.type === 'decimal')) return undefined;
   if (to.type === 'string') return planWriting(from);
   // Widening a number is the same as reading its canonical text as the wider type.

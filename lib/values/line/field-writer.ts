@@ -10,6 +10,7 @@ import type { Convert } from '../convert/rows';
 import { withoutMask } from '../numbers/mask';
 import type { WrittenField } from '../options/line-options';
 import type { Charset } from '../text/charset';
+import { toBareJson } from '../text/json';
 import {
   codePoints,
   cut,
@@ -31,6 +32,8 @@ export interface FieldStyle {
   readonly nullText?: string;
   readonly escapeFormulas?: boolean;
   readonly charset?: Charset;
+  /** The field goes into JSON, where a column of JSON text is written bare. */
+  readonly inJson?: boolean;
 }
 
 export interface WriteContext {
@@ -77,7 +80,8 @@ export function planFieldWriter(source: Column, entry: WrittenField, style: Fiel
 
   function write(sourceValues: Vector, context: WriteContext): Vector {
     const { errors } = context;
-    const values = planned.convert(sourceValues, errors);
+    const converted = planned.convert(sourceValues, errors);
+    const values = style.inJson && column.json ? toBareJson(converted, column.name, errors) : converted;
     let text = trim(format(values, errors), sides);
     checkMaxLength(text, column.name, entry.maxLength ?? column.maxLength, errors);
     if (style.escapeFormulas && column.type === 'string') text = escapeFormulas(text);

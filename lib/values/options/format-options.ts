@@ -67,6 +67,7 @@ export const formatOptions = {
     .describe('Reads as Java does: a leading number, dates rolled over, the rest ignored.'),
   trim: z.enum(TRIMS).optional().describe('The sides to strip white space from.'),
   maxLength: z.int().min(1).optional().describe('Longer text is a bad row.'),
+  json: z.boolean().optional().describe('The text is JSON: it is checked, and JSON output writes it with no quotes.'),
 } satisfies Record<keyof FormatOptions, z.ZodType>;
 
 const isPlainObject = (value: unknown): value is object =>

@@ -15,6 +15,7 @@ export function mergeOptions(from: Column, options: FormatOptions, type: ColumnT
   if (options.decimal !== undefined && options.decimal === from.group) kept = without(kept, 'group');
   if (options.group !== undefined && options.group === from.decimal) kept = without(kept, 'decimal');
   if (isNumeric(type) && showsDecimals(options.format?.[0])) kept = without(kept, 'impliedDecimals');
+  if (options.type !== undefined) kept = without(kept, 'json');
   // A field entry holds other keys too, and they must not travel with the column.
   const given = Object.entries(options).filter(([key, value]) => key in formatOptions && value !== undefined);
   const forWriting = options.format !== undefined && from.type !== 'string';

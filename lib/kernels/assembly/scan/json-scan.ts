@@ -2,7 +2,7 @@
 //
 // No number is ever converted, and a nested value stays the text that it is. Only a string with escapes is copied.
 // Each function returns the address after what it read, or 0 once `errorAt` says where the line went wrong.
-import { CELL, cellAt, lengthOf, setCell, setWord, startOf } from '../cell';
+import { BARE_JSON, CELL, cellAt, lengthOf, setCell, setWord, startOf } from '../cell';
 
 /** A member is two cells: its key and its value. */
 export const MEMBER: usize = 16;
@@ -26,6 +26,9 @@ const FALS: u32 = 0x736c6166;
 let lineEnd: usize = 0;
 let errorAt: usize = 0;
 let sawEscape = false;
+let sawSpace = false;
+/** The highest that the stack of closing marks has been. */
+let highest: usize = 0;
 /** Where the next unescaped string goes, and the next member. */
 let spare: usize = 0;
 let member: usize = 0;
@@ -41,7 +44,7 @@ function peek(at: usize): u32 {
 
 function afterSpaces(from: usize): usize {
   let at = from;
-  while (peek(at) === 32 || peek(at) === 9) at++;
+  for (; peek(at) === 32 || peek(at) === 9; at++) sawSpace = true;
   return at;
 }
 
@@ -121,7 +124,10 @@ function afterValue(from: usize): usize {
   while (at !== 0) {
     const first = peek(at);
     const opens = first === OPEN_OBJECT || first === OPEN_ARRAY;
-    if (opens) store<u8>(top++, first + TO_CLOSING);
+    if (opens) {
+      store<u8>(top++, first + TO_CLOSING);
+      highest = max(highest, top);
+    }
     at = opens ? afterSpaces(at + 1) : afterScalar(at);
     if (!opens || peek(at) === first + TO_CLOSING) {
       for (; at !== 0 && top > spare; top--) {
@@ -175,9 +181,13 @@ function unescapeCell(cell: usize): usize {
 }
 
 function readValue(start: usize, cell: usize): usize {
-  if (peek(start) === QUOTE) return readString(start, cell);
+  if (peek(start) === QUOTE) {
+    const end = readString(start, cell);
+    if (end === start + 2) setCell(cell, start, BARE_JSON);
+    return end;
+  }
   const after = afterValue(start);
-  setCell(cell, start, load<u32>(start) === NULL ? 0 : <u32>(after - start));
+  setCell(cell, start, load<u32>(start) === NULL ? 0 : <u32>(after - start) | BARE_JSON);
   return after;
 }
 
@@ -221,4 +231,22 @@ export function scanObjects(lines: usize, rows: i32, members: usize, ends: usize
     setWord(ends, row, <u32>member);
   }
   return wrong;
+}
+
+/**
+ * Copies the cells from `from` on, marked `BARE_JSON`, while each is JSON with no white space and at most `levels`
+ * levels. JSON's `null` becomes null. Returns the first other row. `stack` has room for the longest value.
+ */
+export function markCompactJson(cells: usize, from: i32, rows: i32, levels: u32, stack: usize, out: usize): i32 {
+  spare = stack;
+  for (let row = from; row < rows; row++) {
+    const start = startOf(cellAt(cells, row));
+    const length = lengthOf(cellAt(cells, row));
+    lineEnd = start + length;
+    sawSpace = false;
+    highest = stack;
+    if (length > 0 && (afterValue(start) !== lineEnd || sawSpace || highest > stack + levels)) return row;
+    setCell(cellAt(out, row), start, length === 0 || load<u32>(start) === NULL ? 0 : length | BARE_JSON);
+  }
+  return rows;
 }

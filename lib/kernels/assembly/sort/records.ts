@@ -1,6 +1,7 @@
 // A record is one row packed for sorting and spilling: its size as a word, its origin, its key and then its values.
 // The key and each value are a length and the bytes. A length is one byte, or LONG and then a word.
-import { append, cellAt, lengthOf, setCell, setResult, startOf, wordAt } from '../cell';
+// Only the word has room for the `BARE_JSON` bit.
+import { append, cellAt, jsonLengthOf, LENGTH_BITS, lengthOf, setCell, setResult, startOf, wordAt } from '../cell';
 import { compareBytes } from '../compare';
 import { PREFETCH_ROWS, prefetch } from '../prefetch';
 
@@ -16,9 +17,13 @@ export function recordSize(record: usize): u32 {
   return load<u32>(record);
 }
 
-function valueLength(value: usize): u32 {
+function valueJsonLength(value: usize): u32 {
   const length = <u32>load<u8>(value);
   return length === LONG ? load<u32>(value, 1) : length;
+}
+
+function valueLength(value: usize): u32 {
+  return inline.always(valueJsonLength(value)) & LENGTH_BITS;
 }
 
 function valueStart(value: usize): usize {
@@ -55,8 +60,8 @@ export function packRecords(
   for (; row < rows; row++) {
     let size = <u32>KEY + width;
     for (let column = 0; column < width; column++) {
-      const length = lengthOf(cellAt(wordAt(columns, column), row));
-      size += length < LONG ? length : length + 4;
+      const length = jsonLengthOf(cellAt(wordAt(columns, column), row));
+      size += length < LONG ? length : (length & LENGTH_BITS) + 4;
     }
     largest = max(largest, size);
     if (size + overhead > room) break;
@@ -74,13 +79,13 @@ export function packRecords(
 }
 
 function packValue(out: usize, cell: usize): usize {
-  const length = lengthOf(cell);
+  const length = jsonLengthOf(cell);
   store<u8>(out, min(length, LONG));
   if (length >= LONG) {
     store<u32>(out, length, 1);
     out += 4;
   }
-  return inline.always(append(out + 1, startOf(cell), length));
+  return inline.always(append(out + 1, startOf(cell), lengthOf(cell)));
 }
 
 /** Points the cells that `columns` lists at the records' keys and values. A value that a record lacks is null. */
@@ -92,9 +97,9 @@ export function unpackRecords(records: usize, count: i32, columns: usize, width:
     let value = record + KEY;
     for (let column = 0; column < width; column++) {
       const start = inline.always(valueStart(value));
-      const length = value < end ? inline.always(valueLength(value)) : 0;
+      const length = value < end ? inline.always(valueJsonLength(value)) : 0;
       setCell(cellAt(wordAt(columns, column), row), start, length);
-      value = start + length;
+      value = start + (length & LENGTH_BITS);
     }
   }
 }

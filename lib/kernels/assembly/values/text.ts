@@ -1,5 +1,5 @@
 // Trimming, measuring and padding UTF-8 text.
-import { append, cellAt, lengthOf, setCell, setWord, startOf } from '../cell';
+import { append, cellAt, jsonLengthOf, lengthOf, setCell, setWord, startOf } from '../cell';
 import { sharedBytes } from '../compare';
 
 /** The length of the Java white space character at `at`, or 0. No-break spaces are not white space. */
@@ -27,7 +27,9 @@ export function trimCells(cells: usize, rows: i32, left: bool, right: bool, out:
       else if (end - start >= 3 && whiteSpaceAt(end - 3) === 3) end -= 3;
       else break;
     }
-    setCell(cellAt(out, row), start, <u32>(end - start));
+    const length = <u32>(end - start);
+    const cell = cellAt(cells, row);
+    setCell(cellAt(out, row), start, length === lengthOf(cell) ? jsonLengthOf(cell) : length);
   }
 }
 
@@ -127,7 +129,9 @@ export function padCells(
 /** Copies `cells`, with the given text in each row where `source` is null. */
 export function replaceNulls(cells: usize, source: usize, rows: i32, text: usize, length: u32, out: usize): void {
   for (let row = 0; row < rows; row++) {
-    if (lengthOf(cellAt(source, row)) === 0) setCell(cellAt(out, row), text, length);
+    // A null that stays null keeps its marks.
+    const changes = lengthOf(cellAt(source, row)) === 0 && (length | lengthOf(cellAt(cells, row))) !== 0;
+    if (changes) setCell(cellAt(out, row), text, length);
     else store<u64>(cellAt(out, row), load<u64>(cellAt(cells, row)));
   }
 }

@@ -1,5 +1,5 @@
 // Joins the cells of each row into one text: a CSV line, a merged column, a template.
-import { append, cellAt, lengthOf, RESULTS, SUSPECT, setCell, setResult, startOf, wordAt } from '../cell';
+import { append, cellAt, LENGTH_BITS, lengthOf, RESULTS, SUSPECT, setCell, setResult, startOf, wordAt } from '../cell';
 import { firstBits, sameBytes } from '../values/text';
 
 /** Filled in by the caller, a word each. */
@@ -127,7 +127,7 @@ export function joinCommonRows(
       const cell = cellAt(load<u32>(column), row);
       const start = startOf(cell);
       const markedLength = load<u32>(cell, 4) | load<u32>(column, 4);
-      const length = markedLength & ~SUSPECT;
+      const length = markedLength & LENGTH_BITS;
       if (length < shortest) break;
       if (markedLength <= SHORT) {
         v128.store(to, v128.load(start));

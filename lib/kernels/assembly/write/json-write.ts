@@ -1,5 +1,5 @@
 // Writes each row as a JSON object.
-import { append, cellAt, lengthOf, setCell, startOf } from '../cell';
+import { append, BARE_JSON, cellAt, jsonLengthOf, lengthOf, setCell, startOf } from '../cell';
 import { specialBytes } from '../scan/json-scan';
 
 /** Filled in by the caller, a word each. */
@@ -9,6 +9,7 @@ class Member {
   /** All that comes before the value: a brace or comma, the key and the colon. */
   label: usize;
   labelLength: u32;
+  /** Its values get quotes, but for those marked `BARE_JSON`. */
   isString: u32;
 }
 
@@ -68,14 +69,17 @@ export function writeObjects(
     const line = to;
     for (let index = 0; index < count; index++) {
       const member = changetype<Member>(members + <usize>index * MEMBER);
-      const start = startOf(cellAt(member.cells, row));
-      const length = lengthOf(cellAt(member.cells, row));
+      const cell = cellAt(member.cells, row);
+      const length = lengthOf(cell);
+      const isBare = jsonLengthOf(cell) >= BARE_JSON;
       to = append(to, member.label, member.labelLength);
-      if (length === 0) {
+      if (member.isString && (isBare ? length === 0 : length > 0)) {
+        to = inline.always(appendString(to, startOf(cell), length));
+      } else if (length > 0) {
+        to = append(to, startOf(cell), length);
+      } else {
         store<u32>(to, NULL);
         to += 4;
-      } else {
-        to = member.isString ? inline.always(appendString(to, start, length)) : append(to, start, length);
       }
     }
     to = append(to, closing, closingLength);
