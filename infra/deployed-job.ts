@@ -4,12 +4,15 @@ import { JobError, type OptionPath, type Problem, quote } from '../lib/columns/e
 import { asDeployed, type PackedJob } from '../lib/job/deployment-contract';
 import { fillInJob, type JobFile, locate, parseJobFile } from '../lib/job/job-file';
 import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
+import type { Glob } from '../lib/job/paths/glob';
+import { excludedGlobs } from '../lib/job/paths/input-paths';
 import { isS3, jobFolders } from '../lib/job/paths/paths';
 import { allSteps, type Job } from '../lib/job/schema/job';
 import { distributionOf } from '../lib/job/schema/steps';
 import { needsExchange } from '../lib/steps/distribution';
 import {
   boundsOf,
+  covers,
   folderPattern,
   globPattern,
   type KeyPattern,
@@ -31,6 +34,8 @@ export interface DeployedJob {
   readonly needsDisk: boolean;
   readonly inputs: readonly JobPath[];
   readonly uploads: readonly JobPath[];
+  /** The uploads that start no run. */
+  readonly excluded: readonly Glob[];
   /** The folder of its parts. */
   readonly output: JobPath;
   /** The folders of its manifests and name reservations. */
@@ -76,9 +81,11 @@ const spills = (job: Job): boolean => allSteps(job).some((step) => needsExchange
 function inputsOf({ inputs, triggers }: JobOutline, root: string) {
   const pathsOf = ({ name, path }: JobOutline['inputs'][number]): JobPath[] =>
     path.map((glob) => ({ option: ['inputs', name, 'path'], pattern: globPattern(root, glob) }));
+  const uploaded = inputs.filter(({ name }) => name === triggers.upload);
   return {
     inputs: inputs.flatMap(pathsOf),
-    uploads: inputs.filter(({ name }) => name === triggers.upload).flatMap(pathsOf),
+    uploads: uploaded.flatMap(pathsOf),
+    excluded: uploaded.flatMap((input) => excludedGlobs(root, input)),
   };
 }
 
@@ -112,7 +119,11 @@ function outputsOf(outline: JobOutline, filledIn: Job | undefined, root: string)
 
 /** The first kind of file that `writer` writes and that would start `reader`. */
 export const triggeringWrite = (writer: DeployedJob, reader: DeployedJob) =>
-  writer.writes.find(({ pattern }) => reader.uploads.some((upload) => overlap(pattern, upload.pattern)));
+  writer.writes.find(
+    ({ pattern }) =>
+      reader.uploads.some((upload) => overlap(pattern, upload.pattern)) &&
+      !reader.excluded.some((glob) => covers(glob, pattern)),
+  );
 
 function requireDeployable(file: JobFile, job: DeployedJob): void {
   const problems: Problem[] = [...job.inputs, job.output, ...job.state.slice(0, 1)]

@@ -1,10 +1,13 @@
 // The paths that a job may read or write, as far as they are known before any run.
 import { VARIES } from '../lib/job/outline';
-import { parseGlob } from '../lib/job/paths/glob';
+import { type Glob, parseGlob } from '../lib/job/paths/glob';
 import { parseName } from '../lib/job/paths/name-template';
 
-/** A string matches one character. A RegExp is a wildcard, for any number of the characters that it accepts. */
-type Piece = string | RegExp;
+/**
+ * A string matches one character, and a list any one of its characters.
+ * A RegExp is a wildcard, for any number of the characters that it accepts.
+ */
+type Piece = string | readonly string[] | RegExp;
 export type KeyPattern = readonly Piece[];
 
 const ANY = /./s;
@@ -16,12 +19,28 @@ export const literalPattern = (text: string): KeyPattern => [...text].map((char)
 
 export const folderPattern = (folder: string): KeyPattern => [...literalPattern(folder), ANY];
 
-export function globPattern(root: string, glob: string): KeyPattern {
-  const { path, prefix } = parseGlob(root, glob);
-  const tokens = path.slice(prefix.length).split(/(\*\*+\/?|\*)/);
+const inAnyCase = (piece: Piece): Piece =>
+  typeof piece === 'string' && /[a-z]/i.test(piece) ? [piece.toLowerCase(), piece.toUpperCase()] : piece;
+
+function withWildcards(text: string): KeyPattern {
   const wildcard = (stars: string) => (stars === '*' ? WITHIN_FOLDER : ANY);
-  const rest = tokens.flatMap((token, index) => (index % 2 === 0 ? literalPattern(token) : wildcard(token)));
-  return [...literalPattern(prefix), ...rest];
+  return text.split(/(\*\*+\/?|\*)/).flatMap((token, index) => (index % 2 ? [wildcard(token)] : literalPattern(token)));
+}
+
+export function globPattern(root: string, glob: string): KeyPattern {
+  const { path, prefix, ending } = parseGlob(root, glob);
+  const middle = path.slice(prefix.length, path.length - ending.length);
+  return [...literalPattern(prefix), ...withWildcards(middle), ...withWildcards(ending).map(inAnyCase)];
+}
+
+const charsOf = (piece?: Piece): readonly string[] =>
+  piece === undefined || piece instanceof RegExp ? [] : [piece].flat();
+
+/** Whether `glob` matches all that `pattern` does. It is tried with each wildcard empty, and with a text that no glob spells. */
+export function covers(glob: Glob, pattern: KeyPattern): boolean {
+  const filled = (text: (wildcard: RegExp) => string) =>
+    pattern.map((piece) => (piece instanceof RegExp ? text(piece) : charsOf(piece)[0])).join('');
+  return [filled(() => ''), filled((wildcard) => (wildcard.test('/') ? '\0/\0' : '\0'))].every(glob.matches);
 }
 
 /** The files that a name such as `{run}/part-{part}.csv` gives in `folder`. */
@@ -42,19 +61,20 @@ export function overlap(a: KeyPattern, b: KeyPattern): boolean {
     const [x, y] = [a[i], b[j]];
     if (x === undefined && y === undefined) return true;
     const repeats = (piece?: Piece, char?: Piece) =>
-      piece instanceof RegExp && typeof char === 'string' && piece.test(char);
+      piece instanceof RegExp && charsOf(char).some((each) => piece.test(each));
     if (x instanceof RegExp || repeats(y, x)) reached.add(state + width);
     if (y instanceof RegExp || repeats(x, y)) reached.add(state + 1);
-    if (typeof x === 'string' && x === y) reached.add(state + width + 1);
+    if (charsOf(x).some((char) => charsOf(y).includes(char))) reached.add(state + width + 1);
   }
   return false;
 }
 
-/** The bucket of an `s3://` pattern, and what every key starts and ends with. */
+/** The bucket of an `s3://` pattern, what every key starts with, and what it ends with in some case. */
 export function boundsOf(pattern: KeyPattern) {
   const varies = (piece: Piece) => piece instanceof RegExp;
   const exact = !pattern.some(varies);
   const head = pattern.slice(0, exact ? undefined : pattern.findIndex(varies)).join('');
   const [, bucket, prefix = ''] = /^s3:\/\/([^/]+)\/(.*)$/s.exec(head) ?? [];
-  return { bucket, prefix, suffix: pattern.slice(pattern.findLastIndex(varies) + 1).join(''), exact };
+  const tail = pattern.slice(pattern.findLastIndex(varies) + 1);
+  return { bucket, prefix, suffix: tail.map((piece) => charsOf(piece)[0]).join(''), exact };
 }

@@ -28,7 +28,7 @@ function keyFilter(patterns: readonly KeyPattern[]): unknown[] | undefined {
     if (exact) return spellings(prefix);
     return prefix
       ? spellings(prefix).map((text) => ({ prefix: text }))
-      : spellings(suffix).map((text) => ({ suffix: text }));
+      : spellings(suffix).map((text) => ({ suffix: { 'equals-ignore-case': text } }));
   });
   return JSON.stringify(filter).length <= MAX_KEY_FILTER_LENGTH ? filter : undefined;
 }

@@ -7,7 +7,7 @@ import { listInputs } from '../engine/read/list-inputs';
 import { pinnedReader } from '../engine/read/sources';
 import { formatOfPath } from '../formats/index';
 import type { ResolvedJob } from '../job/resolved-job';
-import type { InputOptions } from '../job/schema/inputs';
+import { type InputOptions, mayBePartitioned } from '../job/schema/inputs';
 import type { Job } from '../job/schema/job';
 import { Heap } from '../kernels/heap';
 import { leaderColumns } from '../plan/binding';
@@ -121,8 +121,11 @@ const OTHER_COLUMNS = '(other columns)';
 
 const standInPath = ({ name }: InputOptions): string => `the input ${quote(name)}`;
 
-const takesOtherColumns = ({ header, format, unknownColumns }: InputOptions): boolean =>
-  (format === 'jsonl' || (header ?? format !== 'fixed')) && (unknownColumns === 'pass' || unknownColumns === 'warn');
+function takesOtherColumns(input: InputOptions): boolean {
+  const { header, format, unknownColumns } = input;
+  const mayHaveOthers = format === 'jsonl' || (header ?? format !== 'fixed') || mayBePartitioned(input);
+  return mayHaveOthers && (unknownColumns === 'pass' || unknownColumns === 'warn');
+}
 
 function standIn(input: InputOptions, wanted: readonly string[]): Inspected {
   const fromLeader = new Set(leaderColumns(input).map(({ name }) => name));

@@ -35,7 +35,9 @@ async function profileOf(path: string, dialect: Dialect, flagPrefix: string): Pr
   const storage = openStorage();
   const flagFor = (key: unknown) => flagPrefix + String(key).replace('skipLines', 'skip-lines');
   try {
-    const { inputs } = await listInputs(storage, resolveJob(readingJobFile({ path }), resolve(), { now: new Date() }));
+    // One file cannot tell the type of a folder's column.
+    const jobFile = readingJobFile({ path, partitionColumns: false });
+    const { inputs } = await listInputs(storage, resolveJob(jobFile, resolve(), { now: new Date() }));
     const [file] = inputs as [RunInput];
     return await profileFile(file, pinnedReader(storage), dialect);
   } catch (error) {

@@ -54,6 +54,7 @@ export type ErrorCode =
 
 export type WarningCode =
   | 'no-match'
+  | 'temporary-files'
   | 'empty-file'
   | 'header-guessed'
   | 'one-column'

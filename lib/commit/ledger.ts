@@ -2,7 +2,7 @@
 import pMap from 'p-map';
 import * as z from 'zod';
 import { type Listing, listInputs } from '../engine/read/list-inputs';
-import { parseGlob } from '../job/paths/glob';
+import { readsPath } from '../job/paths/input-paths';
 import type { ResolvedJob } from '../job/resolved-job';
 import { type PinnedObject, REQUESTS_AT_ONCE } from '../storage/storage';
 import type { Claim } from './claim';
@@ -69,11 +69,10 @@ export class Ledger {
   }
 
   private async prune(unseen: readonly string[]): Promise<void> {
-    const { job, root } = this.resolved;
-    const globs = job.inputs.flatMap((input) => input.path.map((pattern) => parseGlob(root, pattern)));
+    const readers = this.resolved.job.inputs.map((input) => readsPath(this.resolved, input));
     const elsewhere: string[] = [];
     for (const path of unseen) {
-      if (globs.some((glob) => glob.matches(path))) this.consumed.delete(path);
+      if (readers.some((reads) => reads(path))) this.consumed.delete(path);
       else elsewhere.push(path);
     }
     const lookUp = async (path: string) => {

@@ -22,10 +22,12 @@ const lease = z.object({
   execution: executionSchema.optional(),
 });
 
+const partition = z.record(z.string(), z.string().nullable());
+
 const part = z.object({
   path: z.string(),
   output: z.string().optional(),
-  partition: z.record(z.string(), z.string().nullable()).optional(),
+  partition: partition.optional(),
   rows: count,
   bytes: count,
   crc32: z.string().regex(/^[0-9a-f]{8}$/),
@@ -57,6 +59,7 @@ export const manifestSchema = z.looseObject({
       version: z.string(),
       versionId: z.string().optional(),
       bytes: count,
+      partition: partition.optional(),
       rows: count,
     }),
   ),

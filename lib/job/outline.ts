@@ -17,8 +17,8 @@ export const VARIES = '\uffff';
 const outlineSchema = z.object({
   name: jobName,
   triggers: triggersOption,
-  inputs: mapOption(z.string(), z.object({ path: inputPath })).transform((entries) =>
-    entries.map(([name, { path }]) => ({ name, path })),
+  inputs: mapOption(z.string(), z.object({ path: inputPath, exclude: inputPath.optional() })).transform((entries) =>
+    entries.map(([name, paths]) => ({ name, ...paths })),
   ),
   // With no `name`, parts have the default one, which starts with `{run}/`.
   output: outputKeys.pick({ path: true, manifests: true, name: true, redshiftManifest: true }),

@@ -12,6 +12,7 @@ import type { BoundStep } from './steps';
 interface CatSource {
   readonly path: string;
   readonly columns: readonly Column[];
+  readonly folderKeys: readonly string[];
 }
 
 interface MergedColumn {
@@ -71,7 +72,10 @@ function requireSameColumns([first, ...others]: readonly CatSource[], all: reado
       extra.length > 0 && `also has ${listNames(extra)}`,
       missing.length > 0 && `lacks ${listNames(missing)}`,
     ];
-    const hint = 'set cat.mode to union or intersection, or align the names with aliases';
+    const folderKeys = [...first.folderKeys, ...other.folderKeys];
+    const hint = [...extra, ...missing].some((name) => folderKeys.includes(name))
+      ? 'their key=value folders differ, so set cat.mode to union, or partitionColumns to false'
+      : 'set cat.mode to union or intersection, or align the names with aliases';
     const reason = `compared with ${first.path}, it ${differences.filter(Boolean).join(' and ')}; ${hint}`;
     throw new DataError('column-mismatch', reason, { path: other.path });
   }

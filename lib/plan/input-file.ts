@@ -2,8 +2,10 @@ import type { Warning } from '../columns/warnings';
 import type { Codec } from '../formats/codecs/codec';
 import { type FileType, FORMATS, fileTypeOf } from '../formats/index';
 import type { InputFormat, Inspection } from '../formats/input-format';
+import type { Partition } from '../job/paths/input-paths';
 import type { InputOptions } from '../job/schema/inputs';
 import type { Job } from '../job/schema/job';
+import { withoutFolderFields } from './folder-columns';
 
 /** One input file, pinned to a version. */
 export interface InputFile {
@@ -14,6 +16,8 @@ export interface InputFile {
   readonly version: string;
   readonly versionId?: string;
   readonly bytes: number;
+  /** Set if a wildcard matched `key=value` folders. */
+  readonly partition?: Partition;
   /** Set if a fan-out has already scanned the file for its columns. */
   readonly columnNames?: readonly string[];
 }
@@ -30,6 +34,7 @@ export const inputOf = (job: Job, file: InputFile) => job.inputs.find(({ name })
 export const typeOf = (job: Job, file: InputFile): FileType => fileTypeOf(file.path, inputOf(job, file).format);
 
 export interface FileReader {
+  /** Where `fields` go by position, it has only those that the file itself holds. */
   readonly input: InputOptions;
   readonly format: InputFormat;
   readonly codec: Codec;
@@ -37,5 +42,6 @@ export interface FileReader {
 
 export async function readerOf(job: Job, file: InputFile): Promise<FileReader> {
   const { format, codec } = typeOf(job, file);
-  return { input: inputOf(job, file), format: await FORMATS[format].reader(), codec };
+  const input = withoutFolderFields(inputOf(job, file), format, file.partition);
+  return { input, format: await FORMATS[format].reader(), codec };
 }

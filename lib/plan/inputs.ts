@@ -1,16 +1,19 @@
 // From the columns of each input file to those of the one stream that the job's steps see.
 
-import type { Column } from '../columns/column';
+import { type Column, stringColumn } from '../columns/column';
 import { within } from '../columns/errors';
 import { listNames, looseName } from '../columns/names';
 import type { Warning } from '../columns/warnings';
 import type { Inspection } from '../formats/input-format';
-import type { InputOptions } from '../job/schema/inputs';
+import type { Partition } from '../job/paths/input-paths';
+import type { InputField, InputOptions } from '../job/schema/inputs';
 import type { Job } from '../job/schema/job';
 import { stepOf } from '../job/schema/steps';
 import { bindColumns, bindingStep, leaderColumns, spellingsOf } from './binding';
 import { planCat } from './cat';
 import { ControlTotals } from './control-totals';
+import { folderKeysOf, isFromFolder } from './folder-columns';
+import { type InputFile, inputOf } from './input-file';
 import { type BoundStep, columnsAfter, planSteps, requireColumnsWithinLimit } from './steps';
 
 /** The steps from a file to `cat`. Files of one input with the same columns share it. */
@@ -21,13 +24,16 @@ export interface FilePlan {
   /** The input's fields, its own steps and, once all files are known, `cat`. */
   readonly steps: BoundStep[];
   readonly controlTotals: ControlTotals;
+  /** The keys of the folders that are columns, after the file's own and its leader's. */
+  readonly folderKeys: readonly string[];
   readonly warning?: Warning;
 }
 
 /** The columns that identify an input's header below title rows, each with its spellings. */
-export function expectedColumns(input: InputOptions, job: Job): string[][] {
+export function expectedColumns(input: InputOptions, job: Job, partition?: Partition): string[][] {
   const fromLeader = new Set(leaderColumns(input).map(({ name }) => looseName(name)));
-  const inHeader = ({ name }: { name: string }) => !fromLeader.has(looseName(name));
+  const inHeader = ({ name, aliases = [] }: Pick<InputField, 'name' | 'aliases'>) =>
+    !fromLeader.has(looseName(name)) && !isFromFolder([name, ...aliases], partition);
   const fields = input.fields.filter(inHeader);
   const required = fields.filter((field) => !field.optional);
   if (fields.length > 0) return (required.length > 0 ? required : fields).map(spellingsOf);
@@ -45,16 +51,22 @@ export class InputPlanner {
   constructor(private readonly job: Job) {}
 
   /** Undefined for a file that holds nothing. */
-  add(input: InputOptions, path: string, { columns, doubtfulHeader }: Inspection<unknown>): FilePlan | undefined {
+  add(file: InputFile, { columns, doubtfulHeader }: Inspection<unknown>): FilePlan | undefined {
     if (columns.length === 0) return undefined;
+    const { path, partition } = file;
+    const input = inputOf(this.job, file);
     const headerHint = doubtfulHeader
       ? `if line ${doubtfulHeader} of ${path} is not its header, set skipLines; if it is split wrongly, set separator`
       : undefined;
     this.headerHint ??= headerHint;
-    const signature = JSON.stringify([input.name, columns]);
-    const plan =
-      this.plans.get(signature) ??
-      this.planFile(input, path, [...columns, ...leaderColumns(input)], doubtfulHeader, headerHint);
+    const own = [...columns, ...leaderColumns(input)];
+    const folderKeys = folderKeysOf(input, own, partition);
+    const signature = JSON.stringify([input.name, columns, folderKeys]);
+    const all = [...own, ...folderKeys.map((key) => stringColumn(key))];
+    const plan = this.plans.get(signature) ?? {
+      ...this.planFile(input, path, all, doubtfulHeader, headerHint),
+      folderKeys,
+    };
     this.plans.set(signature, plan);
     return plan;
   }
@@ -62,14 +74,24 @@ export class InputPlanner {
   /** Joins the files, and returns the stream's columns. */
   finish(): Column[] {
     const plans = [...this.plans.values()];
-    const sources = plans.map(({ path, steps }) => ({ path, columns: columnsAfter(steps, []) }));
+    const sources = plans.map(({ path, steps, folderKeys }) => ({
+      path,
+      folderKeys,
+      columns: columnsAfter(steps, []),
+    }));
     const { columns, steps } = planCat(sources, this.job.cat);
     within(['cat'], () => requireColumnsWithinLimit(columns, this.job));
     for (const [index, plan] of plans.entries()) plan.steps.push(steps[index] as BoundStep);
     return columns;
   }
 
-  private planFile(input: InputOptions, path: string, columns: Column[], line?: number, headerHint?: string): FilePlan {
+  private planFile(
+    input: InputOptions,
+    path: string,
+    columns: Column[],
+    line?: number,
+    headerHint?: string,
+  ): Omit<FilePlan, 'folderKeys'> {
     const { bound, unknown } = bindColumns(columns, input, { path, line });
     const fields = bindingStep(columns, bound);
     const stepsPath = ['inputs', input.name, 'steps'];

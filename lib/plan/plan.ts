@@ -95,7 +95,7 @@ async function planFiles(job: Job, inspected: InspectedFiles, warnings: Warnings
   const files: PlannedFile[] = [];
   for await (const { file, notes, inspection } of inspected) {
     const reader = await readerOf(job, file);
-    const plan = planner.add(reader.input, file.path, inspection);
+    const plan = planner.add(file, inspection);
     const extra = plan ? plan.warning : EMPTY_FILE;
     for (const warning of extra ? [...notes, extra] : notes) warnings.aboutFile(file.path, warning);
     files.push({ ...reader, file, layout: inspection.layout, leader: inspection.leader, plan });

@@ -7,7 +7,7 @@ import { endAbandoned } from '../commit/recover';
 import { endRun } from '../commit/release';
 import { ConflictError, type Session } from '../commit/session';
 import { listed, type RunStart } from '../commit/start';
-import { asInput, listInputs } from '../engine/read/list-inputs';
+import { asInput, asInputs, listInputs } from '../engine/read/list-inputs';
 import { fansOut } from '../fan-out/splitting';
 import { type ResolvedJob, resolveJob } from '../job/resolved-job';
 import { ObjectGoneError } from '../storage/storage';
@@ -116,7 +116,7 @@ async function chooseInputs({ storage }: Session, resolved: ResolvedJob, { uploa
   const pinned = found?.value.status === 'running' ? found.value : undefined;
   const names = new Set(inputs.map(({ name }) => name));
   if (pinned?.inputs.length && pinned.inputs.every(({ name }) => names.has(name))) {
-    return { inputs: pinned.inputs, warnings: pinned.warnings, warningCodes: pinned.warningCodes };
+    return { inputs: asInputs(resolved, pinned.inputs), warnings: pinned.warnings, warningCodes: pinned.warningCodes };
   }
   return listed(await listInputs(storage, resolved, { upload: upload && asInput(triggers.upload ?? '', upload) }));
 }

@@ -1,7 +1,6 @@
 // Finds the object of an upload's event, and the parameters in its metadata.
 import { unescape as percentDecode } from 'node:querystring';
-import { parseGlob } from '../job/paths/glob';
-import { ownFiles } from '../job/paths/own-files';
+import { readsPath } from '../job/paths/input-paths';
 import type { JobLocations } from '../job/resolved-job';
 import { ObjectGoneError, type PinnedObject, type Storage, type StoredObject } from '../storage/storage';
 import type { UploadTrigger } from './deployment';
@@ -9,12 +8,10 @@ import type { UploadTrigger } from './deployment';
 /** The paths that the event may mean and the job would read. Reports differ on whether EventBridge encodes keys. */
 export function candidatePaths(locations: JobLocations, { bucket, key }: UploadTrigger): string[] {
   const { inputs, triggers } = locations.outline;
-  const patterns = inputs.find(({ name }) => name === triggers.upload)?.path ?? [];
-  const globs = patterns.map((pattern) => parseGlob(locations.root, pattern));
-  const isInput = (path: string) =>
-    !path.endsWith('/') && globs.some((glob) => glob.matches(path) && !ownFiles(locations, glob)(path));
+  const input = inputs.find(({ name }) => name === triggers.upload);
+  if (!input) return [];
   const decoded = percentDecode(key.replaceAll('+', ' '));
-  return [...new Set([key, decoded])].map((each) => `s3://${bucket}/${each}`).filter(isInput);
+  return [...new Set([key, decoded])].map((each) => `s3://${bucket}/${each}`).filter(readsPath(locations, input));
 }
 
 export const etagOf = ({ etag }: UploadTrigger) => etag.replaceAll('"', '');

@@ -1,4 +1,5 @@
 // Files are read and written with synchronous calls: Node's streams cost 40% more CPU for the same bytes.
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -23,8 +24,8 @@ const CHUNK_BYTES = 1024 * 1024;
 const versionOf = ({ size, mtimeNs, ctimeNs }: fs.BigIntStats) =>
   [size, mtimeNs, ctimeNs].map((number) => number.toString(36)).join('-');
 
-const statOf = (path: string) =>
-  explained('read', path, () => unlessMissing(() => fs.statSync(path, { bigint: true })));
+const statOf = (path: string | Buffer) =>
+  explained('read', String(path), () => unlessMissing(() => fs.statSync(path, { bigint: true })));
 
 const listed = (path: string, stats: fs.BigIntStats): ListedObject => ({
   path,
@@ -35,16 +36,21 @@ const listed = (path: string, stats: fs.BigIntStats): ListedObject => ({
 
 const draftBeside = (path: string) => join(dirname(path), `.${randomUUID()}.draft`);
 
-/** Like a shell's `**`, a walk of unlimited depth skips symlinked folders, which may form a loop. */
-function* walk(folder: string, namePrefix: string, depth: number): Generator<ListedObject> {
-  const entries = explained('list', folder, () => unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })));
-  for (const entry of entries ?? []) {
-    if (!entry.name.startsWith(namePrefix)) continue;
-    const path = folder + entry.name;
+const SLASH = Buffer.from('/');
+
+/**
+ * Like a shell's `**`, a walk of unlimited depth skips symlinked folders, which may form a loop.
+ * Paths are bytes, since a name that is not UTF-8 could not be found again by its text.
+ */
+function* walk(folder: Buffer, namePrefix: string, depth: number): Generator<ListedObject> {
+  const readFolder = () => fs.readdirSync(folder, { withFileTypes: true, encoding: 'buffer' });
+  for (const entry of explained('list', String(folder), () => unlessMissing(readFolder)) ?? []) {
+    if (!String(entry.name).startsWith(namePrefix)) continue;
+    const path = Buffer.concat([folder, entry.name]);
     const stats = statOf(path);
-    if (stats?.isFile()) yield listed(path, stats);
+    if (stats?.isFile()) yield { ...listed(String(path), stats), ...(!isUtf8(path) && { misnamed: true }) };
     else if (stats?.isDirectory() && depth > 0 && (Number.isFinite(depth) || !entry.isSymbolicLink())) {
-      yield* walk(`${path}/`, '', depth - 1);
+      yield* walk(Buffer.concat([path, SLASH]), '', depth - 1);
     }
   }
 }
@@ -73,7 +79,7 @@ export class LocalStorage implements Storage {
 
   async *list(prefix: string, depth = Number.POSITIVE_INFINITY) {
     const folderEnd = prefix.lastIndexOf('/') + 1;
-    yield* walk(prefix.slice(0, folderEnd), prefix.slice(folderEnd), depth);
+    yield* walk(Buffer.from(prefix.slice(0, folderEnd)), prefix.slice(folderEnd), depth);
   }
 
   async *read({ path, version, bytes }: PinnedObject, { range }: ReadOptions = {}) {

@@ -14,6 +14,8 @@ export interface PinnedObject {
 export interface ListedObject extends PinnedObject {
   /** In ms since 1970. */
   readonly modified: number;
+  /** Its local path is not valid UTF-8, so `path` only resembles it, and cannot be opened. */
+  readonly misnamed?: true;
 }
 
 export interface StoredObject extends ListedObject {

@@ -113,7 +113,7 @@ describe('the triggers', () => {
   test('filter uploads without wildcards, whether or not keys come encoded', () => {
     expect(keysOf(plain)).toEqual([{ prefix: 'incoming/' }]);
     expect(keysOf(first)).toEqual([{ prefix: 'new orders/é/' }, { prefix: 'new+orders/%C3%A9/' }, 'fixed.csv']);
-    expect(keysOf(second)).toEqual([{ suffix: '.txt' }]);
+    expect(keysOf(second)).toEqual([{ suffix: { 'equals-ignore-case': '.txt' } }]);
   });
 
   test('send the scheduled time, in the zone of the job, and keep a tick that cannot be delivered', () => {

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import picomatch from 'picomatch';
 import { describe, expect, it } from 'vitest';
@@ -16,7 +17,7 @@ async function listing(names, input, { output, ...job } = {}, folder = '') {
     JSON.stringify({ name: 'j', inputs: { main: input }, output: { path: 'out', ...output }, ...job }),
   );
   const { inputs, warnings } = await listInputs(openStorage(), resolveJob(file, root, { now: new Date('2024-03-09') }));
-  return { paths: inputs.map(({ path }) => path.slice(root.length + 1)), warnings };
+  return { paths: inputs.map(({ path }) => path.slice(root.length + 1)), warnings: warnings.map(({ text }) => text) };
 }
 const listed = async (names, path, ...rest) => (await listing(names, { path }, ...rest)).paths;
 
@@ -50,6 +51,70 @@ describe('a glob', () => {
   it('passes over hidden files, unless it spells the dot', async () => {
     const names = ['in/.DS_Store', 'in/.git/x', 'in/a'];
     expect([await listed(names, 'in/**'), await listed(names, 'in/.D*')]).toEqual([['in/a'], ['in/.DS_Store']]);
+  });
+});
+
+describe('a wildcard', () => {
+  it.each([
+    ['*.csv', 'TUE.CSV', true],
+    ['*.csv.gz', 'a.Csv.GZ', true],
+    ['*.csv*', 'a.CSV.gz', true],
+    ['*/orders.csv', 'a/orders.CSV', true],
+    ['*/orders.csv', 'a/ORDERS.csv', false],
+    ['*-eu.csv', 'a-EU.csv', false],
+    ['*.d/a', 'x.D/a', false],
+    ['a.v1*', 'a.V1', false],
+    ['a.csv', 'a.CSV', false],
+  ])('matches only an ending in any case: %s and %s give %s', (pattern, name, matches) => {
+    expect(parseGlob('/', pattern).matches(`/${name}`)).toBe(matches);
+  });
+
+  const litter = ['_SUCCESS', '_committed_7', '_started_7', '_temporary/0/a', 'x/_temporary/b', 'x_$folder$'];
+
+  it('passes over what Spark leaves, with one warning, and reads other names with an underscore', async () => {
+    expect(await listing([...litter, '_first', 'y/_temporary'], { path: ['**', '*/*/*'] })).toEqual({
+      paths: ['_first', 'y/_temporary'],
+      warnings: [expect.stringMatching(/no file matches/), expect.stringMatching(/files in _temporary/)],
+    });
+  });
+
+  it.each([
+    ['**/_temporary/**', ['_temporary/0/a', 'x/_temporary/b']],
+    ['_started_*', ['_started_7']],
+    ['*_$folder$', ['x_$folder$']],
+    ['*/.d/*', ['y/.d/a']],
+    ['.*/*', ['.e/a']],
+  ])('reads what %s spells out, and no more', async (path, paths) => {
+    const names = [...litter, 'y/.d/a', 'y/.d/.b', '.y/.d/a', '.e/a', '.e/.b'];
+    expect(await listed(names, path)).toEqual(paths);
+  });
+
+  it('is named as the cause when it passed over every match', async () => {
+    await expect(listed(['.a.csv'], '*.csv')).rejects.toThrow(/passes over others, such as .*\.a\.csv/);
+  });
+
+  it.runIf(process.platform === 'linux')('refuses a match whose name is not UTF-8, unless it is excluded', async () => {
+    const root = scratch({ 'a.csv': 'id\n' });
+    writeFileSync(Buffer.from(`${root}/née.csv`, 'latin1'), 'id\n');
+    const list = (main) => {
+      const file = parseJobFile(JSON.stringify({ name: 'j', inputs: { main }, output: { path: 'out' } }));
+      return listInputs(openStorage(), resolveJob(file, root, { now: new Date() }));
+    };
+    await expect(list({ path: '*.csv' })).rejects.toThrow(/n\ufffde.csv is not valid UTF-8/);
+    expect((await list({ path: '*.csv', exclude: 'n*' })).inputs).toHaveLength(1);
+    expect((await list({ path: 'a*' })).inputs).toHaveLength(1);
+  });
+});
+
+describe('exclude', () => {
+  it('leaves out its files, in the case that it spells', async () => {
+    const names = ['a.csv', 'b.CSV', 'c.csv', 'old/d.csv', '_temporary/e.csv'];
+    const input = { path: ['**/*.csv'], exclude: ['*.CSV', 'c.csv', 'old/**', '_temporary/**'] };
+    expect(await listing(names, input)).toEqual({ paths: ['a.csv'], warnings: [] });
+  });
+
+  it('is named as the cause when it leaves too few', async () => {
+    await expect(listing(['a'], { path: 'a', exclude: '*' })).rejects.toThrow('exclude leaves out others');
   });
 });
 

@@ -4,6 +4,7 @@ import type { WarningCode } from '../../columns/codes';
 import type { Warning } from '../../columns/warnings';
 import { decoded } from '../../formats/codecs/codec';
 import type { Heap } from '../../kernels/heap';
+import { requireWidths } from '../../plan/folder-columns';
 import { type InputFile, type Inspected, readerOf } from '../../plan/input-file';
 import { expectedColumns } from '../../plan/inputs';
 import { loadCharsetsOf } from '../../plan/plan';
@@ -27,7 +28,8 @@ export async function* inspectFiles(request: InspectRequest, heap: Heap): AsyncG
     const { input, format, codec } = await readerOf(job, file);
     const notes: Warning[] = [];
     const warn = (code: WarningCode, text: string) => notes.push({ code, text });
-    const expected = expectedBy.get(input) ?? [];
+    requireWidths(input, file.path);
+    const expected = file.partition ? expectedColumns(input, job, file.partition) : (expectedBy.get(input) ?? []);
     const context = { heap, limits: job.limits, expected, turn, sample, names: file.columnNames, warn };
     return { file, notes, inspection: await format.inspect(decoded(headFirst(file, read), codec), input, context) };
   }

@@ -3,13 +3,12 @@ import pMap from 'p-map';
 import { quote, Refusal } from '../../columns/errors';
 import { nearest } from '../../columns/names';
 import type { Warning } from '../../columns/warnings';
-import { type Glob, parseGlob } from '../../job/paths/glob';
-import { ownFiles } from '../../job/paths/own-files';
-import { isS3 } from '../../job/paths/paths';
+import type { Glob } from '../../job/paths/glob';
+import { globReading, type InputGlob, inputGlobs, type LeftOut, partitionOf } from '../../job/paths/input-paths';
 import type { ResolvedJob } from '../../job/resolved-job';
 import type { InputOptions } from '../../job/schema/inputs';
-import type { InputFile } from '../../plan/input-file';
-import { type PinnedObject, REQUESTS_AT_ONCE, type Storage } from '../../storage/storage';
+import { type InputFile, inputOf } from '../../plan/input-file';
+import { type ListedObject, type PinnedObject, REQUESTS_AT_ONCE, type Storage } from '../../storage/storage';
 
 export interface Listing {
   /** In the order that their rows flow. */
@@ -25,14 +24,38 @@ interface ListOptions {
 }
 
 interface Matches {
-  readonly glob: Glob;
+  readonly glob: InputGlob;
   readonly files: PinnedObject[];
-  /** Matches that were passed over: an earlier run read them, or they are the job's own. */
-  old: number;
-  own: number;
+  /** The paths that an earlier run read. */
+  readonly old: string[];
+  /** The first match that was left out, for each reason. */
+  readonly leftOut: Map<LeftOut, string>;
 }
 
 const MAX_HINT_CANDIDATES = 1000;
+
+const WHY_TOO_FEW: Record<LeftOut, (example: string) => string> = {
+  own: () => "others there count as the job's own output, so give output another path or name",
+  excluded: (example) => `exclude leaves out others, such as ${example}`,
+  hidden: (example) => `a wildcard passes over others, such as ${example}; to read them, name them in path`,
+  temporary: (example) => `a wildcard passes over _temporary, which holds ${example}; to read it, name it in path`,
+};
+
+function inputFile(input: InputOptions, glob: Glob | undefined, object: PinnedObject): InputFile {
+  const partition = glob && input.partitionColumns ? partitionOf(glob, object.path) : undefined;
+  return { ...asInput(input.name, object), ...(partition && { partition }) };
+}
+
+/** Gives files that were not listed now, such as an upload, what a listing would know of them. */
+export function asInputs(resolved: ResolvedJob, files: readonly InputFile[]): InputFile[] {
+  const globs = new Map(resolved.job.inputs.map((input) => [input, inputGlobs(resolved, input)]));
+  return files.map((file) => {
+    const input = inputOf(resolved.job, file);
+    const glob = globReading(globs.get(input) ?? [], file.path);
+    // A pinned file that the job's paths no longer match keeps the folder values that it had.
+    return glob || !input.partitionColumns ? inputFile(input, glob, file) : file;
+  });
+}
 
 export function asInput(name: string, { path, version, versionId, bytes }: PinnedObject): InputFile {
   return { name, path, version, ...(versionId && { versionId }), bytes };
@@ -41,17 +64,17 @@ export function asInput(name: string, { path, version, versionId, bytes }: Pinne
 /** Throws a `Refusal` if files are missing, or too many. */
 export async function listInputs(storage: Storage, resolved: ResolvedJob, options: ListOptions = {}): Promise<Listing> {
   const { upload, isNew } = options;
-  const { job, root } = resolved;
+  const { job } = resolved;
   const tooMany = `there are more than ${job.limits.inputs} input files; narrow the path, or raise limits.inputs`;
   let count = 0;
 
-  async function match(pattern: string): Promise<Matches> {
-    const glob = parseGlob(root, pattern);
-    const matches: Matches = { glob, files: [], old: 0, own: 0 };
-    const isOwn = glob.literal ? undefined : ownFiles(resolved, glob);
+  async function match(glob: InputGlob): Promise<Matches> {
+    const matches: Matches = { glob, files: [], old: [], leftOut: new Map() };
     for await (const file of filesOf(storage, glob)) {
-      if (isOwn?.(file.path)) matches.own++;
-      else if (isNew?.(file) === false) matches.old++;
+      const why = glob.whyLeftOut(file.path);
+      if (why) matches.leftOut.set(why, matches.leftOut.get(why) ?? file.path);
+      else if (file.misnamed) throw misnamed(file.path);
+      else if (isNew?.(file) === false) matches.old.push(file.path);
       else if (++count <= job.limits.inputs) matches.files.push(file);
       else throw new Refusal('limit', tooMany);
     }
@@ -61,9 +84,14 @@ export async function listInputs(storage: Storage, resolved: ResolvedJob, option
   const found: { input: InputOptions; matches: Matches[]; files: InputFile[] }[] = [];
   for (const input of job.inputs) {
     const isUpload = input.name === upload?.name;
-    const matches = isUpload ? [] : await pMap(input.path, match, { concurrency: REQUESTS_AT_ONCE });
-    const distinct = new Map(matches.flatMap(({ files }) => inByteOrder(files)).map((file) => [file.path, file]));
-    const files = isUpload ? [upload] : [...distinct.values()].map((file) => asInput(input.name, file));
+    const matches = isUpload ? [] : await pMap(inputGlobs(resolved, input), match, { concurrency: REQUESTS_AT_ONCE });
+    const distinct = new Map<string, InputFile>();
+    for (const { glob, files } of matches) {
+      for (const file of inByteOrder(files)) {
+        if (!distinct.has(file.path)) distinct.set(file.path, inputFile(input, glob, file));
+      }
+    }
+    const files = isUpload ? asInputs(resolved, [upload]) : [...distinct.values()];
     found.push({ input, matches, files });
   }
 
@@ -71,23 +99,31 @@ export async function listInputs(storage: Storage, resolved: ResolvedJob, option
   const warnings: Warning[] = [];
   if (isNew && inputs.length === 0) return { inputs, warnings };
   for (const { input, matches, files } of found) {
-    if (input.name !== upload?.name) warnings.push(...(await checkMinFiles(storage, input, matches, files.length)));
+    if (input.name === upload?.name) continue;
+    warnings.push(...(await checkMinFiles(storage, input, matches, files.length)), ...warnOfTemporary(input, matches));
   }
   return { inputs, warnings };
 }
 
-async function* filesOf(storage: Storage, glob: Glob): AsyncGenerator<PinnedObject> {
+async function* filesOf(storage: Storage, glob: Glob): AsyncGenerator<ListedObject> {
   if (glob.literal) {
     const file = await storage.stat(glob.path);
     if (file) yield file;
     return;
   }
-  // As in a shell, a wildcard skips local dotfiles unless the pattern has the dot.
-  const folderEnd = glob.prefix.lastIndexOf('/');
-  const hides = !isS3(glob.path) && !glob.path.includes('/.', folderEnd);
   for await (const file of storage.list(glob.prefix, glob.depth)) {
-    if (glob.matches(file.path) && !(hides && file.path.includes('/.', folderEnd))) yield file;
+    if (glob.matches(file.path)) yield file;
   }
+}
+
+const misnamed = (path: string) =>
+  new Refusal('invalid-encoding', `the path ${path} is not valid UTF-8; rename it, or leave it out with exclude`);
+
+/** Unlike a marker file, `_temporary` may mean that the data is not all there yet. */
+function warnOfTemporary({ name }: InputOptions, matches: readonly Matches[]): Warning[] {
+  const example = matches.map(({ leftOut }) => leftOut.get('temporary')).find((path) => path !== undefined);
+  const text = `input ${quote(name)}: files in _temporary, such as ${example}, are not read; their writer is still at work, or has failed`;
+  return example ? [{ code: 'temporary-files', text }] : [];
 }
 
 function inByteOrder(files: readonly PinnedObject[]): PinnedObject[] {
@@ -100,20 +136,18 @@ function inByteOrder(files: readonly PinnedObject[]): PinnedObject[] {
 /** Gives a warning for each path that found nothing, where that is no error. */
 async function checkMinFiles(storage: Storage, { name, minFiles }: InputOptions, matches: Matches[], taken: number) {
   const about = `input ${quote(name)}`;
-  const empty = matches.filter(({ files, old }) => files.length + old === 0);
-  const missing = empty.find(({ glob }) => glob.literal);
+  const empty = matches.filter(({ files, old }) => files.length + old.length === 0);
+  const missing = empty.find(({ glob }) => glob.literal && !glob.whyLeftOut(glob.path));
   if (missing && minFiles > 0)
     throw new Refusal('missing-input', `${about}: ${await explainMissing(storage, missing.glob.path)}`);
 
-  // An incremental input with nothing new does not hold up the others.
-  const files = taken || matches.reduce((sum, { old }) => sum + old, 0);
+  const files = taken + new Set(matches.flatMap(({ old }) => old)).size;
   if (files >= minFiles)
     return empty.map(({ glob }): Warning => ({ code: 'no-match', text: `${about}: no file matches ${glob.path}` }));
   const paths = matches.map(({ glob }) => glob.path).join(', ');
   const counted = files === 0 ? 'no file matches' : `only ${files} ${files === 1 ? 'file matches' : 'files match'}`;
-  const hint = matches.some(({ own }) => own > 0)
-    ? "others there count as the job's own output, so give output another path or name"
-    : 'check the path, or lower minFiles';
+  const [leftOut] = matches.flatMap((each) => [...each.leftOut]);
+  const hint = leftOut ? WHY_TOO_FEW[leftOut[0]](leftOut[1]) : 'check the path, or lower minFiles';
   throw new Refusal('missing-input', `${about}: ${counted} ${paths}, and minFiles is ${minFiles}; ${hint}`);
 }
 

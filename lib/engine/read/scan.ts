@@ -50,11 +50,15 @@ export async function* scanFiles(files: readonly PlannedFile[], read: ReadFile):
   }
 }
 
-/** The file's own columns and its leader's, with the rows counted and the trailer verified. */
+/** The file's own columns, its leader's and its folders', with the rows counted and the trailer verified. */
 export async function* readScan(scan: Scan, state: RunState, batchBytes: number): AsyncGenerator<Batch> {
   const { index: file, source, totals } = scan;
   const { format, input, layout, leader = [], plan } = scan.file;
   const { heap, job } = state;
+  const constantTexts = [
+    ...(input.leader?.fields ?? []).map(({ group }) => leader[group]),
+    ...plan.folderKeys.map((key) => scan.file.file.partition?.[key]),
+  ];
   const countRows = (rows: number) => {
     totals.rows += rows;
     state.rows.read += rows;
@@ -80,7 +84,7 @@ export async function* readScan(scan: Scan, state: RunState, batchBytes: number)
     const { rows, vectors, origins } = read;
     countRows(rows);
     if (scan.accepts?.(read) === false) return;
-    const constants = input.leader?.fields.map(({ group }) => Vector.repeat(heap, rows, leader[group] ?? null)) ?? [];
+    const constants = constantTexts.map((text) => Vector.repeat(heap, rows, text ?? null));
     // Only the rejects file needs a row's text, and a step that holds rows back would have to keep it.
     const records = job.onError === 'reject' ? read.records : undefined;
     const batch = new Batch(heap, rows, [...vectors, ...constants], origins, records);

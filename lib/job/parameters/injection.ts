@@ -6,7 +6,7 @@ const ANY = '*';
 const GUARDED = [
   ['name'],
   ['triggers'],
-  ['inputs', ANY, 'path'],
+  ...['path', 'exclude'].map((key) => ['inputs', ANY, key]),
   ...['path', 'manifests', 'name', 'redshiftManifest'].map((key) => ['output', key]),
 ];
 

@@ -11,6 +11,7 @@ import {
   oneOrMore,
 } from '../../values/options/format-options';
 import { captureGroups, patternOption } from '../../values/text/pattern';
+import { crossesFolders } from '../paths/glob';
 import { checkDialect, crossCheck, type Report } from './cross-check';
 import { DELIMITED, FIXED, type FormatsOf, ignoredOptions, TABULAR, TEXTUAL } from './file-formats';
 import { stepList } from './steps';
@@ -88,6 +89,8 @@ const inputKeys = z.strictObject({
   leader: leader.optional().describe('A first line to verify, and to take columns from.'),
   trailer: trailer.optional().describe('A last line whose count and totals are verified before anything is published.'),
   steps: stepList.describe('Steps that run on each file, before `cat`.'),
+  exclude: inputPath.optional().describe('A glob or a list of them, whose files are left out. Case matters in it.'),
+  partitionColumns: z.boolean().default(true).describe('Each `key=value` folder that a wildcard matches is a column.'),
 });
 
 type InputKeys = z.output<typeof inputKeys>;
@@ -105,7 +108,14 @@ const FORMATS_OF = {
   trailer: [TEXTUAL],
 } satisfies FormatsOf<InputKeys>;
 
-function checkFields(options: Pick<InputKeys, 'format' | 'header' | 'fields'>, report: Report) {
+/** Whether a column may come from a folder's name. */
+export const mayBePartitioned = ({ path, partitionColumns }: Pick<InputKeys, 'path' | 'partitionColumns'>): boolean =>
+  partitionColumns && path.some(crossesFolders);
+
+function checkFields(
+  options: Pick<InputKeys, 'format' | 'header' | 'fields' | 'path' | 'partitionColumns'>,
+  report: Report,
+) {
   const { format = 'csv', header, fields } = options;
   if (fields.length === 0 && format === 'fixed') {
     report(['format'], 'a fixed-width file needs fields, each with a name and a width');
@@ -113,7 +123,7 @@ function checkFields(options: Pick<InputKeys, 'format' | 'header' | 'fields'>, r
     report(['header'], 'with no header, nothing names the columns; list them in order under fields');
   }
   fields.forEach((field, index) => {
-    if (format === 'fixed' && field.width === undefined) {
+    if (format === 'fixed' && field.width === undefined && !mayBePartitioned(options)) {
       report(['fields', index], `${quote(field.name)} needs a width in a fixed-width file`);
     }
     for (const [key, message] of ignoredOptions(field, format, { width: [FIXED] })) {
@@ -127,7 +137,7 @@ function checkFields(options: Pick<InputKeys, 'format' | 'header' | 'fields'>, r
 }
 
 const input = inputKeys.check(
-  crossCheck(['format', 'header', 'fields'], checkFields),
+  crossCheck(['format', 'header', 'fields', 'path', 'partitionColumns'], checkFields),
   crossCheck(['separator', 'enclosure'], checkDialect),
   crossCheck(['format', 'path'], (options, report) => {
     // Among files of several formats, an option is of use if one of them has it.
