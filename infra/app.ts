@@ -5,6 +5,7 @@ import { App, CfnOutput, Stack } from 'aws-cdk-lib';
 import { JobError } from '../lib/columns/errors';
 import { parseJobFile } from '../lib/job/job-file';
 import { outlineJob } from '../lib/job/outline';
+import { decodeYaml } from '../lib/job/yaml/syntax';
 import { BatchJob, BatchJobError } from './batch-job';
 import { dataBucket } from './buckets';
 import { findJobFiles } from './job-files';
@@ -15,7 +16,7 @@ const stackName = (folder: string): string =>
 /** A job with no trigger is not deployed. An invalid one is kept, so that `BatchJob` reports its problems. */
 function shouldDeploy(jobFile: string): boolean {
   try {
-    const file = parseJobFile(readFileSync(jobFile, 'utf8'));
+    const file = parseJobFile(decodeYaml(readFileSync(jobFile)));
     if (file.root.entries.has('triggers')) return true;
     outlineJob(file);
   } catch (error) {

@@ -9,6 +9,7 @@ import { excludedGlobs } from '../lib/job/paths/input-paths';
 import { isS3, jobFolders } from '../lib/job/paths/paths';
 import { allSteps, type Job } from '../lib/job/schema/job';
 import { distributionOf } from '../lib/job/schema/steps';
+import { decodeYaml } from '../lib/job/yaml/syntax';
 import { needsExchange } from '../lib/steps/distribution';
 import {
   boundsOf,
@@ -51,7 +52,7 @@ export interface Roots {
 
 /** Throws a `JobError` that lists every problem with its line. */
 export function readDeployedJob(path: string, values: Readonly<Record<string, unknown>>, roots: Roots): DeployedJob {
-  const text = readFileSync(path, 'utf8');
+  const text = decodeYaml(readFileSync(path));
   const written = parseJobFile(text);
   if (isS3(outlineJob(written, { values }).output.path) && roots.destination) {
     throw locate(

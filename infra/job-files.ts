@@ -18,7 +18,9 @@ function entriesOf(folder: string): string[] {
 function isJobFile(path: string): boolean {
   if (!JOB_EXTENSION.test(path)) return false;
   const stats = statSync(path);
-  return stats.isFile() && stats.size <= MAX_JOB_BYTES && JOB_KEY.test(readFileSync(path, 'utf8'));
+  if (!stats.isFile() || stats.size > MAX_JOB_BYTES) return false;
+  // Without its NULs, a job that was saved as UTF-16 is recognised too.
+  return JOB_KEY.test(readFileSync(path, 'utf8').replaceAll('\0', ''));
 }
 
 /** The job files in `top` and in each folder directly under it, by folder. Deeper folders hold data. */

@@ -5,6 +5,7 @@ import { DataError, JobError } from '../columns/errors';
 import { parseJobFile } from '../job/job-file';
 import { resolvePath } from '../job/paths/paths';
 import { type ResolvedJob, resolveJob } from '../job/resolved-job';
+import { decodeYaml } from '../job/yaml/syntax';
 import { pipeJob } from '../run/pipe-job';
 import { runJob as runResolvedJob } from '../run/run-job';
 import { openStorage } from '../storage/open-storage';
@@ -92,11 +93,10 @@ async function loadJob(job: string | JobDefinition, { root, params }: JobOptions
 }
 
 async function readJobFile(path: string): Promise<string> {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
-  } catch (error) {
-    throw JobError.at([], 'not-a-job', `cannot read the job file ${path}: ${(error as Error).message}`);
-  }
+  const bytes = await readFile(path).catch((error: Error) => {
+    throw JobError.at([], 'not-a-job', `cannot read the job file ${path}: ${error.message}`);
+  });
+  return decodeYaml(bytes);
 }
 
 /** An abort's reason, or a bug in Catena, is passed on unchanged. */

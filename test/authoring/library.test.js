@@ -18,6 +18,14 @@ it('runs a job file from its own folder', async () => {
   expect(readFileSync(manifest.parts[0].path, 'utf8')).toBe('n\n1\n');
 });
 
+it('runs a job file that holds U+FFFD, and refuses one that is not UTF-8', async () => {
+  const job = `# Zo\ufffd\n${JSON.stringify(JOB)}`;
+  const latin1 = Buffer.from(`\n${job.replace('\ufffd', 'ë')}`, 'latin1');
+  const folder = scratch({ 'in.csv': 'n\n1\n', 'job.yaml': job, 'latin1.yaml': latin1 });
+  expect((await runJob(join(folder, 'job.yaml'))).manifest.status).toBe('succeeded');
+  await expect(runJob(join(folder, 'latin1.yaml'))).rejects.toThrow(/line 2: this is not UTF-8/);
+});
+
 it('blames the job, the data or the storage', async () => {
   const root = scratch({ 'in.csv': 'n\nx\n', 'good.csv': 'n\n1\n' });
   await expect(runJob({ ...JOB, steps: [{ sort: { by: 'm' } }] }, { root })).rejects.toMatchObject({

@@ -21,6 +21,14 @@ describe('a run', () => {
     expect(filesIn(folder)).toEqual([`_manifests/orders/${id}.json`, 'in.csv', 'job.yaml', ...parts]);
   });
 
+  it('takes U+FFFD from a job file and a parameter file', async () => {
+    const steps = [{ replace: [{ name: 'id', pattern: '\ufffd', with: '${mark}' }] }];
+    const files = { 'in.csv': 'id\nZo\ufffd\n', 'params.yaml': 'mark: (\ufffd)' };
+    const { catena } = project({ params: { mark: null }, steps }, files);
+    const { stdout } = await catena('run', 'job.yaml', '--params', 'params.yaml', '--output', '-');
+    expect(stdout).toBe('id\nZo(\ufffd)\n');
+  });
+
   it('sums itself up, and is not done twice unless it is forced or its input changes', async () => {
     const { catena, outputNames, folder } = project();
     expect((await catena('run', 'job.yaml')).stdout).toMatch(

@@ -59,9 +59,11 @@ test("the app lists every job's problems, with no stack trace", () => {
     'a.yaml': { triggers: undefined, trigers: { upload: 'orders' } },
     'b.yaml': 'inputs: [\n',
   });
+  writeFileSync(join(jobs, 'c.yaml'), `\uFEFF${stringify(UPLOAD_JOB)}`, 'utf16le');
   const { status, stderr, workers } = synthesise('dist/app.js', { jobs });
   expect([status, workers]).toEqual([2, {}]);
   expect(stderr).toMatch(/a\.yaml:\n {2}line \d+: .*did you mean triggers.*\n.*b\.yaml:\n {2}line \d+/);
+  expect(stderr).toMatch(/c\.yaml:\n {2}line 1: this is not UTF-8/);
   expect(stderr).not.toContain('    at ');
 });
 

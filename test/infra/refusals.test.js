@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { CfnParameter, Duration } from 'aws-cdk-lib';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
@@ -15,6 +16,16 @@ test('an invalid job is refused with all its problems, each with its line', () =
   const text =
     'name: orders\ninputs:\n  orders: { path: "*.csv" }\noutput:\n  path: out\n  splitEvry: 5\nonError: skip\n';
   expect(deploy(text)).toThrow(/job\.yaml:\n {2}line 6: .*splitEvery.*\n {2}line 7: onError/);
+});
+
+test('a job may hold U+FFFD, but not a byte of another charset', () => {
+  const stack = newStack();
+  const path = jobFile({});
+  const text = `# Zo\ufffd\n${readFileSync(path, 'utf8')}`;
+  writeFileSync(path, text);
+  expect(() => new BatchJob(stack, 'Typed', { jobFile: path })).not.toThrow();
+  writeFileSync(path, `\n${text.replace('\ufffd', 'ë')}`, 'latin1');
+  expect(() => new BatchJob(stack, 'Latin', { jobFile: path })).toThrow(/line 2: this is not UTF-8/);
 });
 
 test('parameters must be declared, complete and known at synthesis', () => {

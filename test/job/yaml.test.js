@@ -72,7 +72,7 @@ describe('a slip', () => {
     ['output:\n\tpath: out', 2, 'use spaces'],
     ['inputs:\n  main:\n    path: *.csv', 3, 'put a glob in quotes'],
     ['name: a\n---\nname: b', 2, 'a second document'],
-    ['name: a\n# K\ufffdln', 2, 'save the file as UTF-8'],
+    ['name: a\n#\0 \0K\0', 2, 'save the file as UTF-8'],
   ])('%j is explained', (text, line, words) => {
     const found = problems(text);
     expect(found).toEqual([expect.stringContaining(words)]);

@@ -16,16 +16,26 @@ export const syntaxError = (line: number, message: string) => new JobError([synt
 
 export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep; look for brackets that are never closed`;
 
+const notUtf8 = (textBefore: string) =>
+  syntaxError(textBefore.split('\n').length, 'this is not UTF-8 text; save the file as UTF-8');
+
+/** A job file's text. Only its bytes tell a U+FFFD that was typed from one that stands for a byte of another charset. */
+export function decodeYaml(bytes: Uint8Array): string {
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  const text = decoder.decode(bytes);
+  const changed = new TextEncoder().encode(text).findIndex((byte, at) => byte !== bytes[at]);
+  if (changed >= 0) throw notUtf8(decoder.decode(bytes.subarray(0, changed)));
+  return text;
+}
+
 export function parseYaml(text: string): ParsedYaml {
   if (new TextEncoder().encode(text).length > MAX_FILE_BYTES) {
     const message = 'the file is larger than 1 MiB, the limit for a job or its parameters; is it a data file?';
     throw JobError.at([], 'limit', message);
   }
   const source = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
-  const undecoded = source.search(/[\0\ufffd]/);
-  if (undecoded >= 0) {
-    throw syntaxError(source.slice(0, undecoded).split('\n').length, 'this is not UTF-8 text; save the file as UTF-8');
-  }
+  // UTF-16 with no byte order mark can pass for UTF-8.
+  if (source.includes('\0')) throw notUtf8(source.slice(0, source.indexOf('\0')));
   const lines = new LineCounter();
   const lineOf = (offset: number) => lines.linePos(offset).line;
   const [document, second] = compose(source, lines);
