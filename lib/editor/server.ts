@@ -9,6 +9,7 @@ import { StorageError } from '../storage/storage';
 import styles from './build/page.css.txt';
 import script from './build/page.js.txt';
 import { readJob, saveJob } from './job-on-disk';
+import { namesInHeader } from './pasted-header';
 import { type PreviewContext, previewText } from './preview-text';
 import { CONFLICT, type Opened, type Saved } from './protocol';
 import { bodyOf, HttpError, routeOf, tooLarge } from './request';
@@ -65,6 +66,7 @@ const query = z.object({
   text: z.string(),
   after: z.object({ input: z.string().optional(), step: z.int().min(0) }).optional(),
 });
+const pasted = z.object({ text: z.string() });
 const saved = z.object({ text: z.string(), version: z.string() });
 
 const json = (value: object): Reply => ({ type: 'application/json', body: JSON.stringify(value) });
@@ -86,6 +88,7 @@ export async function startEditor(options: EditorOptions): Promise<Editor> {
     if (route === 'GET /job') return json({ path: jobPath, ...readJob(jobPath) } satisfies Opened);
     if (route === 'PUT /job') return json(save(jobPath, await bodyOf(request, saved)));
     if (route === 'POST /preview') return json(await previewText(options, await bodyOf(request, query), signal));
+    if (route === 'POST /header') return json(await namesInHeader((await bodyOf(request, pasted)).text));
     const file = PAGE.get(route);
     if (!file) throw new HttpError(404, 'there is no such page');
     return file;

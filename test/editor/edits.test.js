@@ -64,6 +64,41 @@ describe('an edit changes only its own text', () => {
   });
 });
 
+describe('an edit keeps the comments', () => {
+  const emptied = (path) => remove(path, { keepsComment: true });
+  const lines = 'a: [\n  x, # one\n  # Second\n  y\n  ]\n';
+  test.each([
+    [
+      'of folded text',
+      'a: >-  # note\n  old\n  text\nb: 1\n',
+      setValue(['a'], 'new '),
+      'a: >-  # note\n  new \nb: 1\n',
+    ],
+    ['of folded lines', 'a: >- # note\n  old\n', setValue(['a'], 'x\ny'), 'a: >- # note\n  x\n\n  y\n'],
+    ['of literal text', 'a: | # note\n   # old\n', setValue(['a'], 'x\n# y\n'), 'a: | # note\n   x\n   # y\n'],
+    ['of a block that cannot hold the text', 'a: |  # note\n  # old\n', setValue(['a'], ' x'), 'a: " x"  # note\n'],
+    ['of a block that is emptied', 'a: >- # note\n  old \nb: 1\n', setValue(['a'], ''), 'a: "" # note\nb: 1\n'],
+    ['of a block that becomes a list', 'a: >- # note\n  old\n', wrap(['a']), 'a: [old] # note\n'],
+    ['in a list that is replaced', 'a: # all\n  - x # one\n', setValue(['a'], ['y']), 'a: [y] # all\n  # one\n'],
+    ['between brackets that are replaced', lines, setValue(['a'], ['z']), 'a: [z]\n  # one\n  # Second\n'],
+    ['above the only item, which leaves', 'a:\n  # Why\n  - x # one\n', remove(['a', 0]), 'a: []\n  # Why\n'],
+    ["of a leaving item's neighbour", 'a: [x, # one\n  y]\n', remove(['a', 1]), 'a: [x, # one\n  ]\n'],
+    ['of an emptied option', 'a:\n  b: 1  # note\n  c: 2\n', emptied(['a', 'b']), 'a:\n  # note\n  c: 2\n'],
+    ['of an emptied only option', 'a:\n  b: 1 # note\n', emptied(['a', 'b']), 'a: {}\n  # note\n'],
+    ['with items that move between brackets', lines, move(['a'], 0, 1), 'a: [\n  # Second\n  y,\n  x # one\n  ]\n'],
+  ])('%s', (_, text, edit, expected) => {
+    expect(edit(text)).toBe(expected);
+    const asWindows = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
+    expect(edit(asWindows(text))).toBe(asWindows(expected));
+  });
+});
+
+test('an edit is refused where a comment would become part of a block of text', () => {
+  const text = 'list:\n- |\n  text\n- x\n  # about x\n';
+  expect(() => remove(['list', 1])(text)).toThrow(EditRefused);
+  expect(() => move(['list'], 0, 1)(text)).toThrow(EditRefused);
+});
+
 test('an edit is refused where it would change a parameter, an alias or what a merge key brings', () => {
   const text = 'a: &a { list: [x] }\nb: *a\nc: { <<: *a }\nd: ${whole}\n';
   for (const path of [

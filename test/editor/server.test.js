@@ -80,6 +80,46 @@ describe('saving', () => {
   });
 });
 
+describe('a pasted header', () => {
+  const paste = async (text) => (await openEditor(FILES)).call('POST', 'header', { text });
+
+  test.each([
+    ['id,"Name, Last",email', ['id', 'Name, Last', 'email']],
+    ['id;a|b;"say ""hi"" now";\r\n', ['id', 'a|b', 'say "hi" now']],
+    ['id,"a\tb","two\nlines"', ['id', 'a\tb', 'two\nlines']],
+    ['City, Team, Year\tid\r\n', ['City, Team, Year', 'id']],
+    [
+      'City, Team\r\nid\r\n \r\n"two\nlines"\r\n5" a\n6" b\nTotal\n',
+      ['City, Team', 'id', 'two\nlines', '5" a', '6" b', 'Total'],
+    ],
+    ['sep=;\nid;a,b,c\n1;2\n', ['id', 'a,b,c']],
+    ['\uFEFFid, name\n1, Ada\n', ['id', 'name']],
+    ['id', ['id']],
+  ])('%j gives its names', async (text, names) => {
+    expect(await (await paste(text)).json()).toEqual(names);
+  });
+
+  test.each([
+    ['a,b;c', /equally common in this line; put quotes around a name that holds one$/],
+    ['a,"b', /never closes$/],
+    ['a\nb\na', /two columns are named "a"$/],
+    ['a,,b', /column 2 of the header has no name/],
+    [',,', /names no column/],
+  ])('%j is refused', async (text, reason) => {
+    const response = await paste(text);
+    expect([response.status, await response.text()]).toEqual([422, expect.stringMatching(reason)]);
+  });
+});
+
+test('a job that holds U+FFFD opens and is previewed, and one that is not UTF-8 does not open', async () => {
+  const job = `${JOB}steps: [{ replace: [{ name: first, pattern: \ufffd, with: e }] }]\n`;
+  const { call, preview, jobPath } = await openEditor({ 'job.yaml': job, 'in.csv': 'first\nZo\ufffd\n' });
+  const { text } = await (await call('GET', 'job')).json();
+  expect((await preview(text)).preview.table.rows).toMatchObject([{ cells: ['Zoe'] }]);
+  writeFileSync(jobPath, `${JOB}# Zoë\n`, 'latin1');
+  expect(await (await call('GET', 'job')).text()).toMatch(/not UTF-8/);
+});
+
 describe('a preview', () => {
   const merge = '{ mergeColumns: { target: full, columns: [first, last] } }';
 

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseCsv } from 'csv-parse/sync';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { launchChromium, startCommand } from '../editor/browser.js';
 import { catenaIn } from '../support/command.js';
@@ -54,6 +54,21 @@ async function edit(job = JOB, csv = CSV) {
     yaml: () => page.getByLabel('YAML').inputValue(),
     async click(...names) {
       for (const name of names) await button(name).click();
+    },
+    /** Presses each key, and types what is not the name of one. */
+    async keys(...keys) {
+      for (const key of keys) {
+        await (/^(Control\+|Arrow|Backspace$|Tab$|End$|Enter$|Escape$)/.test(key)
+          ? page.keyboard.press(key)
+          : page.keyboard.type(key));
+      }
+    },
+    /** Refreshes the page, and declines when the browser asks. Gives the kind of its question. */
+    async tryToLeave() {
+      const asked = page.waitForEvent('dialog');
+      await page.evaluate(() => void setTimeout(() => location.reload()));
+      await (await asked).dismiss();
+      return (await asked).type();
     },
     async table() {
       await settled();
@@ -127,7 +142,9 @@ test("a target's header maps the columns, and one with no source is asked for", 
   const { page, box, click, table, settled } = await edit();
   await click('Add a step', 'selectValues', 'id');
   await box('Target header').fill('LAST;Years;id');
+  await settled();
   await click('Match');
+  await box('select 3').waitFor();
   await settled();
   expect(await page.locator('.mapping .problem').allTextContents()).toEqual(['must not be empty']);
   await box('select 2').fill('age');
@@ -174,22 +191,202 @@ test('a late answer does not replace a newer one', async () => {
   expect((await table())[0]).toEqual(['last']);
 });
 
-test('unsaved changes hold the page, and a change on disk is offered for reloading', async () => {
-  const { folder, page, click, onDisk, yaml } = await edit();
-  await click('output out', 'Set footer');
-  const asked = page.waitForEvent('dialog');
-  await page.evaluate(() => void setTimeout(() => location.reload()));
-  expect((await asked).type()).toBe('beforeunload');
-  await (await asked).dismiss();
+const soon = (read) => expect.poll(read, { timeout: 20_000 });
 
-  const theirs = `${JOB}# theirs\n`;
-  writeFileSync(join(folder, 'job.yaml'), theirs);
-  await page.keyboard.press('Control+s');
-  await click('Reload');
-  await expect.poll(yaml).toBe(theirs);
-  expect(onDisk()).toBe(theirs);
-  await click('Undo');
-  expect(await yaml()).toBe(`${JOB}  footer: true\n`);
+describe('typing', () => {
+  test('an emptied box keeps the focus, and its option keeps its place, comment and style', async () => {
+    const options =
+      "  splitEvery: 500  # rows\n  name: 'a-{part}' # short\n  trailer: >-  # note\n    END\n  footer: true\n";
+    const { box, click, keys, onDisk } = await edit(JOB + options);
+    await click('output out');
+    await box('splitEvery').click();
+    await keys('Control+a', 'Backspace', '2', 'Control+s');
+    await soon(onDisk).toBe(JOB + options.replace('500', '2'));
+    await box('name').click();
+    await keys('Control+a', 'Backspace', 'b{part}');
+    await box('trailer').click();
+    await keys('End', 'Backspace', 'Backspace', 'Backspace', 'THE END', 'Control+s');
+    const retyped = options.replace('500', '2').replace('a-', 'b').replace('END', 'THE END');
+    await soon(onDisk).toBe(JOB + retyped);
+    await box('splitEvery').click();
+    await keys('End', 'Backspace', 'Control+s');
+    await soon(onDisk).toBe(JOB + retyped.replace('splitEvery: 2  ', ''));
+  });
+
+  test('a box stays while its text passes through what another control would show', async () => {
+    const job = (a, b, c, d, e) =>
+      `${JOB}  footer: ${a}\n  format: ${b}\nsteps:\n  - selectValues:\n      select: ${c}\n  - mergeColumns:\n      separator: ${d}\n  - sort: ${e}\n`;
+    const { box, click, keys, yaml } = await edit(job('${a}', '${b}', '${c}', '"--"', '${e}'));
+    const retype = async (section, name, text) => {
+      await click(section);
+      await box(name).click();
+      await keys('Control+a', 'Backspace', text);
+    };
+    await retype('output out', 'footer', '${one}');
+    await retype('output out', 'format', 'csv${two}');
+    await retype('selectValues', 'select', '${three}');
+    await retype('mergeColumns', 'separator', ', and');
+    await retype('sort', 'sort', '${five}');
+    expect(await yaml()).toBe(job('${one}', 'csv${two}', '${three}', '", and"', '${five}'));
+  });
+
+  test('a flag with no default is true, false or not given', async () => {
+    const job = `${JOB}  header: true # for people\n  footer: true\n`;
+    const { box, click, keys, yaml } = await edit(job);
+    await click('output out');
+    await box('header').focus();
+    await keys('ArrowUp');
+    expect([parse(await yaml()).output, await box('header').inputValue()]).toEqual([{ path: 'out', footer: true }, '']);
+    await keys('ArrowDown', 'ArrowDown');
+    expect(await yaml()).toBe(job.replace('header: true', 'header: false'));
+  });
+
+  test('a name is saved while it is typed, and the next click is not lost', async () => {
+    const { page, box, click, keys, onDisk, yaml } = await edit();
+    await box('Name of people').click();
+    await keys('Control+a', 'Backspace', 'staff', 'Control+s');
+    const renamed = JOB.replace('  people:', '  staff:');
+    await soon(onDisk).toBe(renamed);
+    await keys('2');
+    await click('Set separator');
+    await keys(';');
+    expect(parse(await yaml()).inputs).toMatchObject({ staff2: { separator: ';' } });
+
+    await click('job people');
+    await box('Name of code').click();
+    await keys('Control+a', 'size', 'Control+s');
+    expect(await page.getByRole('alert').textContent()).toBe('Not saved: the name "size" is taken.');
+    expect(onDisk()).toBe(renamed);
+    await keys('s');
+    await click('Save');
+    await soon(onDisk).toContain('params: { sizes: 007, size: 3 }   # as typed');
+  });
+
+  test('a save that is asked for during another is made too', async () => {
+    const { page, box, click, keys, onDisk } = await edit(`${JOB}  splitEvery: 1\n`);
+    await click('output out');
+    await box('splitEvery').click();
+    const holding = new Promise((hold) => page.route('**/job', hold, { times: 1 }));
+    await keys('End', '2', 'Control+s');
+    const held = await holding;
+    await keys('3', 'Control+s');
+    await held.continue();
+    await soon(onDisk).toBe(`${JOB}  splitEvery: 123\n`);
+  });
+});
+
+describe('a change on disk', () => {
+  const [mine, theirs] = [`${JOB}  footer: true\n`, `${JOB.replace('size: 3', 'size: 40')}  splitEvery: 9\n# theirs\n`];
+
+  async function conflict() {
+    const editor = await edit();
+    const { folder, page, click, keys } = editor;
+    await click('output out', 'Set footer');
+    const write = (text) => writeFileSync(join(folder, 'job.yaml'), text);
+    write(theirs);
+    await keys('Control+s');
+    const side = async (name) => (await page.getByRole('region', { name }).locator('pre').allTextContents()).join('');
+    await soon(() => side('On disk')).toBe(theirs);
+    return { ...editor, side, write };
+  }
+
+  test('is shown beside my version, and is overwritten only as it was shown', async () => {
+    const { click, keys, side, write, onDisk, yaml, tryToLeave } = await conflict();
+    expect(await side('Yours')).toBe(mine);
+    await keys('Control+z', 'Control+s', 'Escape');
+    expect([await yaml(), onDisk(), await tryToLeave()]).toEqual([mine, theirs, 'beforeunload']);
+    await click('Save');
+    await soon(() => side('On disk')).toBe(theirs);
+    write(`${theirs}# again\n`);
+    await click('Overwrite the file with mine');
+    await soon(() => side('On disk')).toBe(`${theirs}# again\n`);
+    await click('Overwrite the file with mine');
+    await soon(onDisk).toBe(mine);
+  });
+
+  test('once taken, leaves my version held, and is not saved over after Undo', async () => {
+    const { page, click, keys, side, onDisk, yaml, tryToLeave } = await conflict();
+    await click('Take this one');
+    expect([await yaml(), await tryToLeave()]).toEqual([theirs, 'beforeunload']);
+    await click('Compare');
+    expect(await side('Set aside')).toBe(mine);
+    await keys('Escape', 'Control+z');
+    await click('Set bom');
+    await keys('Control+s');
+    await soon(() => side('Yours')).toBe(`${mine}  bom: true\n`);
+    expect(onDisk()).toBe(theirs);
+    await click('Take this one', 'Discard mine');
+    await page.reload();
+    expect(await yaml()).toBe(theirs);
+  });
+});
+
+test('a pasted header keeps the commas in its names', async () => {
+  const { page, box, click, keys, table, settled } = await edit(
+    `${JOB}steps:\n  - selectValues: {}\n`,
+    'id,"City, Team",age\n1,x,2\n',
+  );
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  const match = async (text) => {
+    await settled();
+    await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await box('Target header').click();
+    await keys('Control+v');
+    await click('Match');
+  };
+  const header = async () => (await table())[0];
+  await match('age,"City, Team",id');
+  await soon(header).toEqual(['age', 'City, Team', 'id']);
+  await match('City, Team\tid\r\n');
+  await soon(header).toEqual(['City, Team', 'id']);
+  await match('ID\nCity, Team\nage\n');
+  await soon(header).toEqual(['ID', 'City, Team', 'age']);
+  await match('id,id');
+  expect(await page.getByRole('alert').textContent()).toMatch(/two columns are named "id"/);
+});
+
+describe('a list', () => {
+  test("keeps a field's options with it as others leave, move and come back", async () => {
+    const { page, button, box, click, keys, yaml } = await edit(`${JOB}  fields: [id, first, last, age]\n`);
+    await click('output out', 'Options of last');
+    await page.locator('[data-key=fields]').getByLabel('Set length').click();
+    const typeLength = async (digit) => {
+      await box('length').click();
+      await keys('End', digit);
+      return parse(await yaml()).output.fields;
+    };
+    await click('Remove id');
+    expect(await typeLength('1')).toEqual(['first', { name: 'last', length: 1 }, 'age']);
+    await button('Move first').press('ArrowDown');
+    await keys('ArrowDown');
+    expect(await typeLength('2')).toEqual([{ name: 'last', length: 12 }, 'age', 'first']);
+    await keys('Control+z', 'Control+z', 'Control+z');
+    expect(await typeLength('3')).toEqual(['first', { name: 'last', length: 13 }, 'age']);
+  });
+
+  test('keeps the form with its step when a move is undone', async () => {
+    const { button, box, keys, yaml } = await edit(`${JOB}steps:\n  - sort: { by: [id] }\n  - sort: { by: [age] }\n`);
+    await button('Move sort').first().press('ArrowDown');
+    await keys('Control+z');
+    await box('by 1').click();
+    await keys('Control+a', 'last');
+    expect(parse(await yaml()).steps).toEqual([{ sort: { by: ['last'] } }, { sort: { by: ['age'] } }]);
+  });
+
+  test('loses one item to a double click, or to a key that is held', async () => {
+    const steps = 'steps:\n  - sort: { by: [id] }\n  - sort: { by: [age] }\n';
+    const { page, button, click, yaml } = await edit(`${JOB}  fields: [id, first, last, age]\n${steps}`);
+    await button('Remove step').dblclick();
+    await click('output out');
+    await button('Remove id').dblclick();
+    await button('Remove first').focus();
+    for (let repeat = 0; repeat < 3; repeat++) await page.keyboard.down('Enter');
+    await page.keyboard.up('Enter');
+    await click('job people');
+    await button('Remove code').dblclick();
+    const { steps: left, output, params } = parse(await yaml());
+    expect([left, output.fields, params]).toEqual([[{ sort: { by: ['age'] } }], ['last', 'age'], { size: 3 }]);
+  });
 });
 
 test("a field's summary puts its symbols in quotes", async () => {

@@ -53,7 +53,7 @@ export function readingJobFile(input: object): JobFile {
   return parseJobFile(JSON.stringify(job).replaceAll('${', () => '$${'));
 }
 
-const readingJob = (input: object): Job => fillInJob(readingJobFile(input), { now: new Date() }).job;
+export const readingJob = (input: object): Job => fillInJob(readingJobFile(input), { now: new Date() }).job;
 
 /** Throws a `DataError` for an unreadable file, and a `JobError` for wrong options. */
 export async function profileFile(stored: InputFile, read: ReadFile, given: Dialect): Promise<Profile> {

@@ -23,5 +23,6 @@ export const api = {
   schema: () => call<JsonSchema>('GET', 'schema'),
   open: () => call<Opened>('GET', 'job'),
   save: (job: Saved) => call<Saved>('PUT', 'job', job),
+  namesInHeader: (text: string) => call<string[]>('POST', 'header', { text }),
   preview: (query: PreviewQuery, signal: AbortSignal) => call<PreviewResult>('POST', 'preview', query, signal),
 };

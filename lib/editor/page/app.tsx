@@ -3,19 +3,23 @@ import { JobError, type OptionPath } from '../../columns/errors';
 import { parseTree } from '../../job/yaml/parse-tree';
 import type { TreeNode } from '../../job/yaml/tree';
 import type { Opened, PreviewQuery, PreviewResult } from '../protocol';
+import type { Edit } from '../yaml/edits';
 import { asWritten, nodeAt } from '../yaml/nodes';
 import { EditRefused } from '../yaml/source';
 import { api } from './api';
+import { Conflict } from './comparison';
 import { type Editing, EditingContext } from './editing';
 import { Outline } from './outline';
 import { PreviewPane } from './preview/preview-pane';
 import { SectionForm } from './section-form';
-import { columnsReaching, firstSection, isStep, nearestSection, pointAfter, stepNameOf } from './sections';
+import { columnsReaching, isStep, pointAfter, stepNameOf } from './sections';
 import type { Shape } from './shape';
 import { SourcePane } from './source-pane';
 import { StepPicker } from './step-picker';
 import { TopBar } from './top-bar';
 import { useJobText } from './use-job-text';
+import { useSection } from './use-section';
+import { useTyping } from './use-typing';
 
 function treeOf(text: string): TreeNode | undefined {
   try {
@@ -62,29 +66,32 @@ export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
   // While the text is invalid YAML, the forms show its last valid state.
   const root = useLastKnown(parsed);
 
-  const [chosen, choose] = useState<OptionPath>(() => firstSection(root));
+  const { section, formKey, choose } = useSection(root);
   const [addingTo, addTo] = useState<OptionPath>();
-  const section = nearestSection(root, chosen);
   const { result, isStale } = usePreview({ text: job.text, after: pointAfter(section) });
   // A half-typed input field breaks the preview, but the form still needs columns to suggest.
   const lastPreview = useLastKnown(result.preview?.table && result.preview);
 
+  function apply(...edits: Edit[]): boolean {
+    try {
+      const text = edits.reduce((text, edit) => edit(text), job.text);
+      if (!treeOf(text)) throw new EditRefused('That would break the file, as by losing an anchor. Edit the YAML.');
+      job.change(text);
+      return true;
+    } catch (error) {
+      if (!(error instanceof EditRefused)) throw error;
+      job.notify(error.message);
+      return false;
+    }
+  }
+
   const editing: Editing = {
+    ...useTyping(job.text, apply),
     section,
+    isStale,
     problems: result.problems.map((problem) => ({ ...problem, path: asWritten(root, problem.path) })),
     columns: columnsReaching(root, section, lastPreview),
-    apply(...edits) {
-      try {
-        const text = edits.reduce((text, edit) => edit(text), job.text);
-        if (!treeOf(text)) throw new EditRefused('That would break the file, as by losing an anchor. Edit the YAML.');
-        job.change(text);
-        return true;
-      } catch (error) {
-        if (!(error instanceof EditRefused)) throw error;
-        job.notify({ text: error.message });
-        return false;
-      }
-    },
+    apply,
     select(next) {
       choose(next);
       addTo(undefined);
@@ -103,7 +110,7 @@ export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
             <StepPicker root={root} list={addingTo} shape={shape.child('steps').child()} />
           ) : (
             <SectionForm
-              key={JSON.stringify([section, isStep(section) && stepNameOf(nodeAt(root, section))])}
+              key={JSON.stringify([formKey, isStep(section) && stepNameOf(nodeAt(root, section))])}
               root={root}
               shape={shape}
             />
@@ -112,6 +119,7 @@ export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
         <SourcePane text={job.text} change={job.change} />
         <PreviewPane root={root} result={result} isStale={isStale} />
       </main>
+      <Conflict job={job} />
     </EditingContext.Provider>
   );
 }

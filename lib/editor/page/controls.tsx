@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { OptionPath } from '../../columns/errors';
+import { formerPositions, type Traits } from '../yaml/identity';
 import { isSame } from '../yaml/nodes';
 import { useEditing } from './editing';
 
@@ -53,16 +54,24 @@ export function Problems({ at }: { at: OptionPath }) {
   ));
 }
 
-/** After the next render, focuses the last element inside `ref` that matches a selector. */
+/** Keys that follow their items as the list changes, so that an open panel or the focus stays with its own. */
+export function useItemKeys(items: readonly Traits[]): readonly number[] {
+  const last = useRef({ items: [] as readonly Traits[], keys: [] as number[], next: 0 }).current;
+  const keys = formerPositions(last.items, items).map((was) => last.keys[was ?? -1] ?? last.next++);
+  Object.assign(last, { items, keys });
+  return keys;
+}
+
+/** After the next render, focuses the last element inside `ref` that matches the first selector to match any. */
 export function useFocusLater<T extends HTMLElement>() {
   const ref = useRef<T>(null);
-  const wanted = useRef<string | undefined>(undefined);
+  const wanted = useRef<string[]>([]);
   useLayoutEffect(() => {
-    if (wanted.current) [...(ref.current?.querySelectorAll<HTMLElement>(wanted.current) ?? [])].at(-1)?.focus();
-    wanted.current = undefined;
+    const lastMatch = (selector: string) => [...(ref.current?.querySelectorAll<HTMLElement>(selector) ?? [])].at(-1);
+    wanted.current.splice(0).map(lastMatch).find(Boolean)?.focus();
   });
-  const focusLater = (selector: string) => {
-    wanted.current = selector;
+  const focusLater = (...selectors: string[]) => {
+    wanted.current = selectors;
   };
   return { ref, focusLater };
 }

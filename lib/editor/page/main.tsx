@@ -8,6 +8,20 @@ import './styles/outline.css';
 import './styles/form.css';
 import './styles/source.css';
 import './styles/preview.css';
+import './styles/comparison.css';
+
+/** A click moves other buttons under the pointer, and a key moves the focus to them. Neither may then press those. */
+function ignoreRepeatedPress(event: MouseEvent | KeyboardEvent): void {
+  const isRepeat = event instanceof KeyboardEvent ? event.repeat && event.key === 'Enter' : event.detail > 1;
+  const button = (event.target as Element).closest('button, [type=checkbox]');
+  if (!isRepeat || !button || button.closest('.top-bar')) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+for (const type of ['mousedown', 'click', 'keydown'] as const) {
+  window.addEventListener(type, ignoreRepeatedPress, { capture: true });
+}
 
 try {
   const [opened, schema] = await Promise.all([api.open(), api.schema()]);

@@ -41,6 +41,7 @@ function Steps({ root, list }: { root?: TreeNode; list: OptionPath }) {
   };
   return (
     <Sortable
+      items={steps}
       names={steps.map((_, index) => titleOf(root, [...list, index]))}
       onMove={(from, to) => apply(move(list, from, to)) && select([...list, to])}
     >

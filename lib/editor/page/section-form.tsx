@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { TreeNode } from '../../job/yaml/tree';
-import { remove, renameKey } from '../yaml/edits';
+import { remove } from '../yaml/edits';
 import { Help, Problems } from './controls';
 import { useEditing } from './editing';
 import { type Binding, bindChild } from './form/binding';
@@ -14,10 +14,10 @@ import { STEP_WIDGETS } from './widgets/index';
 const ELSEWHERE = ['inputs', 'cat', 'steps', 'output', 'version', '$schema'];
 
 export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) {
-  const { section, apply, select } = useEditing();
+  const { section, apply } = useEditing();
   const whole = section.reduce<Binding>(bindChild, { path: [], node: root, shape, prepare: [] });
   const step = isStep(section) ? stepNameOf(whole.node) : undefined;
-  const options = step === undefined ? whole : bindChild(whole, step);
+  const options = step === undefined ? whole : { ...bindChild(whole, step), keepsEmpty: true };
   const name = step ?? String(section.at(-1) ?? 'job');
   const widgets = STEP_WIDGETS.get(step ?? '')?.options;
   const isInput = section[0] === 'inputs' && section.length === 2;
@@ -34,7 +34,7 @@ export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) 
         <h2 ref={heading} tabIndex={-1}>
           {isInput ? 'input' : name}
         </h2>
-        {isInput && <KeyInput name={name} rename={(to) => apply(renameKey(section, to)) && select(['inputs', to])} />}
+        {isInput && <KeyInput binding={whole} />}
         {isStep(section) && <TextInput binding={bindChild(whole, 'label')} placeholder="Add a label" />}
         {section.length > 1 && (
           <button type="button" class="quiet" onClick={() => apply(remove(section))}>

@@ -1,8 +1,11 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { Icon, useFocusLater } from './controls';
+import type { TreeNode } from '../../job/yaml/tree';
+import { traitsOfItem } from '../yaml/identity';
+import { Icon, useFocusLater, useItemKeys } from './controls';
 
 interface Props {
+  items: readonly (TreeNode | undefined)[];
   /** What each item is called. */
   names: readonly string[];
   onMove?(from: number, to: number): void;
@@ -12,7 +15,8 @@ interface Props {
 const ARROWS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1 };
 
 /** A list whose items move by a grip: dragged, or with the arrow keys. */
-export function Sortable({ names, onMove, children }: Props) {
+export function Sortable({ items, names, onMove, children }: Props) {
+  const keys = useItemKeys(items.map(traitsOfItem));
   const [drag, setDrag] = useState<{ from: number; to: number }>();
   const { ref, focusLater } = useFocusLater<HTMLOListElement>();
 
@@ -49,9 +53,9 @@ export function Sortable({ names, onMove, children }: Props) {
 
   return (
     <ol class="sortable" ref={ref}>
-      {names.map((_, index) => (
+      {keys.map((key, index) => (
         <li
-          key={index}
+          key={key}
           data-drop={drag?.to === index ? Math.sign(index - drag.from) : undefined}
           onDragOver={(event) => {
             if (!drag) return;

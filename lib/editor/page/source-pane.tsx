@@ -36,7 +36,10 @@ export function SourcePane({ text, change }: { text: string; change(text: string
     if (pane && line) pane.scrollTop = line.offsetTop - pane.clientHeight / 2;
   }
 
-  useEffect(() => scrollTo(first), [JSON.stringify(section)]);
+  useEffect(() => {
+    // Typing here can move the section, and the caret must stay in view.
+    if (!document.activeElement?.matches('.source textarea')) scrollTo(first);
+  }, [JSON.stringify(section)]);
 
   return (
     <section class="source" aria-label="Job file">

@@ -1,16 +1,20 @@
 import { useLayoutEffect } from 'preact/hooks';
+import { SetAside } from './comparison';
 import type { JobText } from './use-job-text';
 
 export function TopBar({ path, job }: { path: string; job: JobText }) {
-  const { isSaved, notice } = job;
+  const { isSaved, notice, setAside } = job;
 
   useLayoutEffect(() => {
     document.title = `${isSaved ? '' : '• '}${path} · Catena`;
-    window.onbeforeunload = isSaved ? null : (event) => event.preventDefault();
+    window.onbeforeunload = isSaved && setAside.length === 0 ? null : (event) => event.preventDefault();
     window.onkeydown = (event) => {
       const key = event.key?.toLowerCase();
       if (!(event.ctrlKey || event.metaKey) || event.altKey || !['s', 'y', 'z'].includes(key)) return;
+      // What such a box holds is no part of the job, so it has the browser's own Undo.
+      if (key !== 's' && document.activeElement?.matches('[data-own-undo]')) return;
       event.preventDefault();
+      if (document.querySelector('dialog[open]')) return;
       if (key === 's') job.save();
       else job.moveInHistory(key === 'y' || event.shiftKey ? 1 : -1);
     };
@@ -42,14 +46,12 @@ export function TopBar({ path, job }: { path: string; job: JobText }) {
       </div>
       {notice && (
         <p class="banner warning" role="alert">
-          {notice.text}
-          {notice.offersReload && (
-            <button type="button" onClick={job.reload}>
-              Reload
-            </button>
-          )}
+          {notice}
         </p>
       )}
+      {setAside.map((draft) => (
+        <SetAside key={draft.branch} job={job} draft={draft} />
+      ))}
     </header>
   );
 }

@@ -5,66 +5,111 @@ import { ApiError, api } from './api';
 /** Changes that follow each other this closely are undone together. */
 const BURST_MS = 600;
 
-export interface Notice {
+/** Each version that is taken from the disk starts a branch. A text replaces the file unasked only within its own. */
+export interface Draft {
   readonly text: string;
-  readonly offersReload?: boolean;
+  readonly branch: number;
 }
 
 /** The job's text, with its undo history and whether it is saved. The rest of the page derives from it. */
 export function useJobText(opened: Saved) {
-  const [saved, setSaved] = useState(opened);
-  const [history, setHistory] = useState({ past: [] as string[], text: opened.text, future: [] as string[] });
-  const [notice, notify] = useState<Notice>();
+  const [saved, setSaved] = useState({ ...opened, branch: 0 } as Saved & Draft);
+  const [history, setHistory] = useState({ past: [] as Draft[], now: saved as Draft, future: [] as Draft[] });
+  const [notice, notify] = useState<string>();
+  /** The file on disk, while the user is asked which version to keep. */
+  const [conflict, setConflict] = useState<Saved>();
+  /** The user's versions that gave way to the disk's, and are neither saved nor discarded. */
+  const [setAside, keepAside] = useState<readonly Draft[]>([]);
   const typedAt = useRef(0);
-  const saving = useRef(false);
-  const { text } = history;
+  const branches = useRef(0);
+  const saving = useRef(Promise.resolve());
+  const { now } = history;
+  const latest = useRef({ now, saved });
+  latest.current = { now, saved };
 
-  function change(next: string): void {
+  function change(text: string): void {
     const isTyping = document.activeElement?.matches('input[type=text], textarea');
     const isSameBurst = isTyping && Date.now() - typedAt.current < BURST_MS;
     typedAt.current = isTyping ? Date.now() : 0;
-    setHistory(({ past, text }) => ({ past: isSameBurst ? past : [...past, text], text: next, future: [] }));
-    notify((shown) => (shown?.offersReload ? shown : undefined));
+    setHistory(({ past, now }) => ({ past: isSameBurst ? past : [...past, now], now: { ...now, text }, future: [] }));
+    notify(undefined);
   }
 
   function moveInHistory(steps: number): void {
     typedAt.current = 0;
-    setHistory((now) => {
-      const all = [...now.past, now.text, ...now.future];
-      const at = now.past.length + steps;
-      const text = all[at];
-      return text === undefined ? now : { past: all.slice(0, at), text, future: all.slice(at + 1) };
+    setHistory((history) => {
+      const all = [...history.past, history.now, ...history.future];
+      const at = history.past.length + steps;
+      const now = all[at];
+      return now ? { past: all.slice(0, at), now, future: all.slice(at + 1) } : history;
     });
   }
 
-  async function save(): Promise<void> {
-    if (saving.current || text === saved.text) return;
-    saving.current = true;
-    try {
-      setSaved(await api.save({ text, version: saved.version }));
-      notify(undefined);
-    } catch (error) {
-      const offersReload = error instanceof ApiError && error.status === CONFLICT;
-      const hint = offersReload ? ' Reload it to go on from there; Undo then shows your version again.' : '';
-      notify({ text: `Not saved: ${(error as Error).message}.${hint}`, offersReload });
+  const discard = ({ branch }: Draft) => keepAside((drafts) => drafts.filter((draft) => draft.branch !== branch));
+
+  /** Replaces that version of the file. With none, or if the file is at another, the user is asked. */
+  async function write(draft: Draft, version?: string): Promise<void> {
+    const unlessConflict = (error: unknown) => {
+      if (!(error instanceof ApiError && error.status === CONFLICT)) throw error;
+    };
+    const written = version && (await api.save({ text: draft.text, version }).catch(unlessConflict));
+    const onDisk = written || (await api.open());
+    const isSaved = onDisk.text === draft.text;
+    if (isSaved) {
+      latest.current.saved = { ...draft, version: onDisk.version };
+      setSaved(latest.current.saved);
+      discard(draft);
     }
-    saving.current = false;
+    setConflict(isSaved ? undefined : onDisk);
+    notify(undefined);
   }
 
-  async function reload(): Promise<void> {
-    try {
-      const found = await api.open();
-      setSaved(found);
-      change(found.text);
-      notify(undefined);
-    } catch (error) {
-      notify({ text: (error as Error).message });
-    }
+  /** A save waits for the one before it, whose version it replaces. */
+  function inTurn(work: () => Promise<void>): void {
+    saving.current = saving.current.then(work).catch((error: Error) => {
+      setConflict(undefined);
+      notify(`Not saved: ${error.message}.`);
+    });
   }
 
-  const canUndo = history.past.length > 0;
-  const canRedo = history.future.length > 0;
-  return { text, isSaved: text === saved.text, canUndo, canRedo, notice, notify, change, moveInHistory, save, reload };
+  const save = () =>
+    inTurn(async () => {
+      const { now, saved } = latest.current;
+      // What such a box holds is not in the text.
+      const unapplied = document.querySelector<HTMLInputElement>('input:invalid');
+      if (unapplied) throw new Error(unapplied.validationMessage);
+      if (now.text !== saved.text) await write(now, now.branch === saved.branch ? saved.version : undefined);
+    });
+
+  function takeDisks(onDisk: Saved): void {
+    const taken = { ...onDisk, branch: ++branches.current };
+    typedAt.current = 0;
+    discard(now);
+    keepAside((drafts) => [...drafts, now]);
+    setSaved(taken);
+    setHistory(({ past }) => ({ past: [...past, now], now: taken, future: [] }));
+    setConflict(undefined);
+  }
+
+  return {
+    text: now.text,
+    isSaved: now.text === saved.text,
+    canUndo: history.past.length > 0,
+    canRedo: history.future.length > 0,
+    notice,
+    notify,
+    change,
+    moveInHistory,
+    save,
+    conflict: conflict && {
+      onDisk: conflict.text,
+      overwrite: () => inTurn(() => write(now, conflict.version)),
+      takeDisks: () => takeDisks(conflict),
+      cancel: () => setConflict(undefined),
+    },
+    setAside: setAside.filter(({ branch }) => branch !== now.branch),
+    discard,
+  };
 }
 
 export type JobText = ReturnType<typeof useJobText>;

@@ -30,23 +30,55 @@ function itemAt(source: Source, path: OptionPath): Item {
   return item;
 }
 
-function replace(source: Source, item: Item, value: Json): string {
+const isBlockScalar = (node: ParsedNode | null): boolean => isScalar(node) && node.type?.startsWith('BLOCK') === true;
+
+/** The comments in and beside the old value stay, except those of a part that is `removed`. */
+function replace(source: Source, item: Item, value: Json, removed?: Span): string {
   const { parent, value: old, afterIndicator, end } = item;
   const context = contextOf(source, parent);
-  const wasBlock = isCollection(old) && !old.flow;
-  const wasBeside = old !== null && end > afterIndicator && !wasBlock;
+  const wasBlock = (isCollection(old) && !old.flow) || isBlockScalar(old);
+  const start = old !== null && end > afterIndicator && !wasBlock ? old.range[0] : afterIndicator;
   const below = context === 'block' && isMap(parent) ? blockLines(value) : [];
-  if (below.length === 0) {
-    const text = inline(value, context, isScalar(old) ? old.type : undefined);
-    if (wasBeside) return source.spliced({ start: old.range[0], end, text });
-    if (!wasBlock) return source.spliced({ start: afterIndicator, end, text: ` ${text}` });
-  }
-  // A comment on the key's line stays there.
-  const rest = source.restOfLine(wasBlock ? afterIndicator : end);
-  const comment = /^\s+#/.test(rest) ? rest : '';
+  const beside = inline(value, context, isScalar(old) ? old.type : undefined);
   const newLine = `${source.lineEnding}${source.indentAt(item.start)}  `;
-  const text = below.length > 0 ? [comment, ...below].join(newLine) : ` ${inline(value, context)}${comment}`;
-  return source.spliced({ start: afterIndicator, end: source.lineEnd(end), text });
+  const keptIn = (span: Span) =>
+    source.commentsIn(span).filter(({ start }) => !removed || start < removed.start || start >= removed.end);
+
+  const inner = keptIn({ start, end }).map((comment) => ` ${source.slice(comment)}${newLine}`);
+  if (parent.flow || (below.length === 0 && !wasBlock && inner.length === 0)) {
+    const isOmitted = start === afterIndicator && end === afterIndicator;
+    return source.spliced({ start, end, text: (isOmitted ? ' ' : '') + inner.join('') + beside });
+  }
+  const whole = { start: afterIndicator, end: source.lineEnd(end) };
+  const comments = keptIn(whole);
+  const onKeyLine = comments[0] && comments[0].start < source.lineEnd(afterIndicator) ? comments.shift() : undefined;
+  const note = onKeyLine ? source.slice(withSpaceBefore(source, onKeyLine)) : '';
+  const lines = [below.length > 0 ? note : ` ${beside}${note}`, ...comments.map((one) => source.slice(one)), ...below];
+  return source.spliced({ ...whole, text: lines.join(newLine) });
+}
+
+function withSpaceBefore(source: Source, { start, end }: Span): Span {
+  const lineStart = source.lineStart(start);
+  return { start: lineStart + source.slice({ start: lineStart, end: start }).trimEnd().length, end };
+}
+
+/** Text under `|` or `>` stays there. Undefined if that header would not give it back exactly. */
+function replaceBlockText(source: Source, path: OptionPath, value: Json): string | undefined {
+  const { value: old, end } = itemAt(source, path);
+  if (!isScalar(old) || !isBlockScalar(old) || typeof value !== 'string' || /[^\P{C}\n\t]/u.test(value))
+    return undefined;
+  const body = { start: source.lineEnd(old.range[0]), end: source.lineEnd(end) };
+  const indent = /\n( *)\S/.exec(source.slice(body))?.[1];
+  if (indent === undefined) return undefined;
+  const text = value.replace(/\n$/, '');
+  // Under `>`, a line break is written as an empty line.
+  const lines = (old.type === 'BLOCK_FOLDED' ? text.replace(/\n+/g, '$&\n') : text).split('\n');
+  const result = source.spliced({
+    ...body,
+    text: lines.map((line) => source.lineEnding + (line && indent + line)).join(''),
+  });
+  const written = new Source(result).follow(path)[path.length - 1]?.value;
+  return text.trim() !== '' && isScalar(written) && written.value === value ? result : undefined;
 }
 
 function append(source: Source, last: Item, key: string | number, value: Json): string {
@@ -80,9 +112,8 @@ export const setValue =
     const trail = source.follow(path);
     const item = trail.at(-1);
     const [key, ...rest] = path.slice(trail.length);
-    if (item && (key === undefined || isEmpty(item.value))) {
-      return replace(source, item, nested(path.slice(trail.length), value));
-    }
+    if (item && key === undefined) return replaceBlockText(source, path, value) ?? replace(source, item, value);
+    if (item && isEmpty(item.value)) return replace(source, item, nested(path.slice(trail.length), value));
     const parent = item ? item.value : source.root;
     const fits = isCollection(parent) && isSeq(parent) === (typeof key === 'number');
     const last = fits ? source.itemsOf(parent).at(-1) : undefined;
@@ -95,29 +126,49 @@ export const setValue =
     return append(source, last, key, nested(rest, value));
   };
 
+const countComments = (source: Source) => source.commentsIn({ start: 0, end: source.text.length }).length;
+
+/** An indented comment that comes to stand under `|` or `>` would become part of that text. */
+function refuseSwallowedComment(source: Source, result: string, removed = 0): string {
+  if (countComments(new Source(result)) >= countComments(source) - removed) return result;
+  throw new EditRefused('That would make a comment part of the text above it. Edit the YAML.');
+}
+
+/** The comments above the item stay. The one beside it goes too, unless `keepsComment`. */
 export const remove =
-  (path: OptionPath): Edit =>
+  (path: OptionPath, { keepsComment = false } = {}): Edit =>
   (text) => {
     const source = new Source(text);
     const { parent, start, end } = itemAt(source, path);
     const items = source.itemsOf(parent);
-    if (items.length === 1) return replace(source, itemAt(source, path.slice(0, -1)), isMap(parent) ? {} : []);
+    const rest = ITEM_LINE_END.exec(source.restOfLine(end));
+    const lineEnd = source.lineEnd(end);
+    const own = { start, end: rest ? lineEnd : end };
+    if (items.length === 1) {
+      const above = itemAt(source, path.slice(0, -1));
+      return replace(source, above, isMap(parent) ? {} : [], keepsComment ? undefined : own);
+    }
+    const [comment] = keepsComment ? source.commentsIn(own) : [];
+    if (comment) return source.spliced({ ...own, text: source.slice(comment) });
     const index = items.findIndex((item) => item.start === start);
     const [before, next] = [items[index - 1], items[index + 1]];
     const cut = (from: number, to: number) => ({ start: from, end: to, text: '' });
-    const rest = ITEM_LINE_END.exec(source.restOfLine(end));
-    const lineEnd = source.lineEnd(end);
 
     if (rest && source.startsLine(start)) {
       const lineBefore = /\r?\n$/.exec(text.slice(0, source.lineStart(start)));
       const lines = cut(lineBefore?.index ?? source.lineStart(start), lineEnd);
       if (!lineBefore) return source.spliced(cut(lines.start, text.indexOf('\n', lineEnd) + 1));
       const comma = parent.flow && before && !rest[1] ? text.indexOf(',', before.end) : undefined;
-      return comma === undefined ? source.spliced(lines) : source.spliced(cut(comma, comma + 1), lines);
+      if (comma !== undefined) return source.spliced(cut(comma, comma + 1), lines);
+      return refuseSwallowedComment(source, source.spliced(lines), source.commentsIn(own).length);
     }
     // What follows moves up beside the dash.
     if (!parent.flow) return source.spliced(cut(start, lineEnd + text.slice(lineEnd).search(/\S/)));
-    return source.spliced(next ? cut(start, next.start) : cut(before?.end ?? start, end));
+    const withGap = next ? cut(start, next.start) : cut(before?.end ?? start, end);
+    if (source.commentsIn(withGap).length === 0) return source.spliced(withGap);
+    // That comment may be a neighbour's, so only the item and its comma go.
+    const comma = /^\s*,/.exec(text.slice(end))?.[0] ?? '';
+    return source.spliced(cut(start, end + comma.length));
   };
 
 /** An item of a block, with the comments right above it and beside it. */
@@ -132,15 +183,32 @@ function withComments(source: Source, item: Item): Span {
   return { start, end: source.lineEnd(item.end) };
 }
 
+/** What moves with each item. Between brackets the commas stay, so a comment beside an item is a span of its own. */
+function movingSpans(source: Source, parent: Collection): Span[][] {
+  const items = source.itemsOf(parent);
+  if (!parent.flow) return items.map((item) => [withComments(source, item)]);
+  const hasOwnLine = ({ start, end }: Span) => source.startsLine(start) && ITEM_LINE_END.test(source.restOfLine(end));
+  if (!items.every(hasOwnLine)) return items.map((item) => [item]);
+  return items.map((item) => {
+    const { start, end } = withComments(source, item);
+    const comma = /^\s*,/.exec(source.restOfLine(item.end))?.[0] ?? '';
+    return [
+      { start, end: item.end },
+      { start: item.end + comma.length, end },
+    ];
+  });
+}
+
 export const move =
   (path: OptionPath, from: number, to: number): Edit =>
   (text) => {
     const source = new Source(text);
-    const { parent } = itemAt(source, [...path, from]);
-    const spans = source.itemsOf(parent).map((item) => (parent.flow ? item : withComments(source, item)));
-    const texts = spans.map((span) => source.slice(span));
-    texts.splice(to, 0, ...texts.splice(from, 1));
-    return source.spliced(...spans.map(({ start, end }, index) => ({ start, end, text: texts[index] ?? '' })));
+    const spans = movingSpans(source, itemAt(source, [...path, from]).parent);
+    const moved = [...spans];
+    moved.splice(to, 0, ...moved.splice(from, 1));
+    const texts = moved.flat().map((span) => source.slice(span));
+    const changes = spans.flat().map(({ start, end }, index) => ({ start, end, text: texts[index] ?? '' }));
+    return refuseSwallowedComment(source, source.spliced(...changes));
   };
 
 export const renameKey =
@@ -159,8 +227,12 @@ export const wrap =
   (path: OptionPath, key?: string): Edit =>
   (text) => {
     const source = new Source(text);
-    const { value, parent, end } = itemAt(source, path);
+    const item = itemAt(source, path);
+    const { value, parent, end } = item;
     if (!isScalar(value) && !isMap(value)) throw notEditable();
+    if (isScalar(value) && isBlockScalar(value)) {
+      return replace(source, item, key ? { [key]: String(value.value) } : [String(value.value)]);
+    }
     const [start] = value.range;
     const old = source.slice({ start, end });
     if (isMap(value) && !value.flow) {

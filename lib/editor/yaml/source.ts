@@ -1,8 +1,10 @@
 // Finds the positions of values in a job file's text.
 import {
+  CST,
   isCollection,
   isMap,
   isScalar,
+  Lexer,
   type Pair,
   type ParsedNode,
   parseDocument,
@@ -31,6 +33,9 @@ export interface Item extends Span {
 export class EditRefused extends Error {}
 
 const lineEndingOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? '\n';
+
+/** Lexemes that announce something, and are not in the text. */
+const MARKERS = ['scalar', 'doc-mode', 'flow-error-end'];
 
 export class Source {
   readonly root: ParsedNode | null;
@@ -80,6 +85,20 @@ export class Source {
     if (isCollection(node) && !node.flow) return this.itemsOf(node).at(-1)?.end;
     if (!node || node.range[0] === node.range[1]) return undefined;
     return node.range[0] + this.text.slice(node.range[0], node.range[1]).replace(/[ \t\r\n]+$/, '').length;
+  }
+
+  /** The comments that start in a span, each from its `#`. */
+  commentsIn({ start, end }: Span): Span[] {
+    const comments: Span[] = [];
+    if (!this.slice({ start, end }).includes('#')) return comments;
+    let at = 0;
+    let type: CST.TokenType | null = null;
+    for (const lexeme of new Lexer().lex(this.text)) {
+      type = type === 'scalar' ? null : CST.tokenType(lexeme);
+      if (type === 'comment' && at >= start && at < end) comments.push({ start: at, end: this.lineEnd(at) });
+      if (!type || !MARKERS.includes(type)) at += lexeme.length;
+    }
+    return comments;
   }
 
   lineStart(offset: number): number {

@@ -1,7 +1,7 @@
 import type { ComponentType } from 'preact';
 import type { OptionPath } from '../../../columns/errors';
 import type { Json, TreeNode } from '../../../job/yaml/tree';
-import { type Edit, setValue, wrap } from '../../yaml/edits';
+import { type Edit, remove, setValue, wrap } from '../../yaml/edits';
 import { childOf, isBlank } from '../../yaml/nodes';
 import type { Shape } from '../shape';
 
@@ -13,6 +13,8 @@ export interface Binding {
   readonly parent?: Binding;
   /** Edits that must come before it is set, such as turning a bare name into a field entry. */
   readonly prepare: readonly Edit[];
+  /** It stays in the file when its text is deleted, since its control would go with it. */
+  readonly keepsEmpty?: boolean;
 }
 
 /** Custom controls, by option name. */
@@ -26,6 +28,7 @@ export function bindChild(parent: Binding, key: string | number): Binding {
     path: [...path, key],
     node: childOf(node, key),
     shape: shape.child(key),
+    keepsEmpty: shape.kind !== 'object',
     prepare: isShort ? [...prepare, wrap(path, shape.kind === 'list' ? undefined : 'name')] : prepare,
   };
 }
@@ -33,6 +36,9 @@ export function bindChild(parent: Binding, key: string | number): Binding {
 export function assign({ path, prepare }: Binding, value: Json): Edit {
   return (text) => setValue(path, value)(prepare.reduce((text, edit) => edit(text), text));
 }
+
+/** For a control that was emptied. A comment beside the option stays, as the user did not ask to remove it. */
+export const unset = ({ path, node }: Binding): Edit => (node ? remove(path, { keepsComment: true }) : (text) => text);
 
 export const keyOf = ({ path }: Binding): string => String(path.findLast((key) => typeof key === 'string'));
 

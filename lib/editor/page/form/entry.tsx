@@ -18,7 +18,7 @@ const quoteIfUnclear = (value: string): string => (/^\W$|[, ]/.test(value) ? `"$
 
 /** A field entry: its name on one line, and its other options below that when asked for. */
 export function Entry({ binding, Field, beside, start, end }: Props) {
-  const { problems } = useEditing();
+  const { problems, isStale } = useEditing();
   const { path, node, shape } = binding;
   const onLine = beside ? ['name', beside] : ['name'];
   const isBare = node?.kind === 'scalar';
@@ -30,21 +30,17 @@ export function Entry({ binding, Field, beside, start, end }: Props) {
   const hidesProblem = problems.some(
     (problem) => isWithin(problem.path, path) && !onLine.includes(String(problem.path[path.length] ?? 'name')),
   );
-  // Opens to show a problem, and stays open while the user fixes it.
-  if (hidesProblem && !isOpened) setOpened(true);
+  // Opens to show a problem, and stays open while the user fixes it. A stale one may be a neighbour's.
+  if (hidesProblem && !isOpened && !isStale) setOpened(true);
   const hasMore = shape.keys.length > onLine.length || others.length > 0;
+  const nameBinding = isBare ? { ...binding, shape: shape.child('name') } : bindChild(binding, 'name');
   const mayBeList = isParameter(node) && typeof path.at(-1) === 'string';
 
   return (
     <>
       <div class="line">
         {start}
-        <TextInput
-          binding={isBare ? { ...binding, shape: shape.child('name') } : bindChild(binding, 'name')}
-          label={labelOf(binding)}
-          namesColumn
-          keepsEmpty
-        />
+        <TextInput binding={{ ...nameBinding, keepsEmpty: true }} label={labelOf(binding)} namesColumn />
         {beside && <span class="muted">→</span>}
         {beside && <TextInput binding={bindChild(binding, beside)} placeholder={name} label={`${beside} ${name}`} />}
         {summary && !isOpened && <span class="summary">{summary}</span>}

@@ -1,10 +1,10 @@
-import { useId, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { readFlag } from '../../../job/options/scalars';
 import type { Json } from '../../../job/yaml/tree';
-import { remove } from '../../yaml/edits';
-import { isBlank, isSame, textOf } from '../../yaml/nodes';
-import { useEditing } from '../editing';
-import { assign, type Binding, keyOf, labelOf } from './binding';
+import { type Edit, renameKey } from '../../yaml/edits';
+import { isBlank, isSame, keysOf, textOf } from '../../yaml/nodes';
+import { useEditing, useHeldWhileTyping } from '../editing';
+import { assign, type Binding, keyOf, labelOf, unset } from './binding';
 
 const NAMES_A_COLUMN = ['name', 'field', 'keepTogether'];
 const SEPARATORS = [',', ';', '|', '\t'];
@@ -34,21 +34,17 @@ interface TextProps {
   placeholder?: string;
   label?: string;
   namesColumn?: boolean;
-  /** Keeps the option in the file when its text is deleted. */
-  keepsEmpty?: boolean;
 }
 
-export function TextInput({ binding, placeholder, label, namesColumn, keepsEmpty }: TextProps) {
-  const { apply, columns, problems } = useEditing();
-  const { path, node, shape } = binding;
+export function TextInput({ binding, placeholder, label, namesColumn }: TextProps) {
+  const { type, columns, problems } = useEditing();
+  const { path, node, shape, keepsEmpty } = binding;
   const id = useId();
   const separators = keyOf(binding) === 'separator' ? SEPARATORS : [];
   const suggestions = (namesColumn ?? isColumnOption(binding)) ? columns.map(({ name }) => name) : separators;
 
-  function change(text: string): void {
-    const isRemoved = text === '' && !keepsEmpty && !shape.mayBeEmpty && typeof path.at(-1) === 'string';
-    apply(isRemoved ? remove(path) : assign(binding, typedValue(binding, text)));
-  }
+  const editFor = (text: string): Edit =>
+    text === '' && !keepsEmpty && !shape.mayBeEmpty ? unset(binding) : assign(binding, typedValue(binding, text));
 
   return (
     <>
@@ -61,7 +57,7 @@ export function TextInput({ binding, placeholder, label, namesColumn, keepsEmpty
         list={suggestions.length > 0 ? id : undefined}
         autocomplete="off"
         spellcheck={false}
-        onInput={({ currentTarget }) => change(fromPictures(currentTarget.value))}
+        onInput={({ currentTarget }) => type(currentTarget, path, fromPictures(currentTarget.value), editFor)}
       />
       {suggestions.length > 0 && (
         <datalist id={id}>
@@ -78,46 +74,89 @@ export function TextInput({ binding, placeholder, label, namesColumn, keepsEmpty
 const isColumnOption = (binding: Binding): boolean =>
   NAMES_A_COLUMN.includes(keyOf(binding)) && (keyOf(binding) !== 'name' || binding.path.length > 2);
 
+const NOT_GIVEN = '';
+
 /** A value that the option's own control cannot show, such as a parameter, is shown as text. */
+function controlFor({ shape: { kind, choices, defaultValue } }: Binding, text: string) {
+  if (kind === 'flag' && (text === '' || readFlag(text) !== undefined)) {
+    // With no default, leaving a flag out is a third choice.
+    return defaultValue === undefined ? 'select' : 'checkbox';
+  }
+  return kind === 'choice' && (text === '' || choices.includes(text)) ? 'select' : 'text';
+}
+
 export function ScalarInput({ binding }: { binding: Binding }) {
-  const { apply } = useEditing();
-  const { node, shape } = binding;
+  const { apply, type } = useEditing();
+  const { path, node, shape, keepsEmpty } = binding;
   const text = isBlank(node) ? String(shape.defaultValue ?? '') : textOf(node);
   const label = labelOf(binding);
-  if (shape.kind === 'flag' && (text === '' || readFlag(text) !== undefined)) {
+  const control = useHeldWhileTyping(path, controlFor(binding, text));
+  if (control === 'text') return <TextInput binding={binding} />;
+  if (control === 'checkbox') {
     const isOn = readFlag(text) ?? false;
     return <input type="checkbox" aria-label={label} checked={isOn} onChange={() => apply(assign(binding, !isOn))} />;
   }
-  if (shape.kind !== 'choice' || (text !== '' && !shape.choices.includes(text))) return <TextInput binding={binding} />;
+  const isFlag = shape.kind === 'flag';
+  const mayBeLeftOut =
+    shape.defaultValue === undefined && !keepsEmpty && !binding.parent?.shape.required.includes(keyOf(binding));
+  const editFor = (choice: string) =>
+    choice === NOT_GIVEN ? unset(binding) : assign(binding, typedValue(binding, choice));
   return (
     <select
       aria-label={label}
-      value={text}
-      onChange={({ currentTarget }) => apply(assign(binding, currentTarget.value))}
+      value={isFlag ? String(readFlag(text) ?? NOT_GIVEN) : text}
+      onChange={({ currentTarget }) => type(currentTarget, path, currentTarget.value, editFor)}
     >
-      {text === '' && <option value="" disabled />}
-      {shape.choices.map((choice) => (
+      {(mayBeLeftOut || text === '') && (
+        <option value={NOT_GIVEN} disabled={!mayBeLeftOut}>
+          not given
+        </option>
+      )}
+      {(isFlag ? ['true', 'false'] : shape.choices).map((choice) => (
         <option key={choice}>{choice}</option>
       ))}
     </select>
   );
 }
 
-/** A map's key. It is renamed on blur, since a half-typed name may be taken. */
-export function KeyInput({ name, rename }: { name: string; rename(to: string): void }) {
-  const [draft, setDraft] = useState<string>();
+/** The key of a map's entry. It is renamed as it is typed, so that no edit waits for the focus to leave. */
+export function KeyInput({ binding }: { binding: Binding }) {
+  const { type } = useEditing();
+  const { path, parent } = binding;
+  const name = keyOf(binding);
+  const isTaken = (other: string) => other !== name && keysOf(parent?.node).includes(other);
+  // While the box holds a name that is taken, the file has the name from before the typing.
+  const atFocus = useRef(name);
+  const [refused, refuse] = useState<string>();
+  const shown = refused !== undefined && name === atFocus.current && isTaken(refused) ? refused : name;
+  const problem = shown === name ? '' : `the name "${shown}" is taken`;
+  const box = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => box.current?.setCustomValidity(problem), [problem]);
+
+  function rename(control: HTMLInputElement): void {
+    const wanted = fromPictures(control.value);
+    refuse(isTaken(wanted) ? wanted : undefined);
+    type(control, path, isTaken(wanted) ? atFocus.current : wanted, (to) =>
+      to === name ? (text) => text : renameKey(path, to),
+    );
+  }
+
   return (
-    <input
-      type="text"
-      class="key"
-      aria-label={`Name of ${name}`}
-      spellcheck={false}
-      value={draft ?? toPictures(name)}
-      onInput={({ currentTarget }) => setDraft(currentTarget.value)}
-      onChange={({ currentTarget }) => {
-        setDraft(undefined);
-        if (currentTarget.value !== toPictures(name)) rename(fromPictures(currentTarget.value));
-      }}
-    />
+    <>
+      <input
+        ref={box}
+        type="text"
+        class="key"
+        aria-label={`Name of ${name}`}
+        aria-invalid={problem !== ''}
+        spellcheck={false}
+        value={toPictures(shown)}
+        onFocus={() => {
+          atFocus.current = name;
+        }}
+        onInput={({ currentTarget }) => rename(currentTarget)}
+      />
+      {problem && <span class="problem">is taken</span>}
+    </>
   );
 }

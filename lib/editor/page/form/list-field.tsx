@@ -3,10 +3,10 @@ import { readFlag } from '../../../job/options/scalars';
 import { move, remove, setValue } from '../../yaml/edits';
 import { isBlank, isParameter, itemsOf, nameOf, textOf } from '../../yaml/nodes';
 import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
-import { useEditing } from '../editing';
+import { useEditing, useHeldWhileTyping } from '../editing';
 import { blankOf } from '../shape';
 import { Sortable } from '../sortable';
-import { assign, type Binding, bindChild, keyOf, labelOf, type NestingProps } from './binding';
+import { assign, type Binding, bindChild, keyOf, labelOf, type NestingProps, unset } from './binding';
 import { Entry } from './entry';
 
 interface Props extends NestingProps {
@@ -17,19 +17,17 @@ interface Props extends NestingProps {
 }
 
 /** A single value counts as a list of one. An unset list of text gets one empty box. */
-function itemBindings(list: Binding): Binding[] {
-  const { node, shape } = list;
-  if (node?.kind === 'list') return node.items.map((_, index) => bindChild(list, index));
-  const item = shape.child();
-  return !isBlank(node) || (shape.hasShortForm && item.kind === 'text') ? [{ ...list, shape: item }] : [];
-}
+const isSingle = ({ node, shape }: Binding): boolean =>
+  node?.kind !== 'list' && (!isBlank(node) || (shape.hasShortForm && shape.child().kind === 'text'));
 
 export function ListField({ binding, Field, beside, bare }: Props) {
   const { apply } = useEditing();
   const { ref, focusLater } = useFocusLater<HTMLDivElement>();
   const { path, node } = binding;
   const itemShape = binding.shape.child();
-  const items = itemBindings(binding);
+  const items = useHeldWhileTyping(path, isSingle(binding))
+    ? [{ ...binding, shape: itemShape }]
+    : itemsOf(node).map((_, index) => bindChild(binding, index));
   const isList = node?.kind === 'list';
   const names = items.map((item) => nameOf(item.node) || labelOf(item));
 
@@ -39,7 +37,7 @@ export function ListField({ binding, Field, beside, bare }: Props) {
   }
 
   function drop(index: number): void {
-    focusLater(`:scope > ol > :nth-child(-n + ${index + 1}) > .line > button:last-child`);
+    focusLater(`:scope > ol > :nth-child(-n + ${index + 1}) > .line > button:last-child`, ':scope > .actions > .add');
     apply(remove([...path, index]));
   }
 
@@ -47,7 +45,11 @@ export function ListField({ binding, Field, beside, bare }: Props) {
   const canAdd = !bare && !isParameter(node) && !(isBlank(node) && items.length > 0);
   return (
     <div class="list" ref={ref}>
-      <Sortable names={names} onMove={itemsOf(node).length > 1 ? (from, to) => apply(move(path, from, to)) : undefined}>
+      <Sortable
+        items={items.map((item) => item.node)}
+        names={names}
+        onMove={itemsOf(node).length > 1 ? (from, to) => apply(move(path, from, to)) : undefined}
+      >
         {(index, grip) => {
           const item = items[index] as Binding;
           const end = isList && (
@@ -108,7 +110,7 @@ function FieldListButtons({ binding, names }: { binding: Binding; names: readonl
           type="button"
           title={width.shape.help}
           aria-pressed={isMinimal}
-          onClick={() => apply(isMinimal ? remove(width.path) : assign(width, true))}
+          onClick={() => apply(isMinimal ? unset(width) : assign(width, true))}
         >
           Minimal width
         </button>

@@ -1,6 +1,7 @@
-import { remove, renameKey } from '../../yaml/edits';
+import { remove } from '../../yaml/edits';
+import { traitsOfKey } from '../../yaml/identity';
 import { keysOf } from '../../yaml/nodes';
-import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
+import { AddButton, IconButton, Problems, useFocusLater, useItemKeys } from '../controls';
 import { useEditing } from '../editing';
 import { blankOf } from '../shape';
 import { assign, bindChild, keyOf, type NestingProps, unusedName } from './binding';
@@ -11,19 +12,25 @@ export function MapField({ binding, Field }: NestingProps) {
   const { apply } = useEditing();
   const { ref, focusLater } = useFocusLater<HTMLDivElement>();
   const keys = keysOf(binding.node);
+  const itemKeys = useItemKeys(keys.map(traitsOfKey));
 
   function add(): void {
     focusLater(':scope > .line > .key');
     apply(assign(bindChild(binding, unusedName('name', keys)), blankOf(binding.shape.child())));
   }
 
+  function drop(key: string, index: number): void {
+    focusLater(`:scope > .line:nth-child(-n + ${index + 1}) > button:last-child`, ':scope > .actions > .add');
+    apply(remove([...binding.path, key]));
+  }
+
   return (
     <div class="list" ref={ref}>
       {keys.map((key, index) => (
-        <div key={index} class="line">
-          <KeyInput name={key} rename={(to) => apply(renameKey([...binding.path, key], to))} />
+        <div key={itemKeys[index]} class="line">
+          <KeyInput binding={bindChild(binding, key)} />
           <Field binding={bindChild(binding, key)} />
-          <IconButton icon="remove" label={`Remove ${key}`} onClick={() => apply(remove([...binding.path, key]))} />
+          <IconButton icon="remove" label={`Remove ${key}`} onClick={() => drop(key, index)} />
         </div>
       ))}
       <Problems at={binding.path} />

@@ -9,7 +9,7 @@ import { assign, bindChild, type NestingProps } from './binding';
 export function ObjectFields({ binding, widgets = {}, without = [], Field }: NestingProps) {
   const { apply, problems } = useEditing();
   const { path, node, shape } = binding;
-  // An option stays in view while it is empty.
+  // An option stays in view once one of its boxes has had the focus, though it may then be emptied.
   const [opened, setOpened] = useState<readonly string[]>([]);
   const { ref, focusLater } = useFocusLater<HTMLDivElement>();
 
@@ -23,10 +23,12 @@ export function ObjectFields({ binding, widgets = {}, without = [], Field }: Nes
     childOf(node, key) !== undefined ||
     problems.some((problem) => isWithin(problem.path, [...path, key]));
 
+  const keepShown = (key: string) => setOpened((keys) => (keys.includes(key) ? keys : [...keys, key]));
+
   function open(key: string): void {
     const option = bindChild(binding, key);
     if (option.shape.kind === 'flag') apply(assign(option, !option.shape.defaultValue));
-    setOpened([...opened, key]);
+    keepShown(key);
     focusLater(`:scope > [data-key="${key}"] > .control :is(input, select, button)`);
   }
 
@@ -47,7 +49,7 @@ export function ObjectFields({ binding, widgets = {}, without = [], Field }: Nes
             key={key}
             class="option"
             data-key={key}
-            onInput={() => opened.includes(key) || setOpened([...opened, key])}
+            onFocusIn={({ target }) => (target as Element).matches('input[type=text], select') && keepShown(key)}
           >
             <span class="name" title={hintOf(key)}>
               {key}

@@ -1,35 +1,73 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { suggestMapping } from '../../../authoring/init/mapping';
 import { stringColumn } from '../../../columns/column';
 import { readFlag } from '../../../job/options/scalars';
 import type { Json } from '../../../job/yaml/tree';
 import { childOf, isParameter, itemsOf, nameOf, textOf } from '../../yaml/nodes';
-import { EditingContext, useEditing } from '../editing';
+import { api } from '../api';
+import { EditingContext, useEditing, useHeldWhileTyping } from '../editing';
 import { assign, type Binding, keyOf } from '../form/binding';
 import { Field } from '../form/field';
 import { ListField } from '../form/list-field';
 import { ColumnPicker } from './column-picker';
 
-/** A `select` list that yields the columns of a header line. Where the source is unsure, the user chooses it. */
-function selectListFor(header: string, sources: readonly string[]): Json[] {
-  const targets = header.split(/[,;|\t]/).map((name) => name.trim().replace(/^"(.*)"$/, '$1'));
-  return suggestMapping(sources, targets.filter(Boolean)).map(({ target, source = '', isGuess }) =>
-    source === target ? target : { name: isGuess ? '' : source, rename: target },
+/** A name is never taken for a parameter. */
+const literal = (name: string): string => name.replaceAll('${', () => '$${');
+
+/** A `select` list that yields these columns. Where the source is unsure, the user chooses it. */
+const selectListFor = (targets: readonly string[], sources: readonly string[]): Json[] =>
+  suggestMapping(sources, targets).map(({ target, source = '', isGuess }) =>
+    source === target ? literal(target) : { name: isGuess ? '' : literal(source), rename: literal(target) },
+  );
+
+/** Replaces the list with the columns of a pasted header, which the server reads as a run would. */
+function HeaderMatcher({ binding }: { binding: Binding }) {
+  const { apply, columns } = useEditing();
+  const [header, setHeader] = useState('');
+  const [answer, setAnswer] = useState<readonly string[] | Error>();
+
+  // In an effect, so that it edits the job as it is when the answer comes.
+  useLayoutEffect(() => {
+    if (!answer || answer instanceof Error) return;
+    const sources = columns.map(({ name }) => name);
+    if (apply(assign(binding, selectListFor(answer, sources)))) setHeader('');
+  }, [answer]);
+
+  return (
+    <>
+      <div class="line header-matcher">
+        <textarea
+          aria-label="Target header"
+          placeholder="Or paste the target's header"
+          rows={Math.min(header.split('\n').length, 6)}
+          spellcheck={false}
+          data-own-undo
+          value={header}
+          onInput={({ currentTarget }) => {
+            setHeader(currentTarget.value);
+            setAnswer(undefined);
+          }}
+        />
+        <button
+          type="button"
+          disabled={header.trim() === ''}
+          onClick={() => api.namesInHeader(header).then(setAnswer, setAnswer)}
+        >
+          Match
+        </button>
+      </div>
+      {answer instanceof Error && (
+        <p class="problem" role="alert">
+          {answer.message}
+        </p>
+      )}
+    </>
   );
 }
 
 /** `selectValues.select`, as sources and their targets. */
 export function Mapping({ binding }: { binding: Binding }) {
-  const { apply, columns } = useEditing();
-  const [header, setHeader] = useState('');
-  if (isParameter(binding.node)) return <Field binding={binding} />;
-
-  function match(event: Event): void {
-    event.preventDefault();
-    const sources = columns.map(({ name }) => name);
-    if (apply(assign(binding, selectListFor(header, sources)))) setHeader('');
-  }
-
+  if (useHeldWhileTyping(binding.path, isParameter(binding.node))) return <Field binding={binding} />;
   return (
     <div class="mapping">
       <ColumnPicker binding={binding} />
@@ -40,18 +78,7 @@ export function Mapping({ binding }: { binding: Binding }) {
         </div>
       )}
       <ListField binding={binding} Field={Field} beside="rename" />
-      <form class="line" onSubmit={match}>
-        <input
-          type="text"
-          aria-label="Target header"
-          placeholder="Or paste the target's header line"
-          value={header}
-          onInput={({ currentTarget }) => setHeader(currentTarget.value)}
-        />
-        <button type="submit" disabled={header.trim() === ''}>
-          Match
-        </button>
-      </form>
+      <HeaderMatcher binding={binding} />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { isBlank, isParameter, textOf } from '../../yaml/nodes';
 import { Problems } from '../controls';
-import { useEditing } from '../editing';
+import { useEditing, useHeldWhileTyping } from '../editing';
 import { assign, type Binding } from '../form/binding';
 import { Field } from '../form/field';
 import { TextInput } from '../form/inputs';
@@ -9,7 +9,7 @@ import { ListField } from '../form/list-field';
 import { ColumnPicker } from './column-picker';
 
 export function MergedColumns({ binding }: { binding: Binding }) {
-  if (isParameter(binding.node)) return <Field binding={binding} />;
+  if (useHeldWhileTyping(binding.path, isParameter(binding.node))) return <Field binding={binding} />;
   return (
     <>
       <ColumnPicker
@@ -32,7 +32,7 @@ export function SeparatorPicker({ binding }: { binding: Binding }) {
   const { apply } = useEditing();
   const separator = isBlank(binding.node) ? String(binding.shape.defaultValue) : textOf(binding.node);
   const [wantsCustom, setWantsCustom] = useState(false);
-  const isCustom = wantsCustom || !SEPARATORS.has(separator);
+  const isCustom = useHeldWhileTyping(binding.path, wantsCustom || !SEPARATORS.has(separator));
 
   function pick(text: string): void {
     setWantsCustom(false);
@@ -41,7 +41,7 @@ export function SeparatorPicker({ binding }: { binding: Binding }) {
 
   return (
     <>
-      <fieldset class="chips" aria-label="Separator" onInput={() => setWantsCustom(true)}>
+      <fieldset class="chips" aria-label="Separator">
         {[...SEPARATORS].map(([text, name]) => (
           <button key={name} type="button" aria-pressed={!isCustom && text === separator} onClick={() => pick(text)}>
             {name}
