@@ -1,9 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
+import { withFormerState } from '../lib/commit/former-state';
+import type { Execution } from '../lib/commit/manifest';
 import type { RunSummary } from '../lib/commit/summary';
 import { asDeployed, EVENT_SOURCE, EVENT_TYPES, PACKED_JOB_FILE, type PackedJob } from '../lib/job/deployment-contract';
 import { parseJobFile } from '../lib/job/job-file';
+import { outlineJob } from '../lib/job/outline';
 import type { Deployment } from '../lib/run/deployment';
 import { openStorage } from '../lib/storage/open-storage';
 import { StorageError } from '../lib/storage/storage';
@@ -30,10 +33,12 @@ async function emit(run: RunSummary): Promise<void> {
 
 const packed: PackedJob = JSON.parse(readFileSync(join(environment.LAMBDA_TASK_ROOT, PACKED_JOB_FILE), 'utf8'));
 
-export const deployment: Deployment = {
-  jobFile: asDeployed(parseJobFile(packed.text), packed.params, environment.CATENA_DESTINATION),
-  root: environment.CATENA_ROOT,
-  work: environment.CATENA_WORK,
-  storage: openStorage(),
-  emit,
-};
+const { CATENA_ROOT: root, CATENA_DESTINATION: destination, CATENA_WORK: work } = environment;
+const jobFile = asDeployed(parseJobFile(packed.text), packed.params, destination);
+const former = destination ? withFormerState(openStorage(), outlineJob(jobFile), root, destination) : undefined;
+
+export const deployment: Deployment = { jobFile, root, work, storage: former?.storage ?? openStorage(), emit };
+
+/** An execution that began before an upgrade may name its manifest in the destination bucket. */
+export const relocated = (execution: Execution): Execution =>
+  former ? { ...execution, manifest: former.relocate(execution.manifest) } : execution;

@@ -2,7 +2,7 @@
 import type { Outcome } from '../lib/run/deployment';
 import { abandon } from '../lib/run/execution';
 import { reap } from '../lib/run/triggered';
-import { deployment } from './deployment';
+import { deployment, relocated } from './deployment';
 import { queueHandler } from './queue-handler';
 
 const succeeded = (outcome: Outcome): boolean => 'run' in outcome && outcome.run.status === 'succeeded';
@@ -10,7 +10,7 @@ const succeeded = (outcome: Outcome): boolean => 'run' in outcome && outcome.run
 export const handler = queueHandler({
   run: ({ trigger, stopped }, deadline) =>
     stopped
-      ? abandon(deployment, stopped.execution, `ended as ${stopped.status}`, deadline)
+      ? abandon(deployment, relocated(stopped.execution), `ended as ${stopped.status}`, deadline)
       : reap(deployment, trigger, deadline),
   isDeadLetter: (outcome) => !succeeded(outcome),
 });

@@ -3,7 +3,7 @@ import type { Context } from 'aws-lambda';
 import type { Execution } from '../lib/commit/manifest';
 import { abandon, coordinate, work } from '../lib/run/execution';
 import { addressOf } from '../lib/storage/s3-requests';
-import { deployment } from './deployment';
+import { deployment, relocated } from './deployment';
 import { environment } from './environment';
 import { logger, reportFault, reportOutcome } from './telemetry';
 
@@ -29,7 +29,8 @@ async function runTask({ folder, round, task }: TaskEvent): Promise<number> {
   return 0;
 }
 
-async function takeTurn({ execution, turn, failure }: StateEvent, deadline: Date) {
+async function takeTurn({ turn, failure, ...event }: StateEvent, deadline: Date) {
+  const execution = relocated(event.execution);
   logger.appendKeys({ execution: execution.name });
   const round = turn ? turn.round + 1 : 0;
   const next = failure

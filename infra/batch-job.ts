@@ -9,7 +9,7 @@ import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { JobError } from '../lib/columns/errors';
 import { EVENT_SOURCE, EVENT_TYPES, type MetricName } from '../lib/job/deployment-contract';
-import { BucketFinder, dataBucket, rootOf, workBucket } from './buckets';
+import { BucketFinder, dataBucket, keyForWork, rootOf, workBucket } from './buckets';
 import { type DeployedJob, readDeployedJob } from './deployed-job';
 import { FanOut } from './fan-out';
 import { JobFunction, type JobFunctionProps, jobCode } from './job-function';
@@ -19,7 +19,8 @@ import { grantStorage } from './permissions';
 import type { BatchJobProps } from './props';
 import { Queues } from './queues';
 import { capacityOf, type Settings, settingProblems, withDefaults } from './settings';
-import { schedule, uploadRules } from './triggers';
+import { schedule, uploadBuckets, uploadRules } from './triggers';
+import { uploadBucketProblems } from './upload-bucket';
 
 const SPILL_DISK = Size.gibibytes(10);
 const MIN_DISK = Size.mebibytes(512);
@@ -62,12 +63,13 @@ export class BatchJob extends Construct {
 
     this.bucket = props.bucket ?? dataBucket(this, 'Bucket', props.encryptionKey, props.bucketProps);
     this.destinationBucket = props.destinationBucket ?? this.bucket;
-    this.workBucket = workBucket(this, 'Work', props.encryptionKey);
+    this.workBucket = workBucket(this, 'Work', props.encryptionKey ?? keyForWork(this, this.bucket));
     const job = this.readJob();
     this.jobName = job.name;
     this.refuse(registerJob(this, job));
 
     const buckets = new BucketFinder(this, [this.destinationBucket, this.bucket]);
+    this.refuse(uploadBuckets(job, buckets).flatMap((bucket) => uploadBucketProblems(this, bucket)));
     const queues = new Queues(this, 'Queues', settings.timeout);
     this.queue = queues.triggers;
     this.deadLetterQueue = queues.deadLetters;

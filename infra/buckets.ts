@@ -1,14 +1,25 @@
-import { Duration, RemovalPolicy, Stack, Token } from 'aws-cdk-lib';
+import { createHash } from 'node:crypto';
+import {
+  Duration,
+  Intrinsic,
+  type IResolvable,
+  Reference,
+  RemovalPolicy,
+  Stack,
+  Token,
+  TokenComparison,
+  Tokenization,
+} from 'aws-cdk-lib';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import {
   BlockPublicAccess,
   Bucket,
   BucketEncryption,
   type BucketProps,
-  type CfnBucket,
+  CfnBucket,
   type IBucket,
 } from 'aws-cdk-lib/aws-s3';
-import type { Construct } from 'constructs';
+import type { Construct, IConstruct } from 'constructs';
 import { boundsOf, type KeyPattern } from './key-pattern';
 import { MESSAGE_RETENTION } from './queues';
 
@@ -47,10 +58,42 @@ export function workBucket(scope: Construct, id: string, encryptionKey?: IKey): 
   });
 }
 
-/** A name for comparing paths at synthesis, when the real name may still be a token. */
-function nameOf(bucket: IBucket): string {
-  const chosen = (bucket.node.defaultChild as CfnBucket | undefined)?.bucketName;
-  return [bucket.bucketName, chosen].find((name) => name && !Token.isUnresolved(name)) ?? bucket.node.addr;
+/** Whether two accounts, or two Regions, are both known at synthesis and not the same. */
+export const differ = (a: string, b: string): boolean => Token.compareStrings(a, b) === TokenComparison.DIFFERENT;
+
+/** Staged rows are the bucket's data, so they get its key. S3 can use only a key of the bucket's own Region. */
+export function keyForWork(scope: Construct, { encryptionKey, env }: IBucket): IKey | undefined {
+  const { region } = Stack.of(scope);
+  return [env, encryptionKey?.env].some((each) => each && differ(each.region, region)) ? undefined : encryptionKey;
+}
+
+/** The construct that a text refers to, if the text is one token and nothing else. */
+function targetOf(text: string): IConstruct | undefined {
+  const { length, firstToken } = Tokenization.reverseString(text);
+  return length === 1 && Reference.isReference(firstToken) ? firstToken.target : undefined;
+}
+
+/** The resource behind a bucket, or behind the name or ARN that it was imported by. */
+function resourceOf(bucket: IBucket): CfnBucket | undefined {
+  const candidates = [bucket.node.defaultChild, targetOf(bucket.bucketName), targetOf(bucket.bucketArn)];
+  return candidates.find((each) => each instanceof CfnBucket);
+}
+
+/** A name for comparing paths at synthesis. The real name may still be a token, and one value may have several tokens. */
+export function nameOf(bucket: IBucket): string {
+  const resource = resourceOf(bucket);
+  const name = resource?.bucketName ?? bucket.bucketName;
+  if (!Token.isUnresolved(name)) return name;
+  const pieces = Tokenization.reverseString(name);
+  // A bucket that was given no name has a lone token in its place.
+  if (resource && (!resource.bucketName || (pieces.length === 1 && !targetOf(name)))) return resource.node.addr;
+  const mapToken = (token: IResolvable) => {
+    if (Reference.isReference(token)) return `${token.target.node.addr}.${token.displayName}`;
+    // A lazy value would keep what it resolved to now, before the app is complete.
+    return token instanceof Intrinsic ? JSON.stringify(Stack.of(bucket).resolve(token)) : Token.asString(token);
+  };
+  const text = pieces.mapTokens({ mapToken }).join({ join: (a, b) => `${a}${b}` });
+  return createHash('sha256').update(String(text)).digest('hex');
 }
 
 export const rootOf = (bucket: IBucket): string => `s3://${nameOf(bucket)}`;

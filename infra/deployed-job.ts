@@ -41,7 +41,9 @@ export interface DeployedJob {
   readonly output: JobPath;
   /** The folders of its manifests and name reservations. */
   readonly state: readonly JobPath[];
-  /** The files that it writes there. */
+  /** The same folders in the destination bucket, where release 0.1.0 kept them. */
+  readonly formerState: readonly JobPath[];
+  /** The files that it writes. */
   readonly writes: readonly (JobPath & { readonly what: string })[];
 }
 
@@ -72,6 +74,7 @@ export function readDeployedJob(path: string, values: Readonly<Record<string, un
     needsDisk: !filledIn || spills(filledIn),
     ...inputsOf(outline, roots.root),
     ...outputsOf(outline, filledIn, roots.root),
+    formerState: roots.destination ? outputsOf(outline, filledIn, roots.destination).state : [],
   };
   requireDeployable(file, job);
   return job;
@@ -141,7 +144,7 @@ function requireDeployable(file: JobFile, job: DeployedJob): void {
       path: loop.option,
       message:
         `the job's own ${loop.what} would match the input ${quote(job.triggers.upload ?? '')} and trigger it again; ` +
-        "write them somewhere else, or narrow that input's path",
+        "write them somewhere else, or narrow that input's path, or add their folder to its exclude",
     });
   }
   if (problems.length > 0) throw locate(file, new JobError(problems));

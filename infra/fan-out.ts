@@ -80,7 +80,7 @@ export class FanOut extends Construct {
         detailType: ['Step Functions Execution Status Change'],
         detail: { stateMachineArn: [this.stateMachine.stateMachineArn], status: [...STOPPED_STATUSES] },
       },
-      targets: [new SqsQueue(queues.exhausted)],
+      targets: [new SqsQueue(queues.exhausted, { deadLetterQueue: queues.deadLetters })],
     });
   }
 

@@ -34,11 +34,13 @@ const NETWORK_ACTIONS = [
 /** By default, Node 24 may keep over 100 MiB of garbage in its young generation. */
 const NODE_OPTIONS = '--max-semi-space-size=16';
 
+export const HANDLERS = join(import.meta.dirname, 'functions');
+
 /** The prebuilt handlers with the job beside them. Nothing is compiled at synthesis. */
 export function jobCode(scope: Construct, job: PackedJob): Code {
   const folder = join(Stage.of(scope)?.outdir ?? 'cdk.out', 'catena', scope.node.addr);
   rmSync(folder, { recursive: true, force: true });
-  cpSync(join(import.meta.dirname, 'functions'), folder, { recursive: true });
+  cpSync(HANDLERS, folder, { recursive: true });
   writeFileSync(join(folder, PACKED_JOB_FILE), JSON.stringify(job));
   return Code.fromAsset(folder);
 }

@@ -1,4 +1,4 @@
-import { Duration } from 'aws-cdk-lib';
+import { ArnFormat, Aspects, Duration, Stack } from 'aws-cdk-lib';
 import {
   Alarm,
   AlarmStatusWidget,
@@ -13,7 +13,9 @@ import {
   TreatMissingData,
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
+import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import { type ITopic, TopicPolicy } from 'aws-cdk-lib/aws-sns';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { METRIC_NAMESPACE, type MetricName } from '../lib/job/deployment-contract';
@@ -40,6 +42,32 @@ const stoppedExecutions = (machine: IStateMachine) =>
       aborted: machine.metricAborted(),
     },
   });
+
+/** The condition names no alarm, so that the topic's stack does not depend on this one. */
+function admitAlarms(stack: Stack, topic: ITopic): void {
+  const alarms = stack.formatArn({
+    service: 'cloudwatch',
+    resource: 'alarm',
+    resourceName: '*',
+    arnFormat: ArnFormat.COLON_RESOURCE_NAME,
+  });
+  const principals = [new ServicePrincipal('cloudwatch.amazonaws.com')];
+  const allow = (actions: string[], resource: string) =>
+    new PolicyStatement({
+      principals,
+      actions,
+      resources: [resource],
+      conditions: { ArnLike: { 'aws:SourceArn': alarms } },
+    });
+  topic.masterKey?.addToResourcePolicy(allow(['kms:Decrypt', 'kms:GenerateDataKey*'], '*'));
+  // A topic's default policy admits alarms, and other publishers that a policy of ours would shut out.
+  // So the grant goes only into a policy that replaces it, which the app may add at any point.
+  Aspects.of(topic).add({
+    visit(node) {
+      if (node instanceof TopicPolicy) node.document.addStatements(allow(['sns:Publish'], topic.topicArn));
+    },
+  });
+}
 
 export class Monitoring extends Construct {
   readonly alarms: Alarm[];
@@ -73,6 +101,7 @@ export class Monitoring extends Construct {
         'the execution of a large run failed, timed out or was aborted. Its history says why.',
       ),
     ];
+    if (settings.alarmTopic) admitAlarms(Stack.of(this), settings.alarmTopic);
     if (settings.dashboard) this.dashboard = this.createDashboard();
   }
 

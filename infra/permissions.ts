@@ -36,6 +36,7 @@ export function grantStorage(grantee: IFunction, { job, buckets, work, decryptio
   const [read, written] = [job.inputs.map(bucketOf), [...folders.map(bucketOf), work]];
 
   allow(READ, job.inputs.map(arnOf));
+  allow(['s3:GetObject'], job.formerState.map(arnOf));
   allow(WRITE, [...folders.map(arnOf), work.arnForObjects('*')]);
   // Not limited to a prefix: with that condition, reading a missing key would give 403 instead of 404.
   allow(

@@ -23,13 +23,13 @@ export interface BatchJobProps {
   /** Overrides for the new bucket. Not with `bucket`. */
   readonly bucketProps?: BucketProps;
   /**
-   * Where a relative `output.path` and `output.manifests` start.
+   * Where a relative `output.path` starts. Manifests and rejects, which can quote cells, stay in the job's bucket.
    * @default the job's bucket
    */
   readonly destinationBucket?: IBucket;
   /**
    * Encrypts the buckets that the construct creates.
-   * @default keys managed by S3
+   * @default keys managed by S3; for the work bucket, the key of the job's bucket if it has one
    */
   readonly encryptionKey?: IKey;
   /** Keys of other objects that the job reads, such as those in a bucket that it names by `s3://` URL. */
@@ -88,7 +88,7 @@ export interface BatchJobProps {
   readonly eventBus?: IEventBus;
   /** @default three months */
   readonly logRetention?: RetentionDays;
-  /** Notified when an alarm goes off. */
+  /** Notified when an alarm goes off. CloudWatch is granted the topic and its key, unless they are imported. */
   readonly alarmTopic?: ITopic;
   /** @default true */
   readonly dashboard?: boolean;

@@ -58,6 +58,11 @@ export function settingProblems(settings: Settings): string[] {
   if (settings.encryptionKey && (bucketProps?.encryptionKey || bucketProps?.encryption)) {
     problems.push("encryptionKey and bucketProps both set the bucket's encryption; remove one");
   }
+  if (settings.alarmTopic?.masterKey?.keyId === 'alias/aws/sns') {
+    problems.push(
+      'alarmTopic is encrypted with alias/aws/sns, which CloudWatch may not use; give it a key of your own',
+    );
+  }
   for (const name of ['vpcSubnets', 'securityGroups'] as const) {
     if (settings[name] && !vpc) problems.push(`${name} needs vpc`);
   }

@@ -1,6 +1,7 @@
 import { TimeZone } from 'aws-cdk-lib';
 import { Rule } from 'aws-cdk-lib/aws-events';
 import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { ContextAttribute, Schedule, ScheduleExpression, ScheduleTargetInput } from 'aws-cdk-lib/aws-scheduler';
 import { SqsSendMessage } from 'aws-cdk-lib/aws-scheduler-targets';
 import type { Construct } from 'constructs';
@@ -8,6 +9,7 @@ import type { BucketFinder } from './buckets';
 import type { DeployedJob } from './deployed-job';
 import { boundsOf, type KeyPattern } from './key-pattern';
 import type { Queues } from './queues';
+import { checkAtDeployment, enableEvents } from './upload-bucket';
 
 /** An event pattern holds 2,048 characters, and the rest of ours needs some. */
 const MAX_KEY_FILTER_LENGTH = 1700;
@@ -33,11 +35,16 @@ function keyFilter(patterns: readonly KeyPattern[]): unknown[] | undefined {
   return JSON.stringify(filter).length <= MAX_KEY_FILTER_LENGTH ? filter : undefined;
 }
 
+export const uploadBuckets = ({ uploads }: DeployedJob, buckets: BucketFinder): IBucket[] => [
+  ...new Set(uploads.map(({ pattern }) => buckets.of(pattern))),
+];
+
 /** A rule for each bucket. Going through EventBridge leaves a bucket's own notifications to others. */
 export function uploadRules(scope: Construct, job: DeployedJob, buckets: BucketFinder, queues: Queues): Rule[] {
   const patterns = job.uploads.map(({ pattern }) => pattern);
-  return [...new Set(patterns.map((pattern) => buckets.of(pattern)))].map((bucket, index) => {
-    bucket.enableEventBridgeNotification();
+  return uploadBuckets(job, buckets).map((bucket, index) => {
+    enableEvents(scope, bucket);
+    checkAtDeployment(scope, `UploadBucket${index || ''}`, bucket);
     const key = keyFilter(patterns.filter((pattern) => buckets.of(pattern) === bucket));
     return new Rule(scope, `Uploads${index || ''}`, {
       description: `Starts the Catena job ${job.name}`,

@@ -5,7 +5,7 @@ import { noteBundledPackages } from './build-notices.mjs';
 export const buildHandlers = (options) =>
   build({
     ...options,
-    entryPoints: ['functions/worker.ts', 'functions/reaper.ts', 'functions/shards.ts'],
+    entryPoints: ['functions/worker.ts', 'functions/reaper.ts', 'functions/shards.ts', 'functions/bucket-check.ts'],
     outdir: 'dist/functions',
     outExtension: { '.js': '.mjs' },
     packages: 'bundle',

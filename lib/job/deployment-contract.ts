@@ -33,7 +33,7 @@ export const EXECUTION_HOURS = 6;
 /** How an execution ends when it may have left its run unfinished. */
 export const STOPPED_STATUSES = ['FAILED', 'TIMED_OUT', 'ABORTED'] as const;
 
-/** The job file as one deployment runs it: `params` are its defaults, and its output starts at `destination`. */
+/** The job file as one deployment runs it: `params` are its defaults, and its parts start at `destination`. */
 export function asDeployed(file: JobFile, params: PackedJob['params'], destination?: string): JobFile {
   const entries = new Map(file.root.entries);
   const edit = (key: string, change: (options: Map<string, TreeNode>) => void) => {
@@ -50,18 +50,25 @@ export function asDeployed(file: JobFile, params: PackedJob['params'], destinati
   }
   if (destination) {
     edit('output', (output) => {
-      for (const key of ['path', 'manifests']) {
-        const node = output.get(key) ?? (key === 'manifests' ? fromJson('_manifests') : undefined);
-        if (node?.kind !== 'scalar') {
-          const message = `with destinationBucket, the job file must spell out ${key}`;
-          throw locate(file, JobError.at(['output'], 'not-deployable', message));
-        }
-        output.set(key, { ...fromJson(resolvePath(destination, node.text)), line: node.line });
+      const node = output.get('path');
+      if (node?.kind !== 'scalar') {
+        const message = 'with destinationBucket, the job file must spell out path';
+        throw locate(file, JobError.at(['output'], 'not-deployable', message));
       }
+      output.set('path', { ...fromJson(resolvePath(destination, node.text)), line: node.line });
     });
   }
   return { ...file, root: { ...file.root, entries } };
 }
+
+/** The properties of the resource that checks a bucket whose uploads start a job. */
+export interface BucketCheck {
+  readonly BucketName: string;
+  readonly Region: string;
+}
+
+export const UPLOAD_BUCKET_RULE =
+  "S3 sends a bucket's events only to its own account and Region; deploy the job there, or give it a schedule instead";
 
 export const EVENT_SOURCE = 'catena';
 export const EVENT_TYPES = { succeeded: 'Run Succeeded', failed: 'Run Failed' } as const;

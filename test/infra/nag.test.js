@@ -5,7 +5,7 @@ import { stackWithEveryProp } from '../support/every-prop.js';
 const SUPPRESSIONS = [
   {
     rule: /^AwsSolutions-L1$/,
-    resource: /\/(Worker|Reaper|Shards)\/Default\//,
+    resource: /\/(Worker|Reaper|Shards|CatenaBucketChecker)\/Default\//,
     reason: 'CDK lists a later runtime than Node 24, which is the one that the handlers are tested on.',
   },
   {
@@ -28,6 +28,11 @@ const SUPPRESSIONS = [
     resource: /\/FanOut\//,
     reason:
       "The state machine reads the work bucket's lists, invokes its function's versions and watches its children.",
+  },
+  {
+    rule: /^AwsSolutions-IAM5\[Resource::\*\]$/,
+    resource: /\/CatenaBucketChecker\/Role\//,
+    reason: "Listing the account's buckets cannot be limited to a resource.",
   },
   {
     rule: /^AwsSolutions-SF[12]$/,

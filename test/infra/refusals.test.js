@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { CfnParameter, Duration } from 'aws-cdk-lib';
-import { Key } from 'aws-cdk-lib/aws-kms';
+import { CfnParameter, Duration, Fn, Stack } from 'aws-cdk-lib';
+import { Alias, Key } from 'aws-cdk-lib/aws-kms';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
+import { Topic } from 'aws-cdk-lib/aws-sns';
 import { describe, expect, test } from 'vitest';
 import { BatchJob } from '../../dist/cdk.js';
 import { jobFile, newStack } from '../support/synthesis.js';
@@ -59,11 +60,31 @@ test('conflicting props are listed together', () => {
   expect(deploy({ output: { path: 's3://other/out' } }, destination)).toThrow(/and so does destinationBucket/);
 });
 
+test.each([
+  [{ region: 'us-west-2' }, /region us-west-2, and the stack eu-west-1/],
+  [{ account: '222222222222' }, /account 222222222222, and the stack 111111111111/],
+])('uploads to a bucket with %j are refused, but a schedule may read it', (where, message) => {
+  const stack = new Stack(newStack().node.root, 'Placed', { env: { account: '111111111111', region: 'eu-west-1' } });
+  const bucket = Bucket.fromBucketAttributes(stack, 'Far', { bucketName: 'far', ...where });
+  expect(() => new BatchJob(stack, 'Uploads', { jobFile: jobFile(), bucket })).toThrow(message);
+  const hourly = jobFile({ name: 'hourly', triggers: { schedule: 'rate(1 hour)' } });
+  expect(new BatchJob(stack, 'Hourly', { jobFile: hourly, bucket }).schedule).toBeDefined();
+});
+
+test('an alarm topic whose key CloudWatch can never use is refused', () => {
+  const props = (stack) => ({
+    alarmTopic: new Topic(stack, 'Pager', { masterKey: Alias.fromAliasName(stack, 'Key', 'alias/aws/sns') }),
+  });
+  expect(deploy({}, props)).toThrow(/alarmTopic is encrypted with alias\/aws\/sns/);
+});
+
 describe('an output that would trigger its own job', () => {
   const dates = { day: { format: 'yyyy/MM/dd' } };
 
   test.each([
     ['parts', reading('**/*.csv', { path: 'out' })],
+    ['parts', reading('in/*.csv', { path: 'in', name: '{run}.CSV' })],
+    ['parts', { inputs: { orders: { path: '**/*.csv', exclude: 'out/*' } } }],
     ['parts', reading('in/*/*.csv', { path: 'in' })],
     ['parts', reading('in/*.csv', { path: './in/', name: '{source}-clean.csv' })],
     ['parts', { dates, ...reading('in/2030/**', { path: 'in/${day}' }) }],
@@ -77,6 +98,7 @@ describe('an output that would trigger its own job', () => {
 
   test.each([
     reading('in/*.csv', { path: 'in/done' }),
+    { inputs: { orders: { path: '**', exclude: ['out/**', '_manifests/**'] } } },
     reading('in/*.csv', { path: 'in' }),
     reading('**/*.csv', { path: 'out', format: 'jsonl' }),
     reading('in/**', { path: 'incoming' }),
@@ -90,8 +112,8 @@ describe('an output that would trigger its own job', () => {
       bucketProps: { bucketName: 'landing' },
       destinationBucket: Bucket.fromBucketName(stack, 'Destination', name),
     });
-    expect(deploy(reading('**', { path: 'out' }), named('lake'))).not.toThrow();
-    expect(deploy(reading('**', { path: 'out' }), named('landing'))).toThrow(/trigger it again/);
+    expect(deploy(reading('**/*.csv', { path: 'out' }), named('lake'))).not.toThrow();
+    expect(deploy(reading('**/*.csv', { path: 'out' }), named('landing'))).toThrow(/trigger it again/);
   });
 });
 
@@ -108,6 +130,32 @@ describe('jobs on one bucket', () => {
     add('A', 'a', 'one', 'two');
     add('B', 'b', 'two', 'three');
     expect(() => add('C', 'c', 'three', 'one')).toThrow(/triggers Jobs\/A, then Jobs\/B, whose output triggers it/);
+  });
+
+  const byName = (stack, id, name) => Bucket.fromBucketName(stack, id, name);
+  test.each([
+    ['a bucket and an import by its name', (stack, own) => [own, byName(stack, 'B', own.bucketName)]],
+    ['a bucket and an import by its ARN', (stack, own) => [own, Bucket.fromBucketArn(stack, 'B', own.bucketArn)]],
+    ['two imports of one export', (stack) => ['A', 'B'].map((id) => byName(stack, id, Fn.importValue('landing')))],
+    [
+      'two imports by one parameter',
+      (stack) => {
+        const stage = new CfnParameter(stack, 'Stage');
+        return ['A', 'B'].map((id) => byName(stack, id, `landing-${stage.valueAsString}`));
+      },
+    ],
+  ])('are seen to share it through %s', (_, bucketsIn) => {
+    const stack = newStack();
+    const [one, same] = bucketsIn(stack, new Bucket(stack, 'Own'));
+    const add = (id, bucket) => () => new BatchJob(stack, id, { bucket, jobFile: jobFile() });
+    add('First', one)();
+    expect(add('Second', same)).toThrow(/same name and manifests folder/);
+    expect(add('Third', byName(stack, 'Other', Fn.importValue('other')))).not.toThrow();
+  });
+
+  test('are told from jobs of the same name that each have a new bucket', () => {
+    const stack = newStack();
+    expect(() => ['A', 'B'].map((id) => new BatchJob(stack, id, { jobFile: jobFile() }))).not.toThrow();
   });
 
   test('may not share a name', () => {

@@ -100,6 +100,11 @@ describe('the buckets', () => {
     }
   });
 
+  test('are checked at deployment if they are imported and their uploads start a job', () => {
+    const check = { ServiceToken: '<CatenaBucketChecker>.Arn', BucketName: 'shared', Region: 'AWS::Region' };
+    expect(allProperties('Custom::CatenaBucketCheck')).toEqual([check, check]);
+  });
+
   test('keep their other notifications when jobs share an existing one', () => {
     expect(allProperties('Custom::S3BucketNotifications').filter(({ BucketName }) => BucketName === 'shared')).toEqual([
       expect.objectContaining({ Managed: false, NotificationConfiguration: { EventBridgeConfiguration: {} } }),
@@ -130,6 +135,12 @@ describe('the triggers', () => {
   });
 });
 
+test("a stopped execution's event that cannot be delivered is kept as a dead letter", () => {
+  expect(propertiesOf(plain.node.findChild('FanOut').node.findChild('Stopped')).Targets).toMatchObject([
+    { Arn: '<Plain/Queues/Exhausted>.Arn', DeadLetterConfig: { Arn: '<Plain/Queues/DeadLetters>.Arn' } },
+  ]);
+});
+
 describe('the role', () => {
   test("reads the job's inputs, and writes only its output, its state and its work area", () => {
     expect(resourcesFor(tuned.worker, 's3:GetObjectVersion')).toEqual([
@@ -138,8 +149,8 @@ describe('the role', () => {
     ]);
     expect(resourcesFor(tuned.worker, 's3:PutObject')).toEqual([
       'arn:aws:s3:::lake/out/*',
-      'arn:aws:s3:::lake/_manifests/orders/*',
-      'arn:aws:s3:::lake/_manifests/_names/*',
+      '<Tuned/Bucket>.Arn/_manifests/orders/*',
+      '<Tuned/Bucket>.Arn/_manifests/_names/*',
       '<Tuned/Work>.Arn/*',
     ]);
   });

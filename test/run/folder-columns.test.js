@@ -4,6 +4,8 @@ import { parseJobFile } from '../../lib/job/job-file';
 import { resolveJob } from '../../lib/job/resolved-job';
 import { pipeJob } from '../../lib/run/pipe-job';
 import { openStorage } from '../../lib/storage/open-storage';
+import { runJob } from '../support/run-job.js';
+import { runShards } from '../support/run-shards.js';
 import { scratch } from '../support/scratch.js';
 
 function resolved(files, input, more) {
@@ -58,6 +60,19 @@ describe('a key=value folder', () => {
     expect(await outputOf({ 'month=03/a.txt': text, 'month=04/a.txt': text }, input)).toBe(
       'id,n,month\n7,8,3\n7,8,4\n',
     );
+  });
+
+  it('gives shards and one process the same rows', async () => {
+    const testCase = {
+      files: { 'a.csv': '1\n'.repeat(40), 'b.csv': '2\n'.repeat(40) },
+      partitions: { 'a.csv': { month: '03' }, 'b.csv': { month: null } },
+      input: { header: false, fields: [month, 'id'] },
+    };
+    const parts = [`id,month\n${'1,3\n'.repeat(40)}${'2,\n'.repeat(40)}`];
+    expect([await runJob(testCase), await runShards(testCase, { shardBytes: 32 })]).toMatchObject([
+      { parts },
+      { parts },
+    ]);
   });
 
   it('does not excuse a forgotten width', async () => {

@@ -12,8 +12,9 @@ import archiver from 'archiver';
 import { ASSET_BUCKET } from './synthesis.js';
 
 const LEFT_OUT = [
-  // Its function would need Docker.
+  // Their functions would need Docker.
   'Custom::S3BucketNotifications',
+  'Custom::CatenaBucketCheck',
   // It would take the messages that a test hands to the handler itself.
   'AWS::Lambda::EventSourceMapping',
   // It refers to the alarms, which moto does not create.

@@ -49,13 +49,14 @@ export async function runJob(testCase) {
   return viewOf(result, stored, rejects);
 }
 
-export function caseOf({ files, input, steps = [], output, job: more }) {
+/** `partitions` gives, by a file's name, the values of its `key=value` folders. */
+export function caseOf({ files, partitions, input, steps = [], output, job: more }) {
   const contents = typeof files === 'string' || files instanceof Uint8Array ? { 'in.csv': files } : files;
   const inputs = { main: { path: Object.keys(contents), ...input } };
   const job = jobOf({ version: 1, name: 'test', inputs, steps, output: { path: 'out', ...output }, ...more });
   const bytesOf = (path) => Buffer.from(contents[path]);
   const listed = job.inputs.flatMap(({ name, path: paths }) =>
-    paths.map((path) => ({ name, path, version: '1', bytes: bytesOf(path).length })),
+    paths.map((path) => ({ name, path, version: '1', bytes: bytesOf(path).length, partition: partitions?.[path] })),
   );
   return { job, files: listed, bytesOf };
 }
