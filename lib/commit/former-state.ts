@@ -55,9 +55,7 @@ export function withFormerState(storage: Storage, job: JobOutline, root: string,
       return old && FORMER_TAG + old.tag === tag ? storage.putIf(path, text, undefined) : undefined;
     },
     async *list(prefix, depth) {
-      if (!prefix.startsWith(own + manifests) || !prefix.includes(`/${job.name}/`)) {
-        return yield* storage.list(prefix, depth);
-      }
+      if (!prefix.startsWith(own + manifests)) return yield* storage.list(prefix, depth);
       const seen = new Set<string>();
       for await (const file of storage.list(prefix, depth)) {
         seen.add(file.path);

@@ -1,6 +1,7 @@
 // With a destination bucket, a job's state is in its own bucket, where release 0.1.0 kept it in the destination.
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { withFormerState } from '../../lib/commit/former-state';
+import { listManifests } from '../../lib/commit/history';
 import { asDeployed } from '../../lib/job/deployment-contract';
 import { parseJobFile } from '../../lib/job/job-file';
 import { outlineJob } from '../../lib/job/outline';
@@ -33,6 +34,7 @@ async function deployTwice({ output, ...more } = {}) {
     ...job,
     partner,
     contentsOf,
+    storage,
     deliverBefore: (trigger) => job.deliver(trigger, { jobFile: before }),
     async killBefore(trigger, label) {
       const { changes } = breaking(job.deployment, label, { kills: true });
@@ -86,6 +88,7 @@ it('a ledger in the destination still counts, with its unfinished run, though ma
   await job.bucket.put('in/c', rows(4));
   expect([await job.deliver(tick(2)), await job.deliver(tick(3))]).toEqual(['succeeded', 'nothingNew']);
   expect((await job.contentsOf('out/')).sort()).toEqual([1, 2, 3, 4].map((id) => rows(id)));
+  expect(await listManifests(job.storage, `${job.bucket.url}/runs/`, Number.POSITIVE_INFINITY)).toHaveLength(3);
 });
 
 it('a name that is reserved in the destination is kept from an older trigger, and cleared by a newer', async () => {
