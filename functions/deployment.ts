@@ -11,6 +11,7 @@ import type { Deployment } from '../lib/run/deployment';
 import { openStorage } from '../lib/storage/open-storage';
 import { StorageError } from '../lib/storage/storage';
 import { environment, SHORT_REQUESTS } from './environment';
+import { reportOutcome } from './telemetry';
 
 const eventBridge = new EventBridgeClient(SHORT_REQUESTS);
 
@@ -37,7 +38,14 @@ const { CATENA_ROOT: root, CATENA_DESTINATION: destination, CATENA_WORK: work } 
 const jobFile = asDeployed(parseJobFile(packed.text), packed.params, destination);
 const former = destination ? withFormerState(openStorage(), outlineJob(jobFile), root, destination) : undefined;
 
-export const deployment: Deployment = { jobFile, root, work, storage: former?.storage ?? openStorage(), emit };
+export const deployment: Deployment = {
+  jobFile,
+  root,
+  work,
+  storage: former?.storage ?? openStorage(),
+  emit,
+  report: reportOutcome,
+};
 
 /** An execution that began before an upgrade may name its manifest in the destination bucket. */
 export const relocated = (execution: Execution): Execution =>

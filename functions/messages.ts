@@ -12,15 +12,18 @@ const objectCreated = z
     detail: z.object({
       bucket: z.object({ name: z.string() }),
       object: z.object({ key: z.string(), etag: z.string(), 'version-id': z.string().nullish() }),
+      reason: z.string().optional(),
     }),
   })
   .transform(
-    ({ time, detail: { bucket, object } }): Trigger => ({
+    ({ time, detail: { bucket, object, reason } }): Trigger => ({
       kind: 'upload',
       bucket: bucket.name,
       key: object.key,
       etag: object.etag,
-      versionId: object['version-id'] ?? undefined,
+      // While versioning is suspended, every upload gets the id "null", so that id names nothing.
+      versionId: object['version-id'] === 'null' ? undefined : (object['version-id'] ?? undefined),
+      ...(reason === 'CopyObject' && { copied: true }),
       time,
     }),
   );
@@ -37,6 +40,7 @@ const savedTrigger = z.union([
     key: z.string(),
     etag: z.string(),
     versionId: z.string().optional(),
+    copied: z.boolean().optional(),
     time,
   }),
 ]);

@@ -5,12 +5,13 @@ import { reap } from '../lib/run/triggered';
 import { deployment, relocated } from './deployment';
 import { queueHandler } from './queue-handler';
 
-const succeeded = (outcome: Outcome): boolean => 'run' in outcome && outcome.run.status === 'succeeded';
+const needsNoRedrive = (outcome: Outcome): boolean =>
+  outcome.kind === 'leftToNextTick' || ('run' in outcome && outcome.run.status === 'succeeded');
 
 export const handler = queueHandler({
   run: ({ trigger, stopped }, deadline) =>
     stopped
       ? abandon(deployment, relocated(stopped.execution), `ended as ${stopped.status}`, deadline)
       : reap(deployment, trigger, deadline),
-  isDeadLetter: (outcome) => !succeeded(outcome),
+  isDeadLetter: (outcome) => !needsNoRedrive(outcome),
 });

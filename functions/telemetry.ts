@@ -41,6 +41,7 @@ const LOG_LINES = {
   alreadyDone: ['info', 'The run had already ended'],
   skipped: ['info', 'The trigger was skipped'],
   nothingNew: ['info', 'There was nothing new to read'],
+  leftToNextTick: ['warn', "An earlier tick's run is still under way; the next tick takes this one's objects"],
   fannedOut: ['info', 'The run is with the state machine'],
   busy: ['info', 'Another attempt is under way'],
   gaveUp: ['warn', 'The run was released, since the function is near its timeout'],

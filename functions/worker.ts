@@ -14,7 +14,8 @@ const fanOut: FanOut | undefined =
         capacity: JSON.parse(capacity),
         executionMs: EXECUTION_HOURS * 3_600_000,
         start: async (execution, trigger) =>
-          (await import('./start-execution')).startExecution(stateMachine, execution, trigger),
+          (await import('./executions')).startExecution(stateMachine, execution, trigger),
+        stoppedAs: async (execution) => (await import('./executions')).stoppedAs(stateMachine, execution),
       }
     : undefined;
 

@@ -161,6 +161,7 @@ export class BatchJob extends Construct {
 
     const { stateMachine } = new FanOut(this, 'FanOut', { shards, work: this.workBucket, queues, concurrency });
     stateMachine.grantStartExecution(worker);
+    stateMachine.grantExecution(worker, 'states:DescribeExecution');
     worker.addEnvironment('CATENA_STATE_MACHINE', stateMachine.stateMachineArn);
     const capacity = JSON.stringify(capacityOf(settings, ephemeralStorageSize ?? MIN_DISK));
     for (const each of [worker, shards]) each.addEnvironment('CATENA_CAPACITY', capacity);

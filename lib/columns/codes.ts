@@ -24,6 +24,9 @@ export type ErrorCode =
   | 'wrong-type'
   // An input file.
   | 'missing-input'
+  | 'archived-input'
+  | 'unread-input'
+  | 'upload-gone'
   | 'wrong-format'
   | 'damaged-file'
   | 'invalid-encoding'

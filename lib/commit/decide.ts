@@ -18,11 +18,8 @@ import type { Staged } from './work-area';
 const rejectsMove = ({ path }: Claim, { rejects }: Staged): Move | undefined =>
   rejects && { ...rejects, to: path.replace(/\.json$/, '.rejects.jsonl') };
 
-/**
- * Leaves the run `publishing`, or ends it as failed or skipped, and gives its manifest.
- * `confirm` runs just before the decision, and may throw to prevent it.
- */
-export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged, confirm?: () => Promise<void>) {
+/** Leaves the run `publishing`, or ends it as failed or skipped, and gives its manifest. */
+export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged) {
   const { inputs } = claim.manifest;
   const counted = {
     inputs: inputs.map((input, index) => ({ ...input, rows: staged.inputRows[index] ?? 0 })),
@@ -46,7 +43,6 @@ export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged
     throw error;
   }
   if (decision.status === 'skipped') return finishRun(claim, { ...unpublished, ...decision });
-  await confirm?.();
   // Local storage never yields to the event loop, so a Ctrl-C may still be pending.
   await setImmediate();
   claim.session.signal?.throwIfAborted();

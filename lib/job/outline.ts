@@ -28,12 +28,16 @@ export type JobOutline = z.output<typeof outlineSchema>;
 
 /**
  * Checks all of a job that does not depend on a required parameter which an upload will inject.
- * Throws a `JobError`, as `fillInJob` does.
+ * A date that is not given is written as its `standIn`. Throws a `JobError`, as `fillInJob` does.
  */
-export function outlineJob(file: JobFile, given: GivenParameters = {}): JobOutline {
+export function outlineJob(
+  file: JobFile,
+  given: GivenParameters = {},
+  standIn = (_date: string) => VARIES,
+): JobOutline {
   const { scope, body, dates, triggers, missing, problems } = readJob(file.root, given, new Date());
   const isGiven = (name: string) => Object.hasOwn({ ...given.values, ...given.texts }, name);
-  const varying = dates.filter((name) => !isGiven(name)).map((name) => [name, VARIES] as const);
+  const varying = dates.filter((name) => !isGiven(name)).map((name) => [name, standIn(name)] as const);
   const outline = new OptionReader().parse(outlineSchema, body, [], new Map([...scope, ...varying]));
   // A scheduled run has no upload to take parameters from.
   const lacking = missing.filter((name) => triggers?.schedule || !triggers?.inject.includes(name));

@@ -25,8 +25,6 @@ interface Attempt {
   readonly resolved: ResolvedJob;
   /** Runs once the claim is held, before any row is read. */
   readonly begin?: (claim: Claim) => Promise<void>;
-  /** Runs just before the decision, and may throw to prevent it. */
-  readonly confirm?: () => Promise<void>;
   readonly onProgress?: (progress: Progress) => void;
 }
 
@@ -36,9 +34,9 @@ export const claimRun = (session: Session, path: string, start: RunStart, found:
 
 /** Gives the manifest of the ended run. On a fault it releases the run, and throws. */
 export function attempt(claim: Claim, options: Attempt): Promise<Manifest> {
-  const { resolved, confirm, onProgress } = options;
+  const { resolved, onProgress } = options;
   return attemptBy(claim, options, async () => {
-    const decided = await decide(claim, resolved, await stage(claim, resolved.job, onProgress), confirm);
+    const decided = await decide(claim, resolved, await stage(claim, resolved.job, onProgress));
     return decided.status === 'publishing' ? publish(claim, false) : decided;
   });
 }

@@ -15,6 +15,8 @@ export interface FanOut {
   readonly executionMs: number;
   /** Does nothing if the execution has been started before. */
   start(execution: Execution, trigger: Trigger): Promise<void>;
+  /** Its status, if it has stopped short of its end. */
+  stoppedAs(execution: Execution): Promise<string | undefined>;
 }
 
 export interface Deployment {
@@ -26,6 +28,8 @@ export interface Deployment {
   readonly storage: Storage;
   /** Told at least once of each run that succeeds or fails. If it throws, the delivery must be tried again. */
   readonly emit: (run: RunSummary) => Promise<void>;
+  /** A delivery may deal with several runs. It returns the last outcome, and reports each one before that here. */
+  readonly report?: (outcome: Outcome) => void;
   readonly fanOut?: FanOut;
 }
 
@@ -36,6 +40,8 @@ export interface UploadTrigger {
   readonly key: string;
   readonly etag: string;
   readonly versionId?: string;
+  /** A copy made the object. The event does not say of what. */
+  readonly copied?: boolean;
   /** The event's own, which is the same on every delivery. */
   readonly time: Date;
 }
@@ -54,9 +60,11 @@ export type Outcome =
   | { readonly kind: 'succeeded' | 'failed'; readonly run: RunSummary }
   /** An earlier delivery ended it. */
   | { readonly kind: 'alreadyDone'; readonly run: RunSummary }
-  /** The object is not the job's to read, or was replaced or deleted, or a newer trigger holds the output's name. */
+  /** The object is not the job's to read, or another run has published it, or a newer trigger holds the output's name. */
   | { readonly kind: 'skipped'; readonly reason: string }
   | { readonly kind: 'nothingNew' }
+  /** The tick waited in vain for an earlier one's run. The next tick takes its objects. */
+  | { readonly kind: 'leftToNextTick' }
   /** An execution holds the run until then at the latest, and will end it. */
   | { readonly kind: 'fannedOut'; readonly execution: Execution; readonly until: Date }
   /** Another attempt is in the way: deliver the trigger again, by `until`. */

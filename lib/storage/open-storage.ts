@@ -28,7 +28,7 @@ export function openStorage(client?: S3Client): Storage {
   }
 
   const storage: Storage = {
-    stat: async (path) => (await storageOf(path)).stat(path),
+    stat: async (path, versionId) => (await storageOf(path)).stat(path, versionId),
     async *list(prefix, depth) {
       yield* (await storageOf(prefix)).list(prefix, depth);
     },

@@ -3,8 +3,8 @@ import { on } from 'node:events';
 import type { Readable } from 'node:stream';
 import { GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { retry } from './retry';
-import { addressOf, etagIn, explain, isMissingKey, statusOf } from './s3-requests';
-import { ObjectGoneError, type PinnedObject, type ReadOptions, StorageError } from './storage';
+import { addressOf, etagIn, explain, isExplained, isMissingKey, statusOf } from './s3-requests';
+import { ObjectGoneError, type PinnedObject, type ReadOptions } from './storage';
 
 /** How many times in a row a body may fail without bringing a byte. */
 const MAX_TRIES = 5;
@@ -31,9 +31,8 @@ export async function* readObject(
       throw error;
     }
   };
-  // These two come from the request, which the SDK has already retried.
-  const when = (error: unknown, tries: number) =>
-    tries < MAX_TRIES && !(error instanceof StorageError || error instanceof ObjectGoneError);
+  // An explained error comes from the request, which the SDK has already retried.
+  const when = (error: unknown, tries: number) => tries < MAX_TRIES && !isExplained(error);
   try {
     while (position < end) {
       const chunk = await retry(nextChunk, { when, firstPauseMs: 100, signal }).catch((error) => {

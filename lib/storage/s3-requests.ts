@@ -1,4 +1,5 @@
 import type { S3ServiceException } from '@aws-sdk/client-s3';
+import { Refusal } from '../columns/errors';
 import { ObjectGoneError, StorageError } from './storage';
 
 /** S3's limits for a multipart upload. */
@@ -18,15 +19,20 @@ export const statusOf = (error: unknown): number | undefined =>
 export const isMissingKey = (error: unknown): boolean =>
   statusOf(error) === 404 && !['NoSuchBucket', 'NoSuchUpload'].includes((error as Error).name);
 
+export const isExplained = (error: unknown): error is Error =>
+  error instanceof StorageError || error instanceof ObjectGoneError || error instanceof Refusal;
+
 export function explain(action: string, path: string, cause: unknown): Error {
-  if (cause instanceof StorageError || cause instanceof ObjectGoneError) return cause;
+  if (isExplained(cause)) return cause;
+  // A restore takes hours and a person, so a retry is of no use.
+  if ((cause as Error).name === 'InvalidObjectState')
+    return new Refusal('archived-input', `cannot ${action} ${path}: it is archived; restore it, or exclude it`);
   return new StorageError(action, path, reasonFor(cause as NodeJS.ErrnoException), { cause });
 }
 
 function reasonFor(error: NodeJS.ErrnoException): string {
   if (error.name === 'CredentialsProviderError') return 'no AWS credentials were found; set AWS_PROFILE, or sign in';
   if (error.message === 'Region is missing') return 'no AWS region is set; set AWS_REGION';
-  if (error.name === 'InvalidObjectState') return 'it is archived; restore it, or leave it out of the input';
   if (statusOf(error) === 403) {
     // S3's message names the action and the policy that denied it. A response to HEAD has no message.
     const said = error.message.startsWith('Unknown') ? '' : ` (${error.name}: ${error.message})`;
@@ -60,3 +66,7 @@ export const versionOf = (etag: string | undefined, modified: Date | undefined):
   `${unquoted(etag)}@${Math.floor(Number(modified) / 1000)}`;
 
 export const etagIn = (version: string): string => `"${version.slice(0, version.lastIndexOf('@'))}"`;
+
+export const haveSameBytes = (version: string, other: string): boolean => etagIn(version) === etagIn(other);
+
+export const secondOf = (version: string): number => Number(version.slice(version.lastIndexOf('@') + 1));

@@ -2,6 +2,7 @@ import {
   DeleteObjectsCommand,
   GetObjectCommand,
   HeadObjectCommand,
+  type HeadObjectOutput,
   PutObjectCommand,
   paginateListObjectsV2,
   type S3Client,
@@ -35,14 +36,26 @@ const KEYS_PER_DELETE = 1000;
 const DELETES_AT_ONCE = 3;
 const MAX_CONFLICT_TRIES = 6;
 
+function attributesOf(head: HeadObjectOutput): string {
+  const { CacheControl, ContentDisposition, ContentEncoding, ContentLanguage, ContentType, ExpiresString } = head;
+  const headers = [CacheControl, ContentDisposition, ContentEncoding, ContentLanguage, ContentType, ExpiresString];
+  const keeping = [head.StorageClass, head.ServerSideEncryption, head.SSEKMSKeyId, head.WebsiteRedirectLocation];
+  return JSON.stringify([headers, keeping, Object.entries(head.Metadata ?? {}).sort()]);
+}
+
+/** Intelligent-Tiering keeps its storage class when it archives, and sets `ArchiveStatus` instead. */
+const isArchived = ({ StorageClass, ArchiveStatus, Restore }: HeadObjectOutput): boolean =>
+  (StorageClass === 'GLACIER' || StorageClass === 'DEEP_ARCHIVE' || ArchiveStatus !== undefined) &&
+  !Restore?.includes('ongoing-request="false"');
+
 export class S3Storage implements Storage {
   constructor(
     private readonly client: S3Client = createS3Client(),
     private readonly tuning: S3Tuning = {},
   ) {}
 
-  async stat(path: string) {
-    const address = addressOf(path);
+  async stat(path: string, versionId?: string) {
+    const address = { ...addressOf(path), VersionId: versionId };
     if (address.Key === '') return undefined;
     const head = await explained('read', path, () => unlessMissing(this.client.send(new HeadObjectCommand(address))));
     if (!head) return undefined;
@@ -55,6 +68,8 @@ export class S3Storage implements Storage {
       modified: Number(head.LastModified),
       etag: unquoted(head.ETag),
       metadata: head.Metadata ?? {},
+      attributes: attributesOf(head),
+      archived: isArchived(head),
     };
   }
 

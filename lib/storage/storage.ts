@@ -23,6 +23,10 @@ export interface StoredObject extends ListedObject {
   readonly etag?: string;
   /** User metadata, whose keys S3 lower-cases. */
   readonly metadata: Readonly<Record<string, string>>;
+  /** On S3, as one text, what a copy onto itself can change: the metadata, storage class and encryption. */
+  readonly attributes?: string;
+  /** It cannot be read until it is restored. */
+  readonly archived?: boolean;
 }
 
 export interface ReadOptions {
@@ -63,7 +67,8 @@ export const bytesIn = (piece: Piece): number =>
   'range' in piece ? piece.range.end - piece.range.start : piece.length;
 
 export interface Storage {
-  stat(path: string): Promise<StoredObject | undefined>;
+  /** Gives the current version, unless `versionId` names another in a versioned bucket. */
+  stat(path: string, versionId?: string): Promise<StoredObject | undefined>;
   /** The files whose paths start with `prefix`, in any order, at most `depth` slashes past it. */
   list(prefix: string, depth?: number): AsyncIterable<ListedObject>;
   /** A chunk is valid until the next is pulled. Throws `ObjectGoneError` rather than read another version. */

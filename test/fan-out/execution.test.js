@@ -20,7 +20,8 @@ async function deployLarge(definition, capacity) {
   const job = await deploy(s3, { output: { splitEvery: 15 }, ...definition });
   const started = [];
   const start = async (execution) => void started.push(execution);
-  job.deployment.fanOut = { capacity: { ...CAPACITY, ...capacity }, executionMs: 3_600_000, start };
+  const stoppedAs = async ({ name }) => started.find((execution) => execution.name === name)?.status;
+  job.deployment.fanOut = { capacity: { ...CAPACITY, ...capacity }, executionMs: 3_600_000, start, stoppedAs };
   return {
     ...job,
     started,
@@ -124,12 +125,33 @@ test.each([
   },
 );
 
-test('an upload that is replaced under its execution is skipped', async () => {
+test('an upload that is replaced under its execution fails for good', async () => {
   const job = await deployLarge();
   await job.deliver(await job.bucket.put('in/a.csv', rows(...IDS)));
   await job.bucket.put('in/a.csv', rows('new'));
   await expect(job.execute()).rejects.toThrow('was changed or deleted');
-  expect([(await job.abandon()).kind, await job.visible()]).toEqual(['skipped', {}]);
+  expect([(await job.abandon()).run.failure.code, await job.visible()]).toEqual(['upload-gone', {}]);
+});
+
+test.each([
+  ['its own tick', 1],
+  ['the next tick', 2],
+])('an execution that stopped with no event is found out by %s', async (_, hour) => {
+  const job = await deployLarge({ triggers: { schedule: 'rate(1 hour)', incremental: true } });
+  await job.bucket.put('in/a.csv', rows(...IDS));
+  await job.deliver(tick(1));
+  job.started[0].status = 'TIMED_OUT';
+  expect((await job.deliver(tick(hour))).kind).toBe('fannedOut');
+  await job.execute();
+  expect([job.events.map(({ status }) => status), await job.ids()]).toEqual([['failed', 'succeeded'], IDS]);
+});
+
+test('a tick does not need the manifest of an execution to know what that read', async () => {
+  const job = await deployLarge({ triggers: { schedule: 'rate(1 hour)', incremental: true } });
+  await job.bucket.put('in/a.csv', rows(...IDS));
+  await job.deliver(tick(1));
+  await job.bucket.remove(`_manifests/orders/${(await job.execute()).run.run}.json`);
+  expect((await job.deliver(tick(2))).kind).toBe('nothingNew');
 });
 
 test('very many parts are published by several tasks', async () => {

@@ -104,7 +104,7 @@ test('the policy allows every call of uploads that succeed, fail, resume, replac
 
   const deleted = await upload('d', '1,a\n');
   await job.bucket.remove('new orders/d.csv');
-  expect(await job.deliver(deleted)).toBe('skipped');
+  expect(await job.deliver(deleted)).toBe('failed');
 
   expect(job.denied()).toEqual([]);
   expect([...job.actions()]).toEqual(expect.arrayContaining(['s3:PutObject', 's3:DeleteObject', 's3:ListBucket']));

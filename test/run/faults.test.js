@@ -71,6 +71,32 @@ const SCENARIOS = {
     return { job, trigger, rival, check, fixed: true };
   },
 
+  async 'an upload that a tick also sees'(s3) {
+    const job = await deploy(s3, { triggers: { upload: 'main', schedule: 'rate(1 hour)', incremental: true } });
+    const trigger = await job.bucket.put('in/a.csv', rows(1));
+    return {
+      job,
+      trigger,
+      rival: tick(1),
+      needsLease: true,
+      check: async () => expect(await job.ids()).toEqual(['1']),
+    };
+  },
+
+  async 'an upload that is copied onto itself'(s3) {
+    const job = await deploy(s3);
+    const trigger = later(await job.bucket.put('in/a.csv', rows(1)), -10);
+    const rival = await job.bucket.copy(trigger, { Metadata: { scanned: 'yes' } });
+    return { job, trigger, rival, check: async () => expect(await job.ids()).toEqual(['1']) };
+  },
+
+  async "a tick that finds yesterday's file"(s3) {
+    const triggers = { schedule: 'rate(1 hour)', incremental: true };
+    const job = await deploy(s3, { dates: { day: {} }, inputs: { main: { path: 'in/${day}/*' } }, triggers });
+    await job.bucket.put('in/2025-03-08/a.csv', rows(1));
+    return { job, trigger: tick(1), rival: tick(1), check: async () => expect(await job.ids()).toEqual(['1']) };
+  },
+
   async 'an incremental tick'(s3) {
     const job = await deploy(s3, { triggers: { schedule: 'rate(1 hour)', incremental: true } });
     await job.bucket.put('in/a.csv', rows(1));
@@ -166,11 +192,11 @@ describe.each(Object.entries(SCENARIOS))('%s has one result', (_, open) => {
     }));
 
   it('when a rival arrives before any call', () =>
-    atEveryCall(open, async ({ job, trigger, rival, fixed }, at) => {
+    atEveryCall(open, async ({ job, trigger, rival, fixed, needsLease }, at) => {
       let racing;
       const { changes, reached } = pausing(job.deployment, at, () => {
         // A function cannot outlive its lease, but a run with names of its own is safe even from one that does.
-        if (!fixed && at % 2) outliveLeases();
+        if (!fixed && !needsLease && at % 2) outliveLeases();
         racing = job.deliver(rival);
         return fixed ? Promise.race([racing, sleep(250)]) : racing;
       });

@@ -69,6 +69,14 @@ it('waits for the active run, and takes its inputs once that is dead', async () 
   expect(await job.ids()).toEqual(['1']);
 });
 
+it('leaves its objects to the next tick, without failing, if the active run outlasts its deliveries', async () => {
+  const job = await incremental();
+  await job.bucket.put('in/a.csv', rows(1));
+  const killed = breaking(job.deployment, /^read /, { kills: true });
+  await expect(job.deliver(tick(0), killed.changes)).rejects.toThrow('a fault was injected');
+  expect([await job.reap(tick(1)), job.events]).toEqual([{ kind: 'leftToNextTick' }, []]);
+});
+
 it('makes as many calls at its tenth tick as at its second, and forgets objects that are gone', async () => {
   const job = await incremental();
   const calls = [];

@@ -41,19 +41,23 @@ describe('an upload', () => {
     expect(await job.ids()).toEqual(['1', '2', '2']);
   });
 
-  it('is not skipped by the event of an earlier version with the same bytes and time', async () => {
+  it('is finished from its manifest after a redeploy that no longer reads its path', async () => {
     const job = await deploy(s3);
-    const event = await job.bucket.put('in/a.csv', rows(1));
-    const stat = async (path) => {
-      const object = await s3.storage.stat(path);
-      return object && { ...object, versionId: 'second' };
-    };
-    const versioned = { storage: { ...s3.storage, stat } };
-    const [first, second] = ['first', 'second'].map((versionId) => ({ ...event, versionId }));
-    await expect(job.deliver(second, breaking(versioned, /^read /).changes)).rejects.toThrow('a fault was injected');
-    expect(await job.deliver(first, versioned)).toMatchObject({ kind: 'skipped' });
-    expect(await job.deliver(second, versioned)).toMatchObject({ kind: 'succeeded' });
-    expect(await job.ids()).toEqual(['1']);
+    const trigger = await job.bucket.put('in/a.csv', rows(1, 2, 3));
+    await killAt(job, trigger, SECOND_PART);
+    outliveLeases();
+    const redeployed = { inputs: { main: { path: 'landing/*' } } };
+    expect(await job.deliver(trigger, { redeployed })).toMatchObject({ kind: 'succeeded' });
+    expect(await job.ids()).toEqual(['1', '2', '3']);
+  });
+
+  it('fails, with an event, if such a redeploy finds it undecided', async () => {
+    const job = await deploy(s3);
+    const trigger = await job.bucket.put('in/a.csv', rows(1));
+    await killAt(job, trigger, DECISION);
+    outliveLeases();
+    await job.deliver(trigger, { redeployed: { inputs: { main: { path: 'landing/*' } } } });
+    expect(job.events).toMatchObject([{ failure: { summary: expect.stringContaining('no longer reads') } }]);
   });
 
   it.each([/^emit/, /^clear /])('is reported as failed, for the alarm, even after a fault at %s', async (label) => {
@@ -125,27 +129,33 @@ describe.each([
   ['replaced', (bucket) => bucket.put('in/a.csv', rows(9))],
   ['deleted', (bucket) => bucket.remove('in/a.csv')],
 ])('an object that is %s', (_, change) => {
-  const SKIPPED = { kind: 'skipped', reason: expect.stringContaining('in/a.csv was replaced or deleted') };
+  const failure = { code: 'upload-gone', summary: expect.stringContaining('in/a.csv was replaced or deleted') };
   const start = async () => {
     const job = await deploy(s3);
     return { job, trigger: await job.bucket.put('in/a.csv', rows(1, 2, 3)) };
   };
 
-  it.each([/^stat /, /^read /, /^create /])('is skipped if that happens before %s', async (label) => {
+  it.each([/^stat /, /^read /])('fails, with one event, if that happens before %s', async (label) => {
     const { job, trigger } = await start();
     const { changes } = pausing(job.deployment, label, () => change(job.bucket));
-    expect(await job.deliver(trigger, changes)).toEqual(SKIPPED);
-    expect([await job.ids(), await job.staged(), job.events]).toEqual([[], [], []]);
-    expect((await job.manifests()).filter(({ status }) => status !== 'skipped')).toEqual([]);
+    expect(await job.deliver(trigger, changes)).toMatchObject({ kind: 'failed' });
+    expect(await job.deliver(trigger)).toMatchObject({ kind: 'alreadyDone' });
+    expect([await job.ids(), await job.staged(), job.events]).toMatchObject([[], [], [{ failure }]]);
   });
 
-  it('is skipped if its attempt died undecided', async () => {
+  it('is published if it was read by then', async () => {
+    const { job, trigger } = await start();
+    await job.deliver(trigger, pausing(job.deployment, DECISION, () => change(job.bucket)).changes);
+    expect(await job.ids()).toEqual(['1', '2', '3']);
+  });
+
+  it('fails if its attempt died undecided', async () => {
     const { job, trigger } = await start();
     await killAt(job, trigger, DECISION);
     await change(job.bucket);
     outliveLeases();
-    expect(await job.deliver(trigger)).toEqual(SKIPPED);
-    expect([await job.manifests(), await job.staged()]).toMatchObject([[{ status: 'skipped' }], []]);
+    expect(await job.deliver(trigger)).toMatchObject({ kind: 'failed' });
+    expect([await job.manifests(), await job.staged()]).toMatchObject([[{ failure }], []]);
   });
 
   it('is published whole if its attempt died publishing', async () => {
@@ -159,6 +169,7 @@ describe.each([
 });
 
 describe('a key', () => {
+  const inputs = { main: { path: ['in/*', 'in/.*'] } };
   const encoded = (key) =>
     key
       .split('/')
@@ -168,7 +179,7 @@ describe('a key', () => {
   it.each([...AWKWARD_NAMES, '{part}${x}.csv'])(
     'such as %s is one run, whether its event is encoded or not',
     async (name) => {
-      const job = await deploy(s3, { output: { name: '{source}-{part}.csv' } });
+      const job = await deploy(s3, { inputs, output: { name: '{source}-{part}.csv' } });
       await job.bucket.put('in/[x]{y,z}(1)!other?.csv', rows(9));
       const trigger = await job.bucket.put(`in/${name}`, rows(1));
       expect(await job.deliver({ ...trigger, key: encoded(trigger.key) })).toMatchObject({ kind: 'succeeded' });
@@ -185,8 +196,15 @@ describe('a key', () => {
     expect(await job.ids()).toEqual(['space']);
   });
 
+  it('and its encoded twin each run once if they have the same bytes', async () => {
+    const job = await deploy(s3, { output: { name: '{source}-{part}.csv' } });
+    const triggers = [await job.bucket.put('in/a b.csv', rows(1)), await job.bucket.put('in/a+b.csv', rows(1))];
+    for (const trigger of triggers) await job.deliver({ ...trigger, key: encoded(trigger.key) });
+    expect([await job.bucket.keys('out/'), job.events.length]).toEqual([['out/a b-00000.csv', 'out/a+b-00000.csv'], 2]);
+  });
+
   it('cannot lead {source} out of the output', async () => {
-    const job = await deploy(s3, { output: { name: '{source}/{part}.csv' } });
+    const job = await deploy(s3, { inputs, output: { name: '{source}/{part}.csv' } });
     await job.deliver(await job.bucket.put('in/...csv', rows(1)));
     expect(await job.bucket.keys('out/')).toEqual(['out/%2E%2E/00000.csv']);
   });

@@ -10,21 +10,25 @@ function refuse(httpStatusCode, name) {
   throw Object.assign(new Error(name), { name, $metadata: { httpStatusCode } });
 }
 
-function commandsOn(buckets) {
-  function find({ Bucket, Key, IfMatch }) {
-    const object = buckets.get(Bucket).get(Key) ?? refuse(404, 'NoSuchKey');
+function commandsOn(buckets, versions) {
+  function find({ Bucket, Key, IfMatch, VersionId }) {
+    const object = VersionId ? versions.get(VersionId) : buckets.get(Bucket).get(Key);
+    if (object?.Key !== Key) refuse(404, 'NoSuchKey');
     if (IfMatch && IfMatch !== object.ETag) refuse(412, 'PreconditionFailed');
     return object;
   }
 
-  function PutObject({ Bucket, Key, Body, Metadata, IfMatch, IfNoneMatch }) {
+  function PutObject({ Bucket, Key, Body, Metadata, StorageClass, IfMatch, IfNoneMatch }) {
     if (IfMatch) find({ Bucket, Key, IfMatch });
     if (IfNoneMatch && buckets.get(Bucket).has(Key)) refuse(412, 'PreconditionFailed');
     const bytes = Buffer.from(Body);
     const ETag = `"${createHash('md5').update(bytes).digest('hex')}"`;
     const sizes = { Size: bytes.length, ContentLength: bytes.length };
-    buckets.get(Bucket).set(Key, { Key, bytes, ETag, Metadata, LastModified: new Date(), ...sizes });
-    return { ETag };
+    const VersionId = versions && `version-${versions.size}`;
+    const object = { Key, bytes, ETag, VersionId, Metadata, StorageClass, LastModified: new Date(), ...sizes };
+    buckets.get(Bucket).set(Key, object);
+    versions?.set(VersionId, object);
+    return { ETag, VersionId };
   }
 
   return {
@@ -33,6 +37,7 @@ function commandsOn(buckets) {
     CreateBucket: ({ Bucket }) => buckets.set(Bucket, new Map()),
     GetObject(request) {
       const { bytes, ...object } = find(request);
+      if (object.StorageClass === 'GLACIER') refuse(403, 'InvalidObjectState');
       const Body = Object.assign(Readable.from([bytes]), { transformToString: async () => bytes.toString() });
       return { ...object, Body };
     },
@@ -44,6 +49,7 @@ function commandsOn(buckets) {
       const keys = [...buckets.get(Bucket).keys()].filter((key) => key.startsWith(Prefix));
       return { Contents: keys.sort().map((Key) => find({ Bucket, Key })) };
     },
+    DeleteObject: ({ Bucket, Key }) => buckets.get(Bucket).delete(Key),
     DeleteObjects({ Bucket, Delete }) {
       for (const { Key } of Delete.Objects) buckets.get(Bucket).delete(Key);
       return {};
@@ -52,8 +58,8 @@ function commandsOn(buckets) {
 }
 
 /** Stands where `startS3`'s server would, below the real storage code. */
-export function memoryS3() {
-  const commands = commandsOn(new Map());
+export function memoryS3({ versioned = false } = {}) {
+  const commands = commandsOn(new Map(), versioned ? new Map() : undefined);
   const client = new S3Client();
   client.send = async (command) => {
     await setImmediate();

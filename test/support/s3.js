@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import {
+  CopyObjectCommand,
   CreateBucketCommand,
   DeleteObjectCommand,
   GetObjectCommand,
@@ -41,6 +42,12 @@ export async function newBucket(client, Bucket = `bucket-${randomUUID()}`) {
     async put(Key, Body, Metadata) {
       const { ETag, VersionId } = await client.send(new PutObjectCommand({ Bucket, Key, Body, Metadata }));
       return { kind: 'upload', bucket: Bucket, key: Key, etag: ETag, versionId: VersionId, time: new Date() };
+    },
+    /** Copies an upload onto itself, with `changes` such as `Metadata`, and gives the copy's trigger. */
+    async copy(upload, changes) {
+      const request = { Bucket, Key: upload.key, CopySource: `${Bucket}/${upload.key}`, MetadataDirective: 'REPLACE' };
+      const { VersionId } = await client.send(new CopyObjectCommand({ ...request, ...changes }));
+      return { ...upload, versionId: VersionId, copied: true, time: new Date() };
     },
     text: async (Key) => (await client.send(new GetObjectCommand({ Bucket, Key }))).Body.transformToString(),
     remove: (Key) => client.send(new DeleteObjectCommand({ Bucket, Key })),
