@@ -3,6 +3,7 @@ import { isAbsolute, relative } from 'node:path';
 import { quote } from '../columns/errors';
 import { listNames } from '../columns/names';
 import type { JobFile } from '../job/job-file';
+import { isOtherUrl } from '../job/paths/path-option';
 import { isS3 } from '../job/paths/paths';
 import { fromJson, type Json, type MapNode } from '../job/yaml/tree';
 import { UsageError } from './exit';
@@ -23,7 +24,7 @@ export function splitPair(flag: string, pair: string, example: string): [string,
 
 export function checkedPath<T extends string | undefined>(flag: string, path: T): T {
   if (path === '') throw new UsageError(`${flag} is given an empty path`);
-  if (path !== undefined && /^\w{2,}:\/\//.test(path) && !/^s3:\/\/[^/]/.test(path)) {
+  if (path !== undefined && isOtherUrl(path)) {
     throw new UsageError(`${flag} takes a local path or s3://bucket/prefix, not ${quote(path)}`);
   }
   return path;

@@ -46,6 +46,7 @@ export type ErrorCode =
   | 'does-not-fit'
   | 'unencodable'
   | 'line-break'
+  | 'formula'
   | 'failed-filter'
   // The output, and the run.
   | 'record-length'

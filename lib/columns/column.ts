@@ -16,6 +16,9 @@ export type Rounding = (typeof ROUNDINGS)[number];
 export const TRIMS = ['none', 'left', 'right', 'both'] as const;
 export type Trim = (typeof TRIMS)[number];
 
+export const SIGNS = ['leading', 'trailing', 'overpunch'] as const;
+export type Sign = (typeof SIGNS)[number];
+
 /** How a column's values are read from text and written as text. These travel with the column. */
 export interface FormatOptions {
   readonly type?: ColumnType;
@@ -33,6 +36,10 @@ export interface FormatOptions {
   readonly lenient?: boolean;
   readonly trim?: Trim;
   readonly maxLength?: number;
+  readonly sign?: Sign;
+  /** The first of each list writes. */
+  readonly trueIf?: readonly string[];
+  readonly falseIf?: readonly string[];
   /** The column is a string that holds JSON text. */
   readonly json?: boolean;
 }
@@ -42,6 +49,10 @@ export interface Column extends FormatOptions {
   readonly type: ColumnType;
   /** `format` was given for writing, so it may round a number or drop part of a date. A mask given for reading may not. */
   readonly mayRound?: boolean;
+  /** The options that only say how a record with implied decimals held this amount. CSV and JSON leave them out. */
+  readonly recordOnly?: readonly ('impliedDecimals' | 'format' | 'sign')[];
+  /** The options with which `concatFields` wrote this amount without its point, so that a trailer's total can agree. */
+  readonly joinedAs?: FormatOptions;
 }
 
 export const isNumeric = (type: ColumnType): boolean => type === 'integer' || type === 'number' || type === 'decimal';

@@ -19,6 +19,8 @@ export interface SourceRows {
    * they are needed. It is marked as plain, so that it is not enclosed again.
    */
   rawFields(first: number, last: number, separator: number): Vector;
+  /** False only if none of these fields is a spreadsheet formula, given that the first is not one or is enclosed. */
+  mayHoldFormula(first: number, last: number): boolean;
 }
 
 interface VectorTraits {

@@ -1,5 +1,13 @@
 import { JobError, Refusal } from '../columns/errors';
-import { type Destination, destinationOf, holds, parseName, partPath, sourceName } from '../job/paths/name-template';
+import {
+  type Destination,
+  destinationOf,
+  holds,
+  isPartPath,
+  parseName,
+  partPath,
+  sourceName,
+} from '../job/paths/name-template';
 import { isS3 } from '../job/paths/paths';
 import type { ResolvedJob } from '../job/resolved-job';
 import type { Manifest } from './manifest';
@@ -31,7 +39,11 @@ export function destinationsOf({ job, folders }: ResolvedJob, { run, inputs }: M
   };
   const { name, redshiftManifest } = job.output;
   const parts = named('name', name);
-  return { parts, redshift: redshiftManifest ? named('redshiftManifest', redshiftManifest) : undefined };
+  const redshift = redshiftManifest ? named('redshiftManifest', redshiftManifest) : undefined;
+  if (redshift && isPartPath(parts.destination, partPath(redshift.destination, 0))) {
+    throw JobError.at(['output', 'redshiftManifest'], 'invalid-option', 'comes to the name of a part; choose another');
+  }
+  return { parts, redshift };
 }
 
 function requireStorable(path: string, option: string): void {

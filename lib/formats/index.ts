@@ -27,7 +27,10 @@ export const FORMATS: Record<FileFormat, Format> = {
     extension: '.csv',
     endings: ['.csv'],
     reader: async () => csvInput,
-    writer: async () => (columns, options) => new Line(columns, options.fields, options),
+    writer: async () => (columns, options) => {
+      const refusesFormulas = options.escapeFormulas === undefined && !options.fastDump;
+      return new Line(columns, options.fields, { ...options, plainAmounts: true, refusesFormulas });
+    },
   },
   fixed: {
     title: 'fixed-width',

@@ -39,6 +39,6 @@ export function planNamedFields(columns: readonly Column[], options: WriteOption
   const fields = planFields(columns, options.fields, options);
   const twice = firstDuplicate(fields.map(({ column }) => column.name));
   if (twice === undefined) return fields;
-  const message = `lists ${quote(twice)} twice; give the copy its own name with selectValues`;
+  const message = `lists ${quote(twice)} twice; give one of them a rename`;
   throw JobError.at(['fields'], 'duplicate-column', message, twice);
 }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { findForm, formsOf, type Schema } from './schema/forms';
 import { type Job, jobSchema } from './schema/job';
+import { type OutputKeys, outputKeys, withFormatDefaults } from './schema/output';
 import { type JobStep, stepOf } from './schema/steps';
 
 const LINE = 'forceEnclosure disableEnclosureFix rightPad minimalWidth fastDump footer splitCounts';
@@ -30,7 +31,16 @@ const COVERED_DEFAULTS: Readonly<Record<string, string>> = {
 };
 
 /** The job without the options that merely have their default, other than those above. */
-export const fingerprintOf = (job: Job): unknown => withoutDefaults(job, jobSchema, 'job');
+export const fingerprintOf = (job: Job): unknown =>
+  withoutDefaults({ ...job, output: releasedOutput(job.output.given) }, jobSchema, 'job');
+
+/** The output as 0.1.0 filled it in, which took nothing from its name and let formulas pass. */
+function releasedOutput(given: OutputKeys) {
+  const { format = 'csv', compression = 'none', escapeFormulas = false } = given;
+  const filled: OutputKeys = { ...given, format, compression, escapeFormulas };
+  const inOrder = outputKeys.keyof().options.flatMap((key) => (filled[key] === undefined ? [] : [[key, filled[key]]]));
+  return withFormatDefaults({ ...Object.fromEntries(inOrder), format, compression });
+}
 
 function withoutDefaults(value: unknown, schema: Schema, owner: string): unknown {
   if (owner === 'steps' || owner.endsWith('.steps')) {

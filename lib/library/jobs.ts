@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { DataError, JobError } from '../columns/errors';
 import { parseJobFile } from '../job/job-file';
+import { isOtherUrl } from '../job/paths/path-option';
 import { resolvePath } from '../job/paths/paths';
 import { type ResolvedJob, resolveJob } from '../job/resolved-job';
 import { decodeYaml } from '../job/yaml/syntax';
@@ -85,6 +86,9 @@ async function pipeInto(output: PassThrough, job: string | JobDefinition, option
 }
 
 async function loadJob(job: string | JobDefinition, { root, params }: JobOptions): Promise<ResolvedJob> {
+  if (root !== undefined && isOtherUrl(root)) {
+    throw JobError.at([], 'invalid-option', 'root takes a local path or s3://bucket/prefix, and no other URL');
+  }
   const [text, folder] = typeof job === 'string' ? [await readJobFile(job), dirname(job)] : [JSON.stringify(job), '.'];
   return resolveJob(parseJobFile(text), resolvePath(process.cwd(), root ?? folder), {
     values: params,

@@ -1,18 +1,23 @@
 // Everything in a part that is not a row, as stored bytes.
 import { DataError, JobError, quote } from '../columns/errors';
 import type { OutputOptions } from '../job/schema/output';
-import { framingLines } from '../values/split-rule';
+import { framingLines, linesOf } from '../values/split-rule';
 import type { Charset } from '../values/text/charset';
 import { NO_ROWS, type Part, type PartId, type PartTotals } from './parts';
 import type { SummaryLine } from './summary-line';
 
 interface FrameLines {
+  /** Only with a header or a footer. */
   readonly names?: string;
   readonly leader?: SummaryLine;
   readonly trailer?: SummaryLine;
 }
 
-export const lineEndingOf = (options: OutputOptions): string => (options.lineEnding === 'crlf' ? '\r\n' : '\n');
+const LINE_ENDINGS = { lf: '\n', crlf: '\r\n', none: '' };
+/** Some old systems want this after the last record. */
+const CTRL_Z = '\x1a';
+
+export const lineEndingOf = (options: OutputOptions): string => LINE_ENDINGS[options.lineEnding];
 
 export class Frame {
   /** After everything else in the last part. */
@@ -27,8 +32,8 @@ export class Frame {
     private readonly lines: FrameLines,
     private readonly charset: Charset | undefined,
   ) {
-    const { header, footer, endingLine = '', recordLength, encoding } = options;
-    const names = header || footer ? lines.names : undefined;
+    const { header, footer, endingLine = '', encoding } = options;
+    const { names } = lines;
     // These two charsets have no byte order without the mark.
     const bom = options.bom || /^utf-?(16|32)$/i.test(encoding) ? '\ufeff' : '';
     if (bom && charset && !/^(utf|ucs|gb18030)/i.test(encoding))
@@ -38,11 +43,17 @@ export class Frame {
     this.ending = this.encode(endingLine);
     this.lineEnding = this.encode(lineEndingOf(options));
     const namesLine = this.encode(names === undefined ? '' : names + lineEndingOf(options));
-    const length = namesLine.length - this.lineEnding.length;
-    if (names !== undefined && recordLength !== undefined && length !== recordLength) {
-      const message = `is ${recordLength}, but the line of column names has ${length} bytes`;
-      throw JobError.at(['recordLength'], 'invalid-option', message);
+    if (names !== undefined && options.format === 'fixed' && linesOf(names).length > 1) {
+      throw JobError.at(
+        ['fields'],
+        'line-break',
+        'a column name holds a line break, which a fixed file cannot; give it a rename',
+      );
     }
+    if (names !== undefined) this.requireRecordLength('the line of column names', names);
+    const endingLines = linesOf(endingLine);
+    if (['', CTRL_Z].includes(endingLines.at(-1) ?? '')) endingLines.pop();
+    for (const line of endingLines) this.requireRecordLength('a line of endingLine', line);
     this.header = namesLine.subarray(0, header ? undefined : 0);
     this.footer = namesLine.subarray(0, footer ? undefined : 0);
   }
@@ -52,27 +63,47 @@ export class Frame {
     return Buffer.concat([this.bom, this.summary('leader', id, NO_ROWS), this.header]);
   }
 
-  closing(id: PartId, totals: PartTotals): Buffer {
-    return Buffer.concat([this.footer, this.summary('trailer', id, totals)]);
-  }
-
   /** What comes after the rows of a part that has been cut. */
   endOf(part: Part): Buffer {
-    return Buffer.concat([this.closing(part.id, part), ...(part.isLast ? [this.ending] : [])]);
+    return Buffer.concat([this.footer, this.summary('trailer', part.id, part), ...(part.isLast ? [this.ending] : [])]);
   }
 
-  summary(kind: 'leader' | 'trailer', { index }: PartId, { rows, sums }: PartTotals): Buffer {
-    const text = this.lines[kind]?.({ part: index + 1, rows, lines: rows + framingLines(this.options), sums });
+  /** The bytes of a part that ended with these totals, but for the ending line. They need not suit the trailer yet. */
+  size(id: PartId, totals: PartTotals): number {
+    const summaries =
+      this.summary('leader', id, NO_ROWS, 'draft').length + this.summary('trailer', id, totals, 'draft').length;
+    return this.bom.length + this.header.length + totals.bytes + this.footer.length + summaries;
+  }
+
+  /** Only a final one fails the run if it does not fit. */
+  summary(
+    kind: 'leader' | 'trailer',
+    { index }: PartId,
+    { rows, sums }: PartTotals,
+    stage: 'draft' | 'final' = 'final',
+  ): Buffer {
+    const final = stage === 'final';
+    const text = this.lines[kind]?.({ part: index + 1, rows, lines: rows + framingLines(this.options), sums, final });
     if (text === undefined) return Buffer.alloc(0);
     const refusal = this.charset?.refusal(text);
     if (refusal) throw new DataError('unencodable', `the ${kind} ${refusal}`);
-    const line = this.encode(text);
-    const { recordLength = line.length } = this.options;
-    if (line.length > recordLength) {
-      const reason = `the ${kind} ${quote(text)} has ${line.length} bytes, and recordLength is ${recordLength}`;
-      throw new DataError('record-length', reason);
-    }
-    return Buffer.concat([line, Buffer.alloc(recordLength - line.length, this.encode(' ')), this.lineEnding]);
+    const lines = linesOf(text).flatMap((line) => {
+      const bytes = this.encode(line);
+      const { recordLength = bytes.length } = this.options;
+      if (final && bytes.length > recordLength) {
+        const reason = `the ${kind} ${quote(line)} has ${bytes.length} bytes, and recordLength is ${recordLength}`;
+        throw new DataError('record-length', reason);
+      }
+      return [bytes, Buffer.alloc(Math.max(0, recordLength - bytes.length), this.encode(' ')), this.lineEnding];
+    });
+    return Buffer.concat(lines);
+  }
+
+  private requireRecordLength(title: string, line: string): void {
+    const { length } = this.encode(line);
+    const { recordLength = length } = this.options;
+    if (length === recordLength) return;
+    throw JobError.at(['recordLength'], 'invalid-option', `is ${recordLength}, but ${title} has ${length} bytes`);
   }
 
   private encode(text: string): Buffer {

@@ -43,11 +43,15 @@ export function planOutput(
     const find = columnFinder(columns);
     const keys = noColumns ? [] : planEach(['keepTogether'], options.keepTogether ?? [], find);
     const { leader, trailer } = options;
+    const fixedWidth = options.format === 'fixed';
     const totals =
-      trailer === undefined ? undefined : within(['trailer'], () => planTrailer(trailer, columns, writer.fields));
+      trailer === undefined
+        ? undefined
+        : within(['trailer'], () => planTrailer(trailer, columns, writer.fields, fixedWidth));
     const lines = {
-      names: (noColumns ? namesWriter(format, style) : writer)?.names?.(heap),
-      leader: leader === undefined ? undefined : within(['leader'], () => planLeader(leader)),
+      names:
+        options.header || options.footer ? (noColumns ? namesWriter(format, style) : writer)?.names?.(heap) : undefined,
+      leader: leader === undefined ? undefined : within(['leader'], () => planLeader(leader, fixedWidth)),
       trailer: totals?.line,
     };
     const codec = outputCodec(options);
@@ -69,8 +73,8 @@ export function planOutput(
 
 /** With no columns, the listed fields can still be named, though their types are unknown. */
 function namesWriter(format: OutputFormat, style: OutputOptions & WriteOptions): RowWriter | undefined {
-  if (!style.fields || !(style.header || style.footer)) return undefined;
-  const fields = style.fields.map(({ name, length, align }) => ({ name, length, align }));
+  if (!style.fields) return undefined;
+  const fields = style.fields.map(({ name, rename, length, align }) => ({ name, rename, length, align }));
   const names = new Set(fields.map(({ name }) => name));
   return format([...names].map(stringColumn), { ...style, fields });
 }

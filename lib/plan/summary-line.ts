@@ -7,10 +7,12 @@ import { columnFinder } from '../columns/names';
 import { BadValue, type RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
 import { planConversion } from '../values/convert/conversion';
-import { valueWriter } from '../values/convert/scalars';
 import { planFieldWriter } from '../values/line/field-writer';
 import type { LineField } from '../values/line/line';
 import { type Decimal, decimalText, ZERO } from '../values/numbers/decimal';
+import { parseNumberMask } from '../values/numbers/mask';
+import { numberLayout, numberWriter } from '../values/numbers/write';
+import type { WrittenField } from '../values/options/line-options';
 import { type Placeholder, parseTemplate } from '../values/text/template';
 
 interface TemplateValues {
@@ -20,6 +22,8 @@ interface TemplateValues {
   readonly lines: number;
   /** One for each of the trailer's `{sum()}`. */
   readonly sums: readonly Decimal[];
+  /** The part is complete, so a figure that its mask cannot hold fails the run. */
+  readonly final: boolean;
 }
 
 export type SummaryLine = (values: TemplateValues) => string;
@@ -29,29 +33,41 @@ export type Addends = (batch: Batch, errors: RowErrors) => Vector;
 
 const COUNTS = ['part', 'rows', 'lines'] as const;
 
-export function planLeader(template: string): SummaryLine {
+/** Where a figure stands. In a fixed-width file, one that outgrew its mask would shift what follows. */
+interface Place {
+  readonly line: 'leader' | 'trailer';
+  readonly fixedWidth: boolean;
+}
+
+export function planLeader(template: string, fixedWidth: boolean): SummaryLine {
   return planLine(template, (placeholder) => {
-    if (placeholder.name.trim() === 'part') return planCount('part', placeholder.mask);
+    if (placeholder.name.trim() === 'part') return planCount('part', placeholder.mask, { line: 'leader', fixedWidth });
     const message = `a leader is written before its part's rows, so it knows only {part}, not {${placeholder.name}}`;
     throw JobError.at([], 'invalid-template', message);
   });
 }
 
-export function planTrailer(template: string, columns: readonly Column[], fields: readonly LineField[]) {
+export function planTrailer(
+  template: string,
+  columns: readonly Column[],
+  fields: readonly LineField[],
+  fixedWidth: boolean,
+) {
+  const place = { line: 'trailer', fixedWidth } as const;
   const addends: Addends[] = [];
   const line = planLine(template, ({ name, mask }) => {
     const count = COUNTS.find((known) => known === name.trim());
-    if (count) return planCount(count, mask);
+    if (count) return planCount(count, mask, place);
     const summed = /^\s*sum\((.+)\)\s*$/.exec(name)?.[1];
     if (!summed) {
       const message = `{${name}} is not one of {part}, {rows}, {lines} and {sum(COLUMN)}; write {{ for a brace`;
       throw JobError.at([], 'invalid-template', message);
     }
-    const field = summedField(summed, columns, fields);
+    const field = summedField(summed, mask, columns, fields);
     const index = addends.push(planAddends(field)) - 1;
-    const { decimal, group, currency, impliedDecimals, rounding } = field.column;
-    const write = maskedWriter({ name, type: 'decimal', decimal, group, currency, impliedDecimals, rounding }, mask);
-    return ({ sums }) => write(decimalText(sums[index] ?? ZERO));
+    const { decimal, group, currency, impliedDecimals, sign } = field.column;
+    const write = figureWriter({ name, type: 'decimal', decimal, group, currency, impliedDecimals, sign }, mask, place);
+    return ({ sums, final }) => write(decimalText(sums[index] ?? ZERO), final);
   });
   return { line, addends };
 }
@@ -63,28 +79,54 @@ function planLine(template: string, planPlaceholder: (placeholder: Placeholder) 
   return (values) => pieces.map((piece) => piece(values)).join('');
 }
 
-function planCount(name: (typeof COUNTS)[number], mask: string | undefined): SummaryLine {
-  const write = maskedWriter({ name, type: 'integer' }, mask);
-  return (values) => write(String(values[name]));
+function planCount(name: (typeof COUNTS)[number], mask: string | undefined, place: Place): SummaryLine {
+  const write = figureWriter({ name, type: 'integer' }, mask, place);
+  return (values) => write(String(values[name]), values.final);
 }
 
-function maskedWriter(column: Column, mask: string | undefined): (value: string) => string {
-  const write = valueWriter(mask === undefined ? column : { ...column, format: [mask], mayRound: true });
-  return (value) => {
+function figureWriter(plain: Column, mask: string | undefined, { line, fixedWidth }: Place) {
+  const column = mask === undefined ? plain : { ...plain, format: [mask] };
+  const layout = numberLayout(column);
+  const write = numberWriter({ ...layout, rounding: 'half_even' }, false);
+  // A mask that starts with # asks for no particular width.
+  const hasWidth = fixedWidth && mask !== undefined && parseNumberMask(mask, {}).minWhole === layout.maxWhole;
+
+  function misfit(value: string, text: string): string | undefined {
     try {
-      return write(value);
+      numberWriter(layout, false)(value);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
-      throw new DataError('does-not-fit', `the trailer cannot give {${column.name}}: ${error.message}`);
+      return `${quote(text)} would round ${value}; give it a mask with more decimals, or round the field in output.fields`;
     }
+    // A negative form that the mask spells out has its own width.
+    const width = write(value.startsWith('-') && !layout.sign ? '-0' : '0').length;
+    if (!hasWidth || text.length <= width) return undefined;
+    const signs = value.startsWith('-') ? ', and with room for a sign, as in +000;-000' : '';
+    return `${quote(text)} is wider than its mask; give it one with more zeros${signs}, or start it with # for any width`;
+  }
+
+  return (value: string, final: boolean): string => {
+    const text = write(value);
+    const reason = final && misfit(value, text);
+    if (reason) throw new DataError('does-not-fit', `the ${line} cannot give {${column.name}}: ${reason}`);
+    return text;
   };
 }
 
-/** The output field for a column, or a default one if it is not written. With no columns, a sum is 0. */
-function summedField(name: string, columns: readonly Column[], fields: readonly LineField[]): LineField {
+/** The output field for a column, or else the one that `concatFields` wrote, or a default one. With no columns, a sum is 0. */
+function summedField(
+  name: string,
+  mask: string | undefined,
+  columns: readonly Column[],
+  fields: readonly LineField[],
+): LineField {
   const { index, column } = columnFinder(columns.length > 0 ? columns : [{ name, type: 'decimal' }])(name);
   const written = fields.find((field) => field.index === index);
-  const field = written ?? { index, ...planFieldWriter(column, { name }, {}) };
+  const onlyDigits = mask !== undefined && parseNumberMask(mask, {}).maxFraction === 0;
+  const field = written ?? {
+    index,
+    ...planFieldWriter(column, { ...(onlyDigits && column.joinedAs), name } as WrittenField, {}),
+  };
   if (field.column.type === 'string' || isNumeric(field.column.type)) return field;
   throw JobError.at([], 'wrong-type', `${quote(name)} is a ${field.column.type}, which has no sum`, name);
 }

@@ -10,9 +10,12 @@ export interface SplitRule {
   readonly trailer?: string;
 }
 
+export const linesOf = (text: string): string[] => text.split(/\r\n|[\r\n]/);
+
 /** The lines of a part that are not data rows. */
 export function framingLines({ header, footer, leader, trailer }: SplitRule): number {
-  return [header, footer, leader !== undefined, trailer !== undefined].filter(Boolean).length;
+  const summaries = [leader, trailer].flatMap((template) => (template === undefined ? [] : linesOf(template)));
+  return Number(header) + Number(footer) + summaries.length;
 }
 
 /** The data rows in a full part. */

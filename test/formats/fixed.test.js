@@ -57,7 +57,7 @@ describe('fixed-width input', () => {
         leader: { match: '^H(\\d+)$', fields: { day: 1 } },
         trailer: { match: '^T(\\d)(\\d+)$', count: 1, sums: { amount: 2 } },
       });
-    expect(await outputOf(job('001150'))).toBe('id,name,amount,day\n1,Zoë  ,150,0309\n2,Bo   ,1000,0309\n');
+    expect(await outputOf(job('001150'))).toBe('id,name,amount,day\n1,Zoë  ,1.50,0309\n2,Bo   ,10.00,0309\n');
     expect((await runJob(job('001151'))).error).toContain('11.51, but in the file it is 11.50');
   });
 

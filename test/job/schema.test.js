@@ -73,7 +73,7 @@ onError: skip`;
       'line 13: output.splitEvry: is an unknown key; did you mean splitEvery?',
       'line 14: output.maxBytes: must be at least 1, not 0',
       expect.stringMatching(/^line 15: output.align: is an unknown key; the keys here are path, manifests/),
-      'line 16: output.lineEnding: must be one of lf, crlf, not "windows"',
+      'line 16: output.lineEnding: must be one of lf, crlf, none, not "windows"',
       'line 17: output.recordLength: has no meaning for csv; remove it, or set format: fixed',
       'line 18: onError: must be one of fail, reject, not "skip"',
     ]);

@@ -57,4 +57,19 @@ describe('with every option of the release', () => {
   test.each(Object.keys(OPTION_JOBS.jobs))("%s has the release's run id and parts", async (name) => {
     expect(await runOptionJob(site, name)).toEqual(released[name]);
   });
+
+  // The release wrote other bytes for most of these, so only its ids are pinned.
+  test.each([
+    [{ name: '{run}.csv.gz' }, '531a298fdd324fd965bef750'],
+    [{ name: '{run}.csv.gz', compression: 'gzip' }, '4d54ec7bd014b6a7d432b9e8'],
+    [{ name: '{run}.parquet', header: false }, '56a32faa400a607aeb132864'],
+    [{ name: '{run}.jsonl.gz', lineEnding: 'crlf' }, '9e037ec6f0078351bfcf1717'],
+    [{ name: '{run}.jsonl', format: 'jsonl' }, '6b03192f0b6679dcdee14a4d'],
+    [{ name: '{run}.json', enclosure: '' }, 'a8b2db2d605b9e676b27ab83'],
+    [{ name: '{run}.tsv', escapeFormulas: true }, '40a17fb1837ba6ae7facecba'],
+    [{ separator: '\\t' }, '5f5950d4c6d697d5ef77c779'],
+  ])("an output with %j has the release's run id", async (output, run) => {
+    const job = { name: 'named', inputs: { main: { path: 'a.csv' } }, output: { path: 'out', ...output } };
+    expect((await site.run(job)).manifest).toMatchObject({ status: 'succeeded', run });
+  });
 });

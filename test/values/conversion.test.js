@@ -25,7 +25,7 @@ test.each([
   ['decimal', '9223372036854775807.5', 'integer', '64 bits'],
   ['decimal', '0.0005', 'date', 'below a microsecond'],
   ['integer', '9000000000000000', 'date', 'too far'],
-  ['boolean', 'maybe', 'integer', 'true, false'],
+  ['boolean', 'maybe', 'integer', 'trueIf'],
 ])('the %s %j as a %s is a bad row', (from, text, to, cause) => {
   expect(read(text, { type: from }, { type: to })).toEqual(bad(text, cause));
 });

@@ -78,6 +78,7 @@ const numberOptions = fc
     impliedDecimals: pick(undefined, undefined, undefined, 0, 2, 5),
     rounding: pick(...ROUNDINGS),
     lenient: fc.boolean(),
+    sign: pick(undefined, undefined, 'trailing', 'overpunch'),
     symbols: pick(
       {},
       {},
@@ -123,9 +124,14 @@ test('numbers change their type alike', () => {
 });
 
 test('booleans are read alike', () => {
-  check(many(pick('true', 'FALSE', 'Yes', 'no', 'Y', 'n', '1', '0', 'y\0', 'tru')), many(slip), (texts, typos) => {
-    expectSameReading({ type: 'boolean' }, withSlips(texts, typos));
-  });
+  check(
+    many(pick('true', 'FALSE', 'Yes', 'no', 'Y', 'n', '1', '0', 'y\0', 'tru', 'T', 'f', 'SÍ', 'sí')),
+    many(slip),
+    (texts, typos) => {
+      expectSameReading({ type: 'boolean', trueIf: ['Sí', 'n'] }, withSlips(texts, typos));
+      expectSameReading({ type: 'boolean' }, withSlips(texts, typos));
+    },
+  );
 });
 
 const QUARTER_HOUR = 900_000;

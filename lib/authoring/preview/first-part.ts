@@ -65,7 +65,7 @@ export class FirstPart implements RowSink {
       ...(tailStart > headEnd || provisional ? [{ kind: 'gap', text: '', provisional } as const] : []),
       ...rows(tailStart, part.rows).flatMap((row) => line('row', row.bytes, provisional)),
       ...line('footer', frame.footer),
-      ...line('trailer', frame.summary('trailer', part.id, part), provisional),
+      ...line('trailer', frame.summary('trailer', part.id, part, provisional ? 'draft' : 'final'), provisional),
       ...(part.isLast ? line('ending', frame.ending) : []),
     ];
     return { rows: part.rows, provisional, lines: writer.encoder ? [] : lines() };

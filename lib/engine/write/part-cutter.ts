@@ -139,8 +139,7 @@ export class PartCutter {
   }
 
   private size(totals: PartTotals): number {
-    const { id } = this.state;
-    return this.plan.frame.opening(id).length + totals.bytes + this.plan.frame.closing(id, totals).length;
+    return this.plan.frame.size(this.state.id, totals);
   }
 
   private whyTooLarge(groupRows: number): string {

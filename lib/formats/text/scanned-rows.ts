@@ -66,6 +66,12 @@ export class ScannedRows implements SourceRows {
     return new Vector(heap, rows, cells, { byteBound, plainFor: separator });
   }
 
+  mayHoldFormula(first: number, last: number): boolean {
+    const { rows, columns, rowStarts, fieldEnds, quotedRows, quotedCount } = this.scan;
+    const { rawFieldsMayBeFormulas } = this.heap.kernels;
+    return Boolean(rawFieldsMayBeFormulas(rowStarts, fieldEnds, rows, columns, first, last, quotedRows, quotedCount));
+  }
+
   /** Points the cells at the text from one field to another, and returns their total length. */
   private locate(first: number, last: number, cells: Address): number {
     const { rows, columns, rowStarts, fieldEnds } = this.scan;

@@ -63,6 +63,14 @@ export function destinationOf(
 export const partPath = (destination: Destination, index: number): string =>
   destination.join(String(index).padStart(5, '0'));
 
+/** Whether a part, of any number, would have this path. */
+export function isPartPath(destination: Destination, path: string): boolean {
+  const places = destination.length - 1;
+  const digits = places && (path.length - destination.join('').length) / places;
+  const number = path.slice(destination[0]?.length).slice(0, digits);
+  return /^\d*$/.test(number) && partPath(destination, Number(number)) === path;
+}
+
 /** A file's name without its extensions. Dots alone are escaped, so that `...csv` does not become `..`. */
 export function sourceName(path: string): string {
   const base = posix.basename(path);

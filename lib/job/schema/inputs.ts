@@ -12,6 +12,7 @@ import {
 } from '../../values/options/format-options';
 import { captureGroups, patternOption } from '../../values/text/pattern';
 import { crossesFolders } from '../paths/glob';
+import { pathOption } from '../paths/path-option';
 import { checkDialect, crossCheck, type Report } from './cross-check';
 import { DELIMITED, FIXED, type FormatsOf, ignoredOptions, TABULAR, TEXTUAL } from './file-formats';
 import { stepList } from './steps';
@@ -61,7 +62,7 @@ const trailer = z
     }),
   );
 
-export const inputPath = oneOrMore(z.string().min(1));
+export const inputPath = oneOrMore(pathOption);
 
 const inputKeys = z.strictObject({
   path: inputPath.describe('A path, a glob (`*`, `**`) or a list of them. A `.gz` file is unpacked.'),

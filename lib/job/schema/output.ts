@@ -5,13 +5,15 @@ import { columnName, lengthOption, oneOrMore } from '../../values/options/format
 import { lineOptions, outputField, splitOptions, type WrittenField } from '../../values/options/line-options';
 import { requireRoomForRows } from '../../values/split-rule';
 import { templateOption } from '../../values/text/template';
-import { holds, nameOption, parseName } from '../paths/name-template';
+import { destinationOf, holds, isPartPath, nameOption, parseName } from '../paths/name-template';
+import { pathOption } from '../paths/path-option';
 import { checkDialect, crossCheck, type Report } from './cross-check';
 import { FIXED, type FormatsOf, ignoredOptions, TABULAR, TEXTUAL } from './file-formats';
+import { readEndings } from './output-name';
 
 export const outputKeys = z.strictObject({
-  path: z.string().min(1).describe('The folder or prefix for parts.'),
-  manifests: z.string().min(1).default('_manifests').describe('The folder or prefix for manifests and rejects.'),
+  path: pathOption.describe('The folder or prefix for parts.'),
+  manifests: pathOption.default('_manifests').describe('The folder or prefix for manifests and rejects.'),
   name: nameOption('run', 'part', 'job', 'source')
     .optional()
     .describe(
@@ -21,11 +23,23 @@ export const outputKeys = z.strictObject({
     .enum(['fail', 'replace'])
     .default('fail')
     .describe("For a name without `{run}` that another run holds: `replace` supersedes that run's parts."),
-  format: z.enum(FILE_FORMATS).default('csv').describe('The kind of file to write.'),
-  compression: z.enum(CODEC_NAMES).default('none').describe('How each part is compressed.'),
-  separator: z.string().optional().describe('The text between fields; `,` unless given, and none for `fixed`.'),
+  format: z
+    .enum(FILE_FORMATS)
+    .optional()
+    .describe('The kind of file to write; by the ending of `name` unless given, else `csv`.'),
+  compression: z
+    .enum(CODEC_NAMES)
+    .optional()
+    .describe('How each part is compressed; `gzip` if `name` ends in `.gz`, unless given.'),
+  separator: z
+    .string()
+    .optional()
+    .describe('The text between fields; unless given, `,`, a tab for a `.tsv` name, and none for `fixed`.'),
   enclosure: z.string().optional().describe('The text around a field that needs it; `"` unless given or `fixed`.'),
-  lineEnding: z.enum(['lf', 'crlf']).default('lf').describe('What ends each line.'),
+  lineEnding: z
+    .enum(['lf', 'crlf', 'none'])
+    .default('lf')
+    .describe('What ends each line. Only `fixed` may have `none`.'),
   encoding: z.string().min(1).default('utf-8').describe('The charset. A character outside it is a bad row.'),
   bom: z.boolean().default(false).describe('Starts each part with a byte order mark.'),
   fields: z.array(outputField).min(1).optional().describe('The columns to write, in order; all unless given.'),
@@ -48,14 +62,16 @@ export const outputKeys = z.strictObject({
   whenEmpty: z.enum(['part', 'none']).default('part').describe('With no rows: one part with no data, or none.'),
   escapeFormulas: z
     .boolean()
-    .default(false)
-    .describe("Puts `'` before a string or name that a spreadsheet would take for a formula."),
+    .optional()
+    .describe(
+      "`true` puts `'` before a string or name that a spreadsheet might run, and `false` writes it as it is. Unless given, a formula in CSV is a bad row.",
+    ),
   redshiftManifest: nameOption('run', 'job', 'source')
     .optional()
     .describe('A name, like `name`, for a Redshift `COPY` manifest of the parts.'),
 });
 
-type OutputKeys = z.output<typeof outputKeys>;
+export type OutputKeys = z.output<typeof outputKeys>;
 
 const FORMATS_OF = {
   separator: [TABULAR],
@@ -85,47 +101,104 @@ const FIELD_FORMATS_OF = {
   fill: [FIXED],
   truncate: [FIXED, false],
   nullText: [TABULAR],
+  forceEnclosure: [TABULAR, false],
 } satisfies FormatsOf<WrittenField>;
 
-function dialectOf({ format, header, separator, enclosure }: Pick<OutputKeys, 'format'> & Partial<OutputKeys>) {
-  const csv = format === 'csv';
-  return { header: header ?? csv, separator: separator ?? (csv ? ',' : ''), enclosure: enclosure ?? (csv ? '"' : '') };
+/** The checks call this too, when keys that they do not depend on may hold anything. */
+function setsCsvOption(options: Partial<OutputKeys>): boolean {
+  const lackedByJson = <Options extends object>(given: Partial<Options>, table: FormatsOf<Options>) =>
+    ignoredOptions(given, 'jsonl', table).some(([key]) => table[key as keyof Options]?.[0].includes('csv'));
+  const fields = Array.isArray(options.fields) ? options.fields : [];
+  return (
+    options.header !== undefined ||
+    options.escapeFormulas !== undefined ||
+    lackedByJson<OutputKeys>(options, FORMATS_OF) ||
+    fields.some((field) => lackedByJson<WrittenField>(field, FIELD_FORMATS_OF))
+  );
 }
 
+/** The format, compression and separator: as given, or else as the name's ending has them. */
+function contentOf(options: Partial<OutputKeys>) {
+  const named = readEndings(typeof options.name === 'string' ? options.name : '');
+  // Such a job builds its own JSON, and writes it as plain lines.
+  const staysCsv = named.format === 'jsonl' && setsCsvOption(options);
+  const { format = (staysCsv ? undefined : named.format) ?? 'csv', compression = named.compression ?? 'none' } =
+    options;
+  const separator =
+    options.separator === '\\t' ? '\t' : (options.separator ?? (format === 'csv' ? named.separator : undefined));
+  return { format, compression, separator };
+}
+
+type Content = ReturnType<typeof contentOf>;
+
+/** Fills in the defaults that depend on the format. */
+export function withFormatDefaults<Options extends Partial<OutputKeys> & Omit<Content, 'separator'>>(options: Options) {
+  const csv = options.format === 'csv';
+  return {
+    ...options,
+    header: options.header ?? csv,
+    separator: options.separator ?? (csv ? ',' : ''),
+    enclosure: options.enclosure ?? (csv ? '"' : ''),
+    name: options.name ?? `{run}/part-{part}${FORMATS[options.format].extension}${outputCodec(options).ending}`,
+  };
+}
+
+const completed = <Options extends Partial<OutputKeys>>(options: Options) =>
+  withFormatDefaults({ ...options, ...contentOf(options) });
+
+/** For a check that does not depend on `compression`, which may be invalid. */
+const dialectOf = <Options extends Partial<OutputKeys>>(options: Options) =>
+  completed({ ...options, compression: 'none' as const });
+
 function checkNames(options: Partial<OutputKeys>, report: Report) {
-  const { name, redshiftManifest } = options;
+  const { name } = options;
+  if (name === undefined) return;
   const splitter = (['splitEvery', 'maxBytes'] as const).find((key) => options[key] !== undefined);
-  if (name !== undefined && splitter && !holds(parseName(name), 'part')) {
+  if (splitter && !holds(parseName(name), 'part')) {
     report(['name'], `${splitter} makes several parts, which would share this name; add {part} to it`);
   }
-  if (name !== undefined && name === redshiftManifest) {
-    report(['redshiftManifest'], 'is also the name of the part; choose another');
+  for (const { ending, key } of readEndings(name).unwritten) {
+    if (options[key] === undefined)
+      report(['name'], `no output is a ${ending} file; change the ending, or give ${key} to keep it`);
+  }
+}
+
+function checkRedshiftManifest(options: Partial<OutputKeys>, report: Report) {
+  const unfilled = (name: string) =>
+    destinationOf('', parseName(name), { run: '{run}', job: '{job}', source: '{source}' });
+  if (options.redshiftManifest && isPartPath(unfilled(completed(options).name), options.redshiftManifest)) {
+    report(['redshiftManifest'], 'is also the name of a part; choose another');
+  }
+}
+
+function checkFormatOptions(options: Partial<OutputKeys>, report: Report) {
+  const { format } = contentOf(options);
+  for (const [key, message] of ignoredOptions<OutputKeys>(options, format, FORMATS_OF)) report([key], message);
+  if (options.lineEnding === 'none' && format !== 'fixed' && TEXTUAL.includes(format)) {
+    report(['lineEnding'], `with none, the rows of ${format} would run together; remove it, or set format: fixed`);
   }
 }
 
 export const output = outputKeys
   .check(
-    crossCheck(['format', 'fields'], ({ format, fields = [] }, report) => {
-      fields.forEach((field, index) => {
+    crossCheck(['format', 'fields'], (options, report) => {
+      const { format } = contentOf(options);
+      options.fields?.forEach((field, index) => {
         for (const [key, message] of ignoredOptions<WrittenField>(field, format, FIELD_FORMATS_OF)) {
           report(['fields', index, key], message);
         }
       });
     }),
     crossCheck(['format', 'separator', 'enclosure'], (options, report) => checkDialect(dialectOf(options), report)),
-    crossCheck(['name', 'splitEvery', 'maxBytes', 'redshiftManifest'], checkNames),
-    crossCheck(['format', 'header', 'footer', 'splitEvery', 'splitCounts'], (options, _, context) =>
-      requireRoomForRows({ ...options, ...dialectOf(options) }, context),
+    crossCheck(['name', 'splitEvery', 'maxBytes'], checkNames),
+    crossCheck(['name', 'format', 'compression', 'redshiftManifest'], checkRedshiftManifest),
+    crossCheck(
+      ['format', 'header', 'footer', 'leader', 'trailer', 'splitEvery', 'splitCounts'],
+      (options, _, context) => requireRoomForRows(dialectOf(options), context),
     ),
-    crossCheck(['format'], (options, report) => {
-      for (const [key, message] of ignoredOptions<OutputKeys>(options, options.format, FORMATS_OF))
-        report([key], message);
-    }),
+    crossCheck(['format'], checkFormatOptions),
   )
-  .transform((options) => ({
-    ...options,
-    ...dialectOf(options),
-    name: options.name ?? `{run}/part-{part}${FORMATS[options.format].extension}${outputCodec(options).ending}`,
-  }));
+  // A run's id covers the keys as `given`, so that it does not change with a default.
+  .transform((given) => ({ ...completed(given), given }));
 
 export type OutputOptions = z.output<typeof output>;

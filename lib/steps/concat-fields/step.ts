@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { slicesFor } from '../../columns/batch';
+import type { Column, FormatOptions } from '../../columns/column';
 import { RowErrors } from '../../columns/row-errors';
-import { Line, paddingBytes } from '../../values/line/line';
+import { Line, type LineField, paddingBytes } from '../../values/line/line';
 import { columnName, fieldEntry, lengthOption } from '../../values/options/format-options';
 import { lineOptions, splitOptions, writtenFieldOptions } from '../../values/options/line-options';
 import { requireRoomForRows } from '../../values/split-rule';
@@ -32,6 +33,19 @@ const options = z
   })
   .superRefine(requireRoomForRows);
 
+/** A trailer's total of an amount that was joined with no point has none either. */
+function noteJoinedAmounts(
+  columns: readonly Column[],
+  fields: readonly LineField[],
+  entries: readonly FormatOptions[] = [],
+) {
+  const noted = [...columns];
+  for (const [at, { index, column }] of fields.entries()) {
+    if (column.impliedDecimals) noted[index] = { ...(columns[index] as Column), joinedAs: entries[at] };
+  }
+  return noted;
+}
+
 export const concatFields = defineStep({
   summary:
     "Appends a column with the fields written as one line, just as the output would write it, as Pentaho's Concat Fields does. " +
@@ -48,7 +62,11 @@ export const concatFields = defineStep({
     if (header || footer) for (const { column } of line.fields) charset?.require(column.name);
     charset?.require(endingLine ?? '');
     const removed = settings.removeSelected ? line.fields.map((field) => field.index) : [];
-    const { columns, kept } = appendColumn(input, { name: target, type: 'string', length: targetLength }, removed);
+    const { columns, kept } = appendColumn(
+      noteJoinedAmounts(input, line.fields, settings.fields),
+      { name: target, type: 'string', length: targetLength },
+      removed,
+    );
     const growth = paddingBytes(line.fields);
     return {
       columns,

@@ -2,6 +2,7 @@ import type { Column } from '../../columns/column';
 import { JobError } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
 import type { Value } from '../../columns/vector';
+import { withKnownDecimalSymbol } from '../numbers/mask';
 import { valueReader } from './scalars';
 
 /** The column's type and zone, without its masks and symbols. */
@@ -12,7 +13,7 @@ export function readConstant(text: string, ...columns: Column[]): Value | null {
   let reason = '';
   for (const column of columns) {
     try {
-      return valueReader(column)(text);
+      return valueReader(withKnownDecimalSymbol(column))(text);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       // The hint that follows the cause is for data, not for a job's text.
@@ -24,5 +25,8 @@ export function readConstant(text: string, ...columns: Column[]): Value | null {
 }
 
 /** A value to compare with a column's, or to put among them: read with no mask if it can be, else with the column's. */
-export const readConstantFor = (text: string, column: Column): Value | null =>
-  readConstant(text, unmasked(column), { ...column, lenient: false });
+export function readConstantFor(text: string, column: Column): Value | null {
+  const readings = [unmasked(column), { ...column, lenient: false }];
+  // Under `falseIf: "1"`, a 1 must not be taken for true.
+  return readConstant(text, ...(column.type === 'boolean' ? readings.reverse() : readings));
+}

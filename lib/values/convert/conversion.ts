@@ -1,12 +1,14 @@
 // Whole columns from one type to another. Planning throws `JobError`, with paths that start at the field entry.
 import { type Column, type FormatOptions, isNumeric } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
+import { BARE_JSON } from '../../columns/vector';
 import { dateReadingKernel, dateWritingKernel } from '../dates/kernel-plan';
 import { numberReadingKernel, numberWritingKernel } from '../numbers/kernel-plan';
+import { withKnownDecimalSymbol } from '../numbers/mask';
 import { keepsDigits, numberLayout, type Shape } from '../numbers/write';
 import { mergeOptions, without } from '../options/merge-options';
 import { asJsonStrings, checkJson, toBareJson } from '../text/json';
-import type { Kernel } from './kernel';
+import { booleanReadingKernel, booleanWritingKernel } from './booleans';
 import { type Convert, convertRows } from './rows';
 import { valueCaster, valueReader, valueWriter } from './scalars';
 
@@ -62,17 +64,25 @@ export function planText(column: Column, shape?: Shape): Convert {
   return planWriting(column, shape) ?? ((vector) => vector);
 }
 
-const READ_BOOLEANS: Kernel = { name: 'readBooleans', plan: [], room: { perRow: 'false'.length } };
-
 function planReading(from: Column, to: Column): Convert {
   const read = valueReader(to);
-  const kernel =
-    to.type === 'boolean' ? READ_BOOLEANS : (to.type === 'date' ? dateReadingKernel : numberReadingKernel)(to);
-  return convertRows(from, (text) => read(text as string), kernel);
+  if (to.type === 'boolean' || to.type === 'date') {
+    const kernel = to.type === 'date' ? dateReadingKernel(to) : booleanReadingKernel(to);
+    return convertRows(from, (text) => read(text as string), kernel);
+  }
+  const readJsonNumber = valueReader(withKnownDecimalSymbol(to));
+  return convertRows(
+    from,
+    (text, vector, row) => (vector.markedLength(row) & BARE_JSON ? readJsonNumber : read)(text as string),
+    numberReadingKernel(to),
+  );
 }
 
 function planWriting(column: Column, shape?: Shape): Convert | undefined {
   if (column.type === 'date') return convertRows(column, valueWriter(column), dateWritingKernel(column));
+  if (column.type === 'boolean' && (column.trueIf || column.falseIf)) {
+    return convertRows(column, valueWriter(column), booleanWritingKernel(column));
+  }
   if (!isNumeric(column.type)) return undefined;
   const layout = numberLayout(column, shape);
   if (keepsDigits(layout) && (layout.decimal === '.' || column.type === 'integer')) return undefined;

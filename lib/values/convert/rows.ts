@@ -9,14 +9,16 @@ import { valueAt } from './scalars';
 /** A row that cannot be converted is null in the result, and is added to `errors`. */
 export type Convert = (vector: Vector, errors: RowErrors) => Vector;
 
-export function convertRows(from: Column, convert: (value: Value) => Value | null, kernel?: Kernel): Convert {
+type ConvertValue = (value: Value, vector: Vector, row: number) => Value | null;
+
+export function convertRows(from: Column, convert: ConvertValue, kernel?: Kernel): Convert {
   return (vector, errors) => {
     const result = Vector.allocate(vector.heap, vector.rows);
     const runFrom = kernel ? startKernel(kernel, vector, result) : (row: number) => row;
     for (let row = runFrom(0); row < vector.rows; row = runFrom(row + 1)) {
       const value = valueAt(vector, row, from.type);
       try {
-        result.set(row, value === null ? null : convert(value));
+        result.set(row, value === null ? null : convert(value, vector, row));
       } catch (error) {
         if (!(error instanceof BadValue)) throw error;
         errors.add(row, { code: error.code, column: from.name, reason: error.message });

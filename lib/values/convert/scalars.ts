@@ -6,7 +6,7 @@ import type { Value, Vector } from '../../columns/vector';
 import { isInstant } from '../dates/calendar';
 import { dateHints, dateParser } from '../dates/read';
 import { dateWriter } from '../dates/write';
-import { type Parse, ParseFailure } from '../masks/parse';
+import { ParseFailure } from '../masks/parse';
 import {
   allZeros,
   type Decimal,
@@ -19,6 +19,7 @@ import {
 import { asDouble, asInteger, numberHints, numberParser } from '../numbers/read';
 import { round } from '../numbers/rounding';
 import { numberLayout, numberWriter, type Shape } from '../numbers/write';
+import { booleanParser, booleanWriter } from './booleans';
 
 export function valueAt(vector: Vector, row: number, type: ColumnType): Value | null {
   if (vector.isNull(row)) return null;
@@ -50,25 +51,17 @@ function unreadable(text: string, { type, format }: Column, cause: string | unde
   return new BadValue('bad-value', `${quote(text)} is not ${aValueOf(type)}${form}${cause ? `: ${cause}` : ''}`, hint);
 }
 
-function booleanParser({ lenient }: Column): Parse<string> {
-  const unknown = new ParseFailure(
-    'only true, false, yes, no, y, n, 1 and 0 are',
-    'map it in a replace step, or set lenient: true to read it as false',
-  );
-  return (text) => {
-    if (/^(true|yes|y|1)$/i.test(text.trim())) return 'true';
-    return lenient || /^(false|no|n|0)$/i.test(text.trim()) ? 'false' : unknown;
-  };
-}
-
 /** Writes a value under a column's options. */
 export function valueWriter(column: Column, shape?: Shape): (value: Value) => string {
   if (column.type === 'date') {
     const write = dateWriter(column);
     return (value) => write(value as bigint);
   }
-  if (!isNumeric(column.type)) return String;
-  const write = numberWriter(numberLayout(column, shape), column.type === 'number');
+  if (column.type === 'string') return String;
+  const write =
+    column.type === 'boolean'
+      ? booleanWriter(column)
+      : numberWriter(numberLayout(column, shape), column.type === 'number');
   return (value) => write(value as string);
 }
 

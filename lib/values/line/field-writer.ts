@@ -9,6 +9,7 @@ import { checkMaxLength } from '../convert/field';
 import type { Convert } from '../convert/rows';
 import { withoutMask } from '../numbers/mask';
 import type { WrittenField } from '../options/line-options';
+import { mergeOptions, without } from '../options/merge-options';
 import type { Charset } from '../text/charset';
 import { toBareJson } from '../text/json';
 import {
@@ -31,6 +32,8 @@ export interface FieldStyle {
   readonly fixedWidth?: boolean;
   readonly nullText?: string;
   readonly escapeFormulas?: boolean;
+  /** An amount that was read with implied decimals gets its point, since no layout tells the file's readers of them. */
+  readonly plainAmounts?: boolean;
   readonly charset?: Charset;
   /** The field goes into JSON, where a column of JSON text is written bare. */
   readonly inJson?: boolean;
@@ -68,7 +71,7 @@ interface Fit {
 }
 
 export function planFieldWriter(source: Column, entry: WrittenField, style: FieldStyle): FieldWriter {
-  const planned = planValues(source, entry);
+  const planned = planValues(style.plainAmounts ? plainAmount(source, entry) : source, entry);
   const column = plainColumn(planned.column, style);
   // A fixed width counts the sign and the point too, so there the padding adds the leading zeros.
   const digits = style.fixedWidth || style.rightPad ? undefined : entry.length;
@@ -95,7 +98,20 @@ export function planFieldWriter(source: Column, entry: WrittenField, style: Fiel
   }
 
   const rounds = column.format ? column.mayRound === true : shape?.decimals !== undefined;
-  return { column, width: fit?.padding?.length, rounds, convert: planned.convert, format, write };
+  const named = { ...column, name: entry.rename ?? column.name };
+  return { column: named, width: fit?.padding?.length, rounds, convert: planned.convert, format, write };
+}
+
+/** The column without the options that only its input record needed, and that the entry does not ask for again. */
+function plainAmount(source: Column, entry: WrittenField): Column {
+  if (!source.recordOnly) return source;
+  const { recordOnly = [], impliedDecimals, format, mayRound } = mergeOptions(source, entry, source.type);
+  if (recordOnly.includes('impliedDecimals') && impliedDecimals && format && mayRound) {
+    const cause = `${quote(source.name)} was read with impliedDecimals, and the mask ${quote(format[0] ?? '')} shows no decimals`;
+    const hint = `set impliedDecimals: ${impliedDecimals} beside it to write them with no point, or 0 to round them away`;
+    throw JobError.at([], 'invalid-option', `${cause}; ${hint}`, source.name);
+  }
+  return without(recordOnly.includes('format') ? withoutMask(source) : source, ...recordOnly);
 }
 
 /** A `type` converts first, and reads a string with no mask: the entry's other options are for writing. */
@@ -103,7 +119,9 @@ function planValues(source: Column, entry: WrittenField): { column: Column; conv
   const { name, nullText, align, fill, truncate, trim, maxLength, ...options } = entry;
   const named = { ...source, name };
   const readsText = source.type === 'string' && options.type !== undefined && options.type !== 'string';
-  const reading: FormatOptions = readsText ? { type: options.type, lenient: options.lenient } : options;
+  // A point that is stated for writing also settles what `25.000` means.
+  const decimal = options.decimal === '.' ? (source.decimal ?? (source.group ? undefined : '.')) : undefined;
+  const reading: FormatOptions = readsText ? { type: options.type, lenient: options.lenient, decimal } : options;
   const { column, convert = (vector) => vector } = planConversion(named, reading);
   return { column: readsText ? planConversion(column, options).column : column, convert };
 }

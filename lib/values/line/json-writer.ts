@@ -21,16 +21,20 @@ export function planJsonWriter(
   entry: WrittenField = { name: source.name },
   style: FieldStyle = {},
 ): JsonWriter {
-  const field = planFieldWriter(source, entry, { ...style, inJson: true });
-  if (!isBareNumber(field.column, entry)) return { ...field, isString: field.column.type !== 'boolean' };
-  // A JSON number ignores the separators that the input used.
-  const plain = without(source, 'decimal', 'group', 'impliedDecimals');
-  return { ...planFieldWriter(plain, entry, style), isString: false };
+  const jsonStyle = { ...style, inJson: true, plainAmounts: true };
+  const field = planFieldWriter(source, entry, jsonStyle);
+  if (!isBare(field.column, entry)) return { ...field, isString: true };
+  // A JSON number or boolean ignores how the input spelled it.
+  const plain = without(source, 'format', 'decimal', 'group', 'impliedDecimals', 'sign', 'trueIf', 'falseIf');
+  return { ...planFieldWriter(plain, entry, jsonStyle), isString: false };
 }
 
-/** A mask, zero padding or other separators would make text that is not a JSON number. */
-const isBareNumber = ({ type, format }: Column, { length, decimal = '.', group }: WrittenField): boolean =>
-  isNumeric(type) && !format && length === undefined && decimal === '.' && !group;
+/** A mask, zero padding, or other symbols or words would make text that is not a JSON number or boolean. */
+function isBare({ type, format }: Column, entry: WrittenField): boolean {
+  const { length, decimal = '.', group, sign = 'leading', trueIf, falseIf } = entry;
+  if (type === 'boolean') return !trueIf && !falseIf;
+  return isNumeric(type) && !format && length === undefined && decimal === '.' && !group && sign === 'leading';
+}
 
 export interface JsonMember {
   /** All that comes before the value, such as `{"id":` or `,`. */

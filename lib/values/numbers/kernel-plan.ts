@@ -3,6 +3,7 @@ import { type Column, ROUNDINGS } from '../../columns/column';
 import type { Heap } from '../../kernels/heap';
 import type { Cache, Kernel } from '../convert/kernel';
 import { numberMasks } from './mask';
+import { doubtsPoint } from './scan';
 import { type NumberLayout, numberWriter } from './write';
 
 /** The kernel takes values shorter than this. */
@@ -16,16 +17,19 @@ export function numberWritingKernel(layout: NumberLayout, isDouble: boolean): Ke
   const moved = scale + impliedDecimals;
   // A double's percentage is multiplied in floating point, which moving its digits would not match.
   if (layout.exponentDigits > 0 || (isDouble && scale > 0) || moved >= PLACES) return undefined;
+  const overpunch = layout.sign === 'overpunch';
+  // The kernel takes the last byte for the last digit.
+  if (overpunch && layout.positive.suffix !== '') return undefined;
   const filledDecimals = layout.keepsScale ? PLACES : layout.minFraction + moved;
   const keptDecimals = Math.min(layout.maxFraction + scale, PLACES);
-  const write = numberWriter(layout, false);
+  const write = numberWriter({ ...layout, sign: overpunch ? undefined : layout.sign }, false);
   const stencils: Cache = {
     name: JSON.stringify(layout),
     bytes: (moved + 2) * 2 * PLACES * PLACES * SLOT_BYTES,
     slot: (outline, { heap }) => makeStencil(heap, outline, write),
   };
   const rounding = ROUNDINGS.indexOf(layout.rounding ?? 'unnecessary');
-  const plan = [stencils, isDouble, filledDecimals, keptDecimals, moved + 1, rounding];
+  const plan = [stencils, isDouble, filledDecimals, keptDecimals, moved + 1, rounding, overpunch];
   const baseBytes = Math.max(...['10', '-10'].map((ten) => Buffer.byteLength(write(ten))));
   // Each further digit adds at most itself and a group symbol.
   const perByte = 1 + (layout.groupSize && Buffer.byteLength(layout.group));
@@ -66,16 +70,18 @@ const MAX_IMPLIED = 29;
 
 /** For the column's first mask; a row that needs a later one takes the general path. */
 export function numberReadingKernel(column: Column): Kernel | undefined {
-  const [{ positive, negative, decimal, group, groupSize, scale }] = numberMasks(column);
+  const [{ positive, negative, decimal, group, groupSize, scale, sign }] = numberMasks(column);
   const { type, impliedDecimals = 0 } = column;
   const signs = [positive, negative].map(({ prefix, suffix }) => [prefix, suffix]);
   const affixes = signs.flat();
   // The kernel strips the affixes first, which is safe only if none looks like part of a number.
   const ambiguous = affixes.some((affix) => /\d/.test(affix) || affix.includes(decimal));
-  if (scale > 0 || impliedDecimals > MAX_IMPLIED || ambiguous) return undefined;
+  const overpunch = sign === 'overpunch';
+  if (scale > 0 || impliedDecimals > MAX_IMPLIED || ambiguous || (overpunch && affixes.join('') !== ''))
+    return undefined;
   const takesCanonical = affixes.join() === ',,-,' && decimal === '.' && impliedDecimals === 0;
   const trims = affixes.every((affix) => affix === affix.trim());
-  const flags = [type === 'integer', type === 'number', takesCanonical, trims];
+  const flags = [type === 'integer', type === 'number', takesCanonical, trims, overpunch, doubtsPoint(column)];
   const plan = [...flags, ...signs, decimal, group, groupSize, impliedDecimals];
   return { name: 'readNumbers', plan, room: { perRow: '-0.'.length + impliedDecimals, perByte: 1 } };
 }

@@ -1,5 +1,5 @@
 // The mask language of Java's DecimalFormat.
-import type { FormatOptions } from '../../columns/column';
+import type { FormatOptions, Sign } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
 import { badMask, type MaskCharacter, maskCharacters } from '../masks/characters';
 
@@ -16,6 +16,8 @@ interface Digits {
   readonly maxFraction: number;
   /** 0 for no groups. */
   readonly groupSize: number;
+  /** The size of the mask's group before the last: 2 in India's `#,##,##0`. Only reading heeds it. */
+  readonly upperGroupSize: number;
   readonly alwaysPoint: boolean;
   /** 0 for no exponent. */
   readonly exponentDigits: number;
@@ -26,6 +28,8 @@ export interface NumberMask extends Digits {
   readonly source?: string;
   readonly positive: Affixes;
   readonly negative: Affixes;
+  /** Unset if the mask spells out its negative form, which then wins over the column's `sign`. */
+  readonly sign?: Sign;
   /** The text shows the value times ten to this power: 2 for `%`, 3 for `‰`. */
   readonly scale: number;
   readonly decimal: string;
@@ -55,6 +59,10 @@ export function withoutMask<Options extends FormatOptions>(options: Options): Op
   return { ...options, format: undefined, group: undefined, decimal: symbols(options, false).decimal };
 }
 
+/** For text in which a point can only be a decimal point, as in a JSON number or a job's constant. */
+export const withKnownDecimalSymbol = <Options extends FormatOptions>(options: Options): Options =>
+  options.decimal === undefined && options.group === undefined ? { ...options, decimal: '.' } : options;
+
 function plainMask(options: FormatOptions): NumberMask {
   const mask = parseNumberMask(options.group ? '#,##0' : '0', options);
   return { ...mask, source: undefined, maxFraction: Number.POSITIVE_INFINITY };
@@ -73,8 +81,27 @@ export function parseNumberMask(source: string, options: FormatOptions): NumberM
   if (digits.exponentDigits > 0 && options.impliedDecimals) {
     throw badMask(source, 'has an exponent, which cannot go with impliedDecimals');
   }
-  const negative = { prefix: signed ? prefix : `-${prefix}`, suffix };
-  return { ...digits, ...symbols(options, groupSize > 0), source, positive, negative, scale, groupSize };
+  const sign = signed ? undefined : (options.sign ?? 'leading');
+  if (digits.exponentDigits > 0 && sign === 'overpunch') {
+    throw badMask(source, 'has an exponent, which cannot go with sign: overpunch');
+  }
+  const negative = {
+    prefix: sign === 'leading' ? `-${prefix}` : prefix,
+    suffix: sign === 'trailing' ? `${suffix}-` : suffix,
+  };
+  // An overpunched digit ends its number.
+  const alwaysPoint = digits.alwaysPoint && sign !== 'overpunch';
+  return {
+    ...digits,
+    ...symbols(options, groupSize > 0),
+    source,
+    positive,
+    negative,
+    sign,
+    scale,
+    groupSize,
+    alwaysPoint,
+  };
 }
 
 /** With `decimal: ','`, `group` defaults to `.`, and with `group: '.'`, `decimal` defaults to `,`. */
@@ -143,6 +170,7 @@ function parseDigits(source: string, pattern: string): Digits {
     minFraction: decimals.replaceAll('#', '').length,
     maxFraction: decimals.length,
     groupSize: groups.length > 1 ? (groups.at(-1) as string).length : 0,
+    upperGroupSize: groups.length > 2 ? (groups.at(-2) as string).length : 0,
     alwaysPoint: given === '' || fraction === '',
     exponentDigits: exponent?.length ?? 0,
   };

@@ -1,4 +1,5 @@
-import type { Column, FormatOptions } from '../../columns/column';
+import { type Column, type FormatOptions, SIGNS } from '../../columns/column';
+import { JobError, orJobError } from '../../columns/errors';
 import { firstFit, fits, type Parse, ParseFailure } from '../masks/parse';
 import { allZeros, type Decimal, decimalText, doubleText, shift, toDouble, withoutTrailingZeros } from './decimal';
 import { type NumberMask, numberMasks } from './mask';
@@ -51,21 +52,32 @@ const BOTH_SYMBOLS = [
   { decimal: ',', group: ' ' },
 ];
 
-/** For a text that cannot be read, suggests options that would read it. */
+/** For a text that cannot be read, suggests options that would read all of it. */
 export function numberHints(column: Column): (text: string) => string | undefined {
-  const trySymbols = (symbols: FormatOptions) => ({
-    setting: Object.entries(symbols)
-      .map(([key, symbol]) => `${key}: ${symbol === "'" ? `"'"` : `'${symbol}'`}`)
-      .join(' and '),
-    parse: numberParser({ ...column, decimal: undefined, group: undefined, ...symbols }),
-  });
-  const tiers = [ONE_SYMBOL, BOTH_SYMBOLS].map((tier) => tier.map(trySymbols));
-  const lenient = numberParser({ ...column, lenient: true });
+  const trial = (options: FormatOptions) => {
+    const symbols = options.decimal || options.group ? { decimal: undefined, group: undefined } : {};
+    const parse = orJobError(() => numberParser({ ...column, lenient: false, ...symbols, ...options }));
+    return parse instanceof JobError ? [] : { options, parse };
+  };
+  const signs = SIGNS.map((sign) => ({ sign }));
+  const signedSymbols = [ONE_SYMBOL, BOTH_SYMBOLS].map((tier) =>
+    tier.flatMap((symbols) => signs.map((sign) => ({ ...symbols, ...sign }))),
+  );
+  const tiers = [ONE_SYMBOL, BOTH_SYMBOLS, signs, ...signedSymbols].map((tier) => tier.flatMap(trial));
 
   return (text) => {
     const found = tiers.map((tier) => tier.filter(({ parse }) => fits(parse, text))).find(({ length }) => length > 0);
-    const settings = found?.slice(0, 2).map(({ setting }) => setting);
-    if (settings) return `set ${settings.join(', or ')}`;
-    return fits(lenient, text) ? 'give a format that fits, or set lenient: true to take the leading number' : undefined;
+    if (!found) return undefined;
+    const hint = `set ${found
+      .slice(0, 2)
+      .map(({ options }) => describeOptions(options))
+      .join(', or ')}`;
+    // The K of 5K may as well mean thousands.
+    return found[0]?.options.sign === 'overpunch' ? `if it ends in a mainframe's signed digit, ${hint}` : hint;
   };
 }
+
+const describeOptions = (options: FormatOptions): string =>
+  Object.entries(options)
+    .map(([key, value]) => `${key}: ${key === 'sign' ? value : value === "'" ? `"'"` : `'${value}'`}`)
+    .join(' and ');

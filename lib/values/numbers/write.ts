@@ -12,6 +12,7 @@ import {
   withoutTrailingZeros,
 } from './decimal';
 import { type NumberMask, numberMasks } from './mask';
+import { punch } from './overpunch';
 import { round } from './rounding';
 
 /** A field entry's own length and precision, for a number with no mask. */
@@ -57,7 +58,11 @@ export function numberLayout(column: Column, shape: Shape = {}): NumberLayout {
 
 /** Only the decimal symbol can differ from the canonical text. */
 export const keepsDigits = (layout: NumberLayout): boolean =>
-  layout.keepsScale && layout.minDigits === 0 && layout.groupSize === 0 && layout.impliedDecimals === 0;
+  layout.keepsScale &&
+  layout.sign === 'leading' &&
+  layout.minDigits === 0 &&
+  layout.groupSize === 0 &&
+  layout.impliedDecimals === 0;
 
 /** A number's canonical text to its text under a layout. */
 export function numberWriter(layout: NumberLayout, isDouble: boolean): (value: string) => string {
@@ -69,7 +74,8 @@ export function numberWriter(layout: NumberLayout, isDouble: boolean): (value: s
     const decimals = exponentDigits > 0 ? maxWhole + maxFraction - magnitude(exact) : maxFraction;
     const shown = round(exact, decimals, rounding ?? 'half_even', isDouble);
     const { prefix, suffix } = shown.negative ? layout.negative : layout.positive;
-    const text = prefix + (exponentDigits > 0 ? scientific(shown, layout) : positional(shown, layout)) + suffix;
+    const digits = exponentDigits > 0 ? scientific(shown, layout) : positional(shown, layout);
+    const text = prefix + (layout.sign === 'overpunch' ? punch(digits, shown.negative) : digits) + suffix;
     if (rounding || shown === exact || compareDecimals(shown, exact) === 0) return text;
     if (isDouble && toDouble(shown) / 10 ** scale === Number(value)) return text;
     throw lostDigits(value, text, layout);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type FormatOptions, ROUNDINGS, TRIMS, TYPES } from '../../columns/column';
+import { type FormatOptions, ROUNDINGS, SIGNS, TRIMS, TYPES } from '../../columns/column';
 
 /** Past this a length or a count of decimals is a typo, and padding to it would exhaust memory. */
 const MAX_LENGTH = 1 << 20;
@@ -44,6 +44,8 @@ const localeOption = z
   .overwrite((locale) => locale.replaceAll('_', '-'))
   .refine((locale) => locale === 'en-US' || isKnownLocale(locale), { error: 'is not a known locale, such as de-DE' });
 
+const booleanTexts = oneOrMore(z.string().regex(/\S/, { error: 'must not be blank, since a blank field is null' }));
+
 /** The schema of `FormatOptions`, to spread into a field entry. */
 export const formatOptions = {
   type: z.enum(TYPES).optional().describe('The type to convert to. A text column is a string until declared.'),
@@ -67,6 +69,14 @@ export const formatOptions = {
     .describe('Reads as Java does: a leading number, dates rolled over, the rest ignored.'),
   trim: z.enum(TRIMS).optional().describe('The sides to strip white space from.'),
   maxLength: z.int().min(1).optional().describe('Longer text is a bad row.'),
+  sign: z
+    .enum(SIGNS)
+    .optional()
+    .describe("Where a number's sign stands: `-12` (`leading`, unless given), `12-` or, in its last digit, `1K`."),
+  trueIf: booleanTexts
+    .optional()
+    .describe('The texts for true, in any case, in place of the usual ones. The first writes.'),
+  falseIf: booleanTexts.optional().describe('The texts for false, likewise.'),
   json: z.boolean().optional().describe('The text is JSON: it is checked, and JSON output writes it with no quotes.'),
 } satisfies Record<keyof FormatOptions, z.ZodType>;
 

@@ -1,6 +1,6 @@
 // The options that `concatFields` and `output` share, since the same code serves both.
 import * as z from 'zod';
-import { fieldEntry, formatOptions } from './format-options';
+import { columnName, fieldEntry, formatOptions } from './format-options';
 
 const flag = (description: string) => z.boolean().default(false).describe(description);
 
@@ -23,7 +23,15 @@ const fixedFieldOptions = {
   truncate: z.boolean().optional().describe('Cuts a string that is too long, which is otherwise a bad row.'),
 };
 
-export const outputField = fieldEntry({ ...writtenFieldOptions, ...fixedFieldOptions });
+export const outputField = fieldEntry({
+  ...writtenFieldOptions,
+  ...fixedFieldOptions,
+  rename: columnName.optional().describe('Its name in the output.'),
+  forceEnclosure: z
+    .boolean()
+    .optional()
+    .describe("Replaces the output's `forceEnclosure` for its values, but not for its name."),
+});
 export type WrittenField = z.output<typeof outputField>;
 
 /** How one line's fields are written. */

@@ -11,7 +11,8 @@ export function without(column: Column, ...keys: Exclude<keyof Column, 'name' | 
 /** The column as `type`, with `options` applied. Any of its old options that contradicts a new one is dropped. */
 export function mergeOptions(from: Column, options: FormatOptions, type: ColumnType): Column {
   let kept = from;
-  if (type !== from.type && !(isNumeric(type) && isNumeric(from.type))) kept = without(kept, 'format', 'mayRound');
+  if (type !== from.type && !(isNumeric(type) && isNumeric(from.type)))
+    kept = without(kept, 'format', 'mayRound', 'recordOnly', 'joinedAs');
   if (options.decimal !== undefined && options.decimal === from.group) kept = without(kept, 'group');
   if (options.group !== undefined && options.group === from.decimal) kept = without(kept, 'decimal');
   if (isNumeric(type) && showsDecimals(options.format?.[0])) kept = without(kept, 'impliedDecimals');
@@ -20,9 +21,23 @@ export function mergeOptions(from: Column, options: FormatOptions, type: ColumnT
   const given = Object.entries(options).filter(([key, value]) => key in formatOptions && value !== undefined);
   const forWriting = options.format !== undefined && from.type !== 'string';
   const merged: Column = { ...kept, ...Object.fromEntries(given), ...(forWriting && { mayRound: true }), type };
-  if (from.type !== 'string') return merged;
+  if (from.type !== 'string') return from.recordOnly ? withoutOverridden(merged, options) : merged;
   // These were meant for the text at hand, not for what a later mask writes.
-  return type === 'string' ? without(merged, 'trim') : without(merged, 'trim', 'maxLength');
+  if (type === 'string') return without(merged, 'trim');
+  const typed = without(merged, 'trim', 'maxLength');
+  if (!isNumeric(type) || !typed.impliedDecimals) return typed;
+  return {
+    ...typed,
+    recordOnly: ['impliedDecimals', 'format', ...(typed.sign === 'overpunch' ? ['sign' as const] : [])],
+  };
+}
+
+/** An option that is given for writing holds in every format. Asking for implied decimals asks for the whole record form. */
+function withoutOverridden(column: Column, options: FormatOptions): Column {
+  if (options.impliedDecimals) return without(column, 'recordOnly');
+  const given = (key: keyof FormatOptions) =>
+    options[key] !== undefined || (key === 'format' && options.impliedDecimals === 0);
+  return { ...column, recordOnly: column.recordOnly?.filter((key) => !given(key)) };
 }
 
 function showsDecimals(source: string | undefined): boolean {

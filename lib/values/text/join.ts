@@ -5,30 +5,44 @@ export interface JoinStyle {
   readonly separator: string;
   /** With none, nothing is ever enclosed. */
   readonly enclosure?: string;
-  /** `needed`: a value that holds the separator, the enclosure, CR or LF. `always`: every value that is not null. */
-  readonly enclose?: 'never' | 'needed' | 'always';
+  /** `needed`: a value that holds the separator, the enclosure, CR or LF. */
+  readonly enclose?: 'never' | 'needed';
+  /** For each column, whether every value that is not null is enclosed. */
+  readonly forced?: readonly boolean[];
   /** Leaves out nulls, separator and all. */
   readonly skipEmpty?: boolean;
   /** A line ending after each row. */
   readonly ending?: string;
   /** Writes a row that would be empty as two enclosures, so that it is not taken for a blank line. */
   readonly markEmptyLine?: boolean;
+  /** Called unless it is certain that no value is a spreadsheet formula. Copying the values shows that at little cost. */
+  readonly onPossibleFormula?: () => void;
 }
 
 const SUSPECT = 1 << 31;
 
+interface JoinedColumn {
+  readonly vector: Vector;
+  readonly forced: boolean;
+  /** For several raw fields in one. */
+  readonly mayHoldFormula?: () => boolean;
+}
+
 /** Merges columns that were also adjacent in the input file, so that one copy writes them all. */
-function mergeRawFields(vectors: readonly Vector[], separator: number): Vector[] {
-  const merged: Vector[] = [];
-  for (let at = 0, count = 1; at < vectors.length; at += count) {
-    const vector = vectors[at] as Vector;
-    const { rawField } = vector;
+function mergeRawFields(columns: readonly JoinedColumn[], separator: number): JoinedColumn[] {
+  const rawFieldAt = (at: number) => (columns[at]?.forced ? undefined : columns[at]?.vector.rawField);
+  const merged: JoinedColumn[] = [];
+  for (let at = 0, count = 1; at < columns.length; at += count) {
+    const field = rawFieldAt(at);
     const follows = (next: Vector['rawField']) =>
-      rawField && next?.rows === rawField.rows && next.index === rawField.index + count;
-    for (count = 1; follows(vectors[at + count]?.rawField); ) count++;
-    merged.push(
-      rawField && count > 1 ? rawField.rows.rawFields(rawField.index, rawField.index + count - 1, separator) : vector,
-    );
+      field && next?.rows === field.rows && next.index === field.index + count;
+    for (count = 1; follows(rawFieldAt(at + count)); ) count++;
+    if (field && count > 1) {
+      const { rows, index } = field;
+      const last = index + count - 1;
+      const vector = rows.rawFields(index, last, separator);
+      merged.push({ vector, forced: false, mayHoldFormula: () => rows.mayHoldFormula(index, last) });
+    } else merged.push(columns[at] as JoinedColumn);
   }
   return merged;
 }
@@ -43,18 +57,28 @@ export function join(heap: Heap, rows: number, values: readonly Vector[], style:
   // The CSV reader's `plainFor` can be trusted only when the output has the input's separator and quotes.
   const trusted = style.enclosure === '"' && separator.size === 1 ? style.separator.charCodeAt(0) : -1;
   const isOrdinaryCsv = trusted >= 0 && enclose === 'needed' && !style.skipEmpty;
-  const vectors = isOrdinaryCsv ? mergeRawFields(values, trusted) : values;
-  const inspects = (vector: Vector) => enclose === 'always' || (enclose === 'needed' && vector.plainFor !== trusted);
-  const columns = heap.scratchWords(vectors.flatMap((vector) => [vector.cells, inspects(vector) ? SUSPECT : 0]));
+  const given = values.map((vector, at) => ({ vector, forced: enclosure.size > 0 && style.forced?.[at] === true }));
+  const joined: JoinedColumn[] = isOrdinaryCsv ? mergeRawFields(given, trusted) : given;
+  const columns = heap.scratchWords(
+    joined.flatMap(({ vector, forced }) => {
+      const inspects = forced || (enclose === 'needed' && vector.plainFor !== trusted);
+      return [vector.cells, inspects ? SUSPECT : 0, Number(forced)];
+    }),
+  );
   const styleWords = heap.scratchWords([
     ...[separator, enclosure, ending].flatMap(({ address, size }) => [address, size]),
-    ...[enclose === 'needed', enclose === 'always', style.skipEmpty ?? false, style.markEmptyLine ?? false].map(Number),
+    ...[enclose === 'needed', style.skipEmpty ?? false, style.markEmptyLine ?? false].map(Number),
+    0,
   ]);
 
-  const valueBytes = vectors.reduce((sum, vector) => sum + vector.byteBound, 0);
-  const rowBytes = (vectors.length + 1) * (separator.size + 2 * enclosure.size) + ending.size;
-  const text = heap.scratch(valueBytes * (enclose === 'never' ? 1 : 2) + rows * rowBytes);
+  const valueBytes = joined.reduce((sum, { vector }) => sum + vector.byteBound, 0);
+  const rowBytes = (joined.length + 1) * (separator.size + 2 * enclosure.size) + ending.size;
+  const doubles = enclose === 'needed' || joined.some(({ forced }) => forced);
+  const text = heap.scratch(valueBytes * (doubles ? 2 : 1) + rows * rowBytes);
   const { cells } = Vector.allocate(heap, rows);
-  const end = heap.kernels.joinRows(columns, vectors.length, rows, styleWords, text, cells);
+  const end = heap.kernels.joinRows(columns, joined.length, rows, styleWords, text, cells);
+  const { onPossibleFormula } = style;
+  if (onPossibleFormula && (heap.result(0) !== 0 || joined.some((column) => column.mayHoldFormula?.())))
+    onPossibleFormula();
   return new Vector(heap, rows, cells, { byteBound: end - text });
 }

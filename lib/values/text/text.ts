@@ -27,6 +27,9 @@ export const rowsWithLineBreak = (vector: Vector): number[] =>
 export const rowsBeyondAscii = (vector: Vector): number[] =>
   listRows(vector, (out) => vector.heap.kernels.listHolding(vector.cells, vector.rows, true, out));
 
+export const rowsWithFormula = (vector: Vector): number[] =>
+  listRows(vector, (out) => vector.heap.kernels.listFormulas(vector.cells, vector.rows, out));
+
 export function cut(vector: Vector, length: number): Vector {
   const out = Vector.allocate(vector.heap, vector.rows);
   vector.heap.kernels.cutCells(vector.cells, vector.rows, length, out.cells);

@@ -16,6 +16,7 @@ import {
   ZERO,
 } from './ascii';
 import { convertCells, DECLINED, finish } from './convert';
+import { isPunchedNegative, unpunched } from './overpunch';
 
 /** A number of this many digits fits in 64 bits, unless it starts with a 9. */
 const INTEGER_DIGITS: usize = 19;
@@ -23,6 +24,8 @@ const INTEGER_DIGITS: usize = 19;
 const DOUBLE_DIGITS: usize = 15;
 /** With this many zeros after the point, a double's shortest text has an exponent. */
 const EXPONENT_ZEROS: usize = 6;
+/** Where an overpunched number gets its plain last digit. */
+const UNPUNCHED: usize = memory.data(64, 16);
 
 @unmanaged
 class Affixes {
@@ -48,6 +51,9 @@ class NumberReader {
   /** A number's canonical text fits the mask, and means the same under it. */
   takesCanonical: u32;
   trims: u32;
+  overpunch: u32;
+  /** Leaves `25.000` to the general path. */
+  doubtsPoint: u32;
   positive: Affixes;
   negative: Affixes;
   decimal: usize;
@@ -68,8 +74,17 @@ class NumberReader {
       end = beforeAll(SPACE, start, end);
       if (start === end) return finish(cell, to, to);
     }
+    if (this.overpunch) return this.convertOverpunched(start, end, cell, to);
     let next = this.negative.surround(start, end) ? this.rewrite(start, end, this.negative, put(to, MINUS)) : DECLINED;
     if (next === DECLINED && this.positive.surround(start, end)) next = this.rewrite(start, end, this.positive, to);
+    return next !== DECLINED && this.accept(to, next, cell) ? next : DECLINED;
+  }
+
+  convertOverpunched(start: usize, end: usize, cell: usize, to: usize): usize {
+    if (end - start > LONGEST_NUMBER) return DECLINED;
+    const last = byteAt(end - 1);
+    const plainEnd = put(append(UNPUNCHED, start, <u32>(end - start)) - 1, unpunched(last));
+    const next = this.rewrite(UNPUNCHED, plainEnd, this.positive, isPunchedNegative(last) ? put(to, MINUS) : to);
     return next !== DECLINED && this.accept(to, next, cell) ? next : DECLINED;
   }
 
@@ -89,6 +104,7 @@ class NumberReader {
       if (point > first + 1 || (significant === end && first > start)) return false;
     }
     if (point < end && this.isInteger | this.isDouble) {
+      if (this.doubtsPoint && end - point === 4 && point - first <= 3) return false;
       end = beforeAll(ZERO, point, end);
       if (end === point + 1) end = point;
     }

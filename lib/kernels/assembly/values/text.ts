@@ -148,20 +148,3 @@ export function nullMatches(cells: usize, rows: i32, text: usize, length: u32, o
     store<u64>(cellAt(out, row), matches ? 0 : load<u64>(cell));
   }
 }
-
-/** Copies `cells`, with an apostrophe before each text that a spreadsheet would run as a formula. */
-export function escapeFormulaCells(cells: usize, rows: i32, text: usize, out: usize): void {
-  let to = text;
-  for (let row = 0; row < rows; row++) {
-    const start = startOf(cellAt(cells, row));
-    const length = lengthOf(cellAt(cells, row));
-    const first = length > 0 ? load<u8>(start) : 0;
-    if (first === 0x3d || first === 0x2b || first === 0x2d || first === 0x40 || first === 9 || first === 13) {
-      store<u8>(to, 0x27);
-      setCell(cellAt(out, row), to, length + 1);
-      to = append(to + 1, start, length);
-    } else {
-      setCell(cellAt(out, row), start, length);
-    }
-  }
-}

@@ -4,6 +4,7 @@
 import { append } from '../cell';
 import { beforeAll, byteAt, digitAt, digitStops, LONGEST_NUMBER, MINUS, POINT, put, ZERO } from './ascii';
 import { convertCells, DECLINED, finish, want } from './convert';
+import { punched } from './overpunch';
 
 /** In the order of `ROUNDINGS`. */
 enum Rounding {
@@ -31,6 +32,7 @@ class NumberWriter {
   /** The digits of a value below 1 that end up before the point, where zeros are not written. */
   leadingPlaces: u32;
   rounding: Rounding;
+  overpunch: u32;
 
   @inline
   convert(start: usize, end: usize, cell: usize, to: usize): usize {
@@ -68,6 +70,7 @@ class NumberWriter {
       stencil += 48;
       next += 16;
     } while (next < last);
+    if (this.overpunch) put(last - 1, punched(digitAt(last - 1), negative === 1));
     return finish(cell, to, last);
   }
 

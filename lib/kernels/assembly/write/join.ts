@@ -1,6 +1,7 @@
 // Joins the cells of each row into one text: a CSV line, a merged column, a template.
 import { append, cellAt, LENGTH_BITS, lengthOf, RESULTS, SUSPECT, setCell, setResult, startOf, wordAt } from '../cell';
 import { firstBits, sameBytes } from '../values/text';
+import { formulaStart } from './formulas';
 
 /** Filled in by the caller, a word each. */
 @unmanaged
@@ -12,14 +13,15 @@ class Style {
   ending: usize;
   endingLength: u32;
   encloseWhenNeeded: u32;
-  encloseAlways: u32;
   skipEmpty: u32;
   /** Writes an otherwise empty line as two enclosures. */
   markEmptyLine: u32;
+  /** Set here, if a value starts as a formula may. */
+  formulaStarts: u32;
 }
 
-/** A column is two words: its cells, and SUSPECT if every cell must be inspected. */
-const COLUMN: usize = 8;
+/** A column is three words: its cells, SUSPECT if every cell must be inspected, and 1 if every value is enclosed. */
+const COLUMN: usize = 12;
 
 /** Values up to this long are copied without a loop, whose end the processor could not predict. */
 const SHORT: u32 = 48;
@@ -80,10 +82,11 @@ function joinRow(columns: usize, columnsEnd: usize, row: i32, style: Style, line
     const start = startOf(cell);
     const length = lengthOf(cell);
     const suspect = (load<u32>(cell, 4) | load<u32>(column, 4)) >= SUSPECT;
+    style.formulaStarts |= formulaStart(start) & length;
     if (length === 0) {
       if (style.skipEmpty) continue;
     } else if (
-      style.encloseAlways ||
+      load<u32>(column, 8) ||
       (suspect && style.encloseWhenNeeded && needsEnclosure(start, start + length, style))
     ) {
       to = appendEnclosed(to, start, length, style);
@@ -118,6 +121,7 @@ export function joinCommonRows(
   const firstOfSeparator = i8x16.splat(separatorLength > 0 ? load<i8>(style.separator) : 10);
   const firstOfEnclosure = i8x16.splat(load<i8>(style.enclosure));
   const shortest: u32 = style.skipEmpty ? 1 : 0;
+  let formulaStarts: u32 = 0;
   let line = text;
   let row = from;
   for (; row < rows; row++) {
@@ -129,6 +133,7 @@ export function joinCommonRows(
       const markedLength = load<u32>(cell, 4) | load<u32>(column, 4);
       const length = markedLength & LENGTH_BITS;
       if (length < shortest) break;
+      formulaStarts |= inline.always(formulaStart(start)) & length;
       if (markedLength <= SHORT) {
         v128.store(to, v128.load(start));
         v128.store(to, v128.load(start, 16), 16);
@@ -137,7 +142,8 @@ export function joinCommonRows(
         inline.always(append(to, start, length));
       } else {
         let enclosures: u32 = 0;
-        let others = style.encloseAlways & <u32>(length > 0);
+        const forced = load<u32>(column, 8);
+        let others = forced & <u32>(length > 0);
         for (let done: u32 = 0; done < length; done += 16) {
           const bytes = v128.load(start + done);
           const inValue = firstBits(length - done);
@@ -145,7 +151,7 @@ export function joinCommonRows(
           enclosures |= i8x16.bitmask(i8x16.eq(bytes, firstOfEnclosure)) & inValue;
           others |= inline.always(breaksAndSeparators(bytes, firstOfSeparator)) & inValue;
         }
-        if ((enclosures | others) !== 0 && (style.encloseAlways | style.encloseWhenNeeded) !== 0) {
+        if ((enclosures | others) !== 0 && (forced | style.encloseWhenNeeded) !== 0) {
           if (enclosures !== 0 || separatorLength > 1 || style.enclosureLength > 1) break;
           v128.store(to, firstOfEnclosure);
           v128.store(inline.always(append(to + 1, start, length)), firstOfEnclosure);
@@ -164,11 +170,15 @@ export function joinCommonRows(
     setCell(cellAt(out, row), line, <u32>(to - line));
     line = to;
   }
+  style.formulaStarts |= formulaStarts;
   setResult(0, line);
   return row;
 }
 
-/** Writes the rows back to back from `text`, with a cell for each in `out`. Returns the end of the text. */
+/**
+ * Writes the rows back to back from `text`, with a cell for each in `out`. Returns the end of the text.
+ * Result 0 is not zero if a value starts as a formula may.
+ */
 export function joinRows(columns: usize, count: i32, rows: i32, styleAt: usize, text: usize, out: usize): usize {
   const style = changetype<Style>(styleAt);
   const columnsEnd = columns + <usize>count * COLUMN;
@@ -184,5 +194,6 @@ export function joinRows(columns: usize, count: i32, rows: i32, styleAt: usize, 
     to = joinRow(columns, columnsEnd, row, style, line);
     setCell(cellAt(out, row), line, <u32>(to - line));
   }
+  setResult(0, style.formulaStarts);
   return to;
 }
