@@ -8,12 +8,13 @@ import { asDeployed, EVENT_SOURCE, EVENT_TYPES, PACKED_JOB_FILE, type PackedJob 
 import { parseJobFile } from '../lib/job/job-file';
 import { outlineJob } from '../lib/job/outline';
 import type { Deployment } from '../lib/run/deployment';
+import { heedingDeadlines } from '../lib/storage/deadline';
 import { openStorage } from '../lib/storage/open-storage';
 import { StorageError } from '../lib/storage/storage';
 import { environment, SHORT_REQUESTS } from './environment';
 import { reportOutcome } from './telemetry';
 
-const eventBridge = new EventBridgeClient(SHORT_REQUESTS);
+const eventBridge = heedingDeadlines(new EventBridgeClient(SHORT_REQUESTS));
 
 async function emit(run: RunSummary): Promise<void> {
   const bus = environment.CATENA_EVENT_BUS;

@@ -8,5 +8,8 @@ setFlagsFromString('--no-parallel-scavenge');
 
 export const environment = process.env as DeploymentEnvironment & { readonly LAMBDA_TASK_ROOT: string };
 
+/** A function ends its requests this long before its timeout, so that it can still log and answer. */
+export const ANSWER_MS = 500;
+
 /** For every client but S3's. By default the SDK waits for ever on a silent connection. */
 export const SHORT_REQUESTS = { requestHandler: { connectionTimeout: 2000, socketTimeout: 5000 } };

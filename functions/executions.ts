@@ -8,9 +8,10 @@ import {
 import type { Execution } from '../lib/commit/manifest';
 import { STOPPED_STATUSES } from '../lib/job/deployment-contract';
 import type { Trigger } from '../lib/run/deployment';
+import { heedingDeadlines } from '../lib/storage/deadline';
 import { SHORT_REQUESTS } from './environment';
 
-const client = new SFNClient(SHORT_REQUESTS);
+const client = heedingDeadlines(new SFNClient(SHORT_REQUESTS));
 
 /** The input includes the trigger, so that a stopped execution's event can be redriven to the worker. */
 export async function startExecution(stateMachineArn: string, execution: Execution, trigger: Trigger): Promise<void> {

@@ -1,7 +1,8 @@
 import { ChangeMessageVisibilityCommand, SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import type { Outcome } from '../lib/run/deployment';
-import { environment, SHORT_REQUESTS } from './environment';
+import { heedingDeadlines, requestsUntil } from '../lib/storage/deadline';
+import { ANSWER_MS, environment, SHORT_REQUESTS } from './environment';
 import { type Message, parseMessage } from './messages';
 import { logger, reportFault, reportOutcome } from './telemetry';
 
@@ -12,7 +13,7 @@ const MAX_RETRY_SECONDS = 900;
 /** SQS hides a message for at most 12 hours from its receipt. */
 const MAX_WAIT_SECONDS = 11 * 3600;
 
-const sqs = new SQSClient({ ...SHORT_REQUESTS, useQueueUrlAsEndpoint: false });
+const sqs = heedingDeadlines(new SQSClient({ ...SHORT_REQUESTS, useQueueUrlAsEndpoint: false }));
 
 export interface MessageHandling {
   readonly run: (message: Message, deadline: Date) => Promise<Outcome>;
@@ -26,12 +27,20 @@ const backoffSeconds = ({ attributes }: SQSRecord): number =>
 const secondsUntil = (time: Date): number =>
   Math.min(Math.max(Math.ceil((time.getTime() - Date.now()) / 1000), 1), MAX_WAIT_SECONDS);
 
+const runUntil = (deadline: Date, message: Message, { run }: MessageHandling): Promise<Outcome> =>
+  requestsUntil(deadline, (ended) =>
+    run(message, deadline).catch((error): Outcome => {
+      if (ended.aborted) return { kind: 'gaveUp' };
+      throw error;
+    }),
+  );
+
 /** Returns the seconds to wait before a retry, or undefined if the message is done with. */
 async function handle(record: SQSRecord, deadline: Date, handling: MessageHandling): Promise<number | undefined> {
   const message = parseMessage(record.body);
   logger.appendKeys({ trigger: message?.trigger });
   try {
-    const outcome = message && (await handling.run(message, deadline));
+    const outcome = message && (await runUntil(deadline, message, handling));
     if (outcome) reportOutcome(outcome);
     else logger.error('The message is neither an "Object Created" event nor a tick with a scheduledTime');
     if (outcome?.kind === 'busy') return secondsUntil(outcome.until);
@@ -60,13 +69,15 @@ export const queueHandler =
   (handling: MessageHandling) =>
   async ({ Records }: SQSEvent, context: Context): Promise<SQSBatchResponse> => {
     const deadline = new Date(Date.now() + context.getRemainingTimeInMillis() - RESERVE_MS);
+    const lastRequest = new Date(Number(deadline) + RESERVE_MS - ANSWER_MS);
     const batchItemFailures = [];
     for (const record of Records) {
       logger.resetKeys();
       logger.appendKeys({ requestId: context.awsRequestId, messageId: record.messageId });
-      const seconds = deadline > new Date() ? await handle(record, deadline, handling) : 1;
+      const seconds =
+        deadline > new Date() ? await requestsUntil(lastRequest, () => handle(record, deadline, handling)) : 1;
       if (seconds === undefined) continue;
-      await redeliverAfter(seconds, record);
+      await requestsUntil(lastRequest, () => redeliverAfter(seconds, record));
       batchItemFailures.push({ itemIdentifier: record.messageId });
     }
     return { batchItemFailures };

@@ -2,9 +2,10 @@
 import type { Context } from 'aws-lambda';
 import type { Execution } from '../lib/commit/manifest';
 import { abandon, coordinate, work } from '../lib/run/execution';
+import { requestsUntil } from '../lib/storage/deadline';
 import { addressOf } from '../lib/storage/s3-requests';
 import { deployment, relocated } from './deployment';
-import { environment } from './environment';
+import { ANSWER_MS, environment } from './environment';
 import { logger, reportFault, reportOutcome } from './telemetry';
 
 interface TaskEvent {
@@ -49,10 +50,9 @@ async function takeTurn({ turn, failure, ...event }: StateEvent, deadline: Date)
 export async function handler(event: TaskEvent | StateEvent, context: Context) {
   logger.resetKeys();
   logger.appendKeys({ requestId: context.awsRequestId });
+  const deadline = new Date(Date.now() + context.getRemainingTimeInMillis() - ANSWER_MS);
   try {
-    return await ('task' in event
-      ? runTask(event)
-      : takeTurn(event, new Date(Date.now() + context.getRemainingTimeInMillis())));
+    return await requestsUntil(deadline, async () => ('task' in event ? runTask(event) : takeTurn(event, deadline)));
   } catch (error) {
     reportFault('A fault stopped the step; the state machine will try it again', error);
     // Lambda and Step Functions both record a thrown error, whose own message might quote a cell.

@@ -38,6 +38,12 @@ export function grantStorage(grantee: IFunction, { job, buckets, work, decryptio
   allow(READ, job.inputs.map(arnOf));
   allow(['s3:GetObject'], job.formerState.map(arnOf));
   allow(WRITE, [...folders.map(arnOf), work.arnForObjects('*')]);
+  // A resumed run looks among a part's versions, to see if it was published and then collected.
+  allow(['s3:GetObjectVersion'], folders.map(arnOf));
+  allow(
+    ['s3:ListBucketVersions'],
+    folders.map((path) => bucketOf(path).bucketArn),
+  );
   // Not limited to a prefix: with that condition, reading a missing key would give 403 instead of 404.
   allow(
     ['s3:ListBucket'],

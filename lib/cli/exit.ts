@@ -5,7 +5,14 @@ import { note, printError } from './terminal';
 export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
 
 /** A mistake in the arguments, or in a file that they name. */
-export class UsageError extends Error {}
+export class UsageError extends Error {
+  constructor(
+    message: string,
+    readonly details: readonly string[] = [],
+  ) {
+    super(message);
+  }
+}
 
 /** Ctrl-C, or another signal to stop. */
 class Interruption extends Error {
@@ -15,8 +22,7 @@ class Interruption extends Error {
 }
 
 /** Lists a job's problems under the name of its file. */
-export const problemsIn = (file: string, problems: string): UsageError =>
-  new UsageError(`${file}\n${problems.replace(/^/gm, '  ')}`);
+export const problemsIn = (file: string, problems: string): UsageError => new UsageError(file, problems.split('\n'));
 
 /** Prints the error and returns the exit code. Only a bug in Catena shows its stack. */
 export function reportError(error: unknown): number {
@@ -24,12 +30,20 @@ export function reportError(error: unknown): number {
     note('Interrupted.');
     return error.exitCode;
   }
-  const isUsage = error instanceof UsageError || error instanceof JobError;
-  if (isUsage || error instanceof DataError || error instanceof StorageError || error instanceof ObjectGoneError) {
-    printError(error.message);
-    return isUsage ? EXIT.usage : EXIT.failed;
+  if (error instanceof UsageError || error instanceof JobError) {
+    const [text = '', ...details] =
+      error instanceof UsageError ? [error.message, ...error.details] : error.message.split('\n');
+    printError(text, details);
+    return EXIT.usage;
   }
-  printError(`this is a fault in Catena; please report it\n${error instanceof Error ? error.stack : error}`);
+  if (error instanceof DataError || error instanceof StorageError || error instanceof ObjectGoneError) {
+    printError(error.message);
+    return EXIT.failed;
+  }
+  printError(
+    'this is a fault in Catena; please report it',
+    String(error instanceof Error ? error.stack : error).split('\n'),
+  );
   return EXIT.failed;
 }
 

@@ -44,7 +44,10 @@ async function profileOf(path: string, dialect: Dialect, flagPrefix: string): Pr
     if (error instanceof Refusal)
       throw new UsageError(error.message.replace(/^input "file": |, (and|or \w+) minFiles[^;]*/g, ''));
     if (error instanceof JobError) {
-      throw new UsageError(error.problems.map((each) => `${flagFor(each.path.at(-1))}: ${each.message}`).join('\n'));
+      {
+        const [first = '', ...others] = error.problems.map((each) => `${flagFor(each.path.at(-1))}: ${each.message}`);
+        throw new UsageError(first, others);
+      }
     }
     if (!(error instanceof DataError)) throw error;
     const keys = flagPrefix === '--' ? /(?<=set )(encoding|separator|skipLines)/g : /(?<=set )encoding/g;

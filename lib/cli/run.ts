@@ -11,7 +11,7 @@ import { describeRun, shortPath } from './describe-run';
 import { EXIT, interruptSignal, problemsIn, reportError, UsageError } from './exit';
 import type { JobFlags } from './job-flags';
 import { loadJob } from './load-job';
-import { formatBytes, formatDuration, note, plural, print, printable, printError, warn } from './terminal';
+import { formatBytes, formatCount, formatDuration, note, plural, print, printable, printError, warn } from './terminal';
 
 export interface RunFlags extends JobFlags {
   readonly json?: boolean;
@@ -44,14 +44,23 @@ export async function run(jobPath: string, flags: RunFlags): Promise<number> {
   const { rows, rejects } = result.manifest;
   if (rejects) warn(`${plural(rows.rejected, 'bad row')} went to ${shortPath(rejects)}`);
   if (!flags.json) print(summaryOf(result));
+  else if (result.partsGone?.length) note(`${result.manifest.job}: ${alreadyDone(result)}`);
   return EXIT.done;
 }
 
-function summaryOf({ manifestPath, manifest, doneBefore }: RunResult): string {
-  const { job, status, error, finishedAt } = manifest;
+function alreadyDone({ manifest: { finishedAt, parts }, partsGone = [] }: RunResult): string {
+  const some = `${formatCount(partsGone.length)} of its parts ${partsGone.length === 1 ? 'is' : 'are'}`;
+  const which = partsGone.length < parts.length ? some : 'its parts are';
+  const gone = partsGone.length > 0 ? `, and ${which} gone or changed` : '';
+  return `already done, at ${finishedAt}${gone}; --force runs it again`;
+}
+
+function summaryOf(result: RunResult): string {
+  const { manifestPath, manifest, doneBefore } = result;
+  const { job, status, error } = manifest;
   if (status === 'skipped') return printable(`${job}: skipped, because ${error}`);
   const outcome = doneBefore
-    ? `already done, at ${finishedAt}; --force runs it again`
+    ? alreadyDone(result)
     : `done in ${formatDuration(summarise(manifestPath, manifest).durationMs)}`;
   return `${job}: ${outcome}\n${describeRun(manifestPath, manifest)}`;
 }

@@ -3,7 +3,7 @@ import { quote } from '../columns/errors';
 import { isLive } from '../commit/claim';
 import { documentText } from '../commit/documents';
 import { messageOf } from '../commit/failure';
-import { listManifests, readRuns } from '../commit/history';
+import { manifestsOfJob, readRuns } from '../commit/history';
 import type { Manifest } from '../commit/manifest';
 import { summarise } from '../commit/summary';
 import { outlineJob, VARIES } from '../job/outline';
@@ -26,11 +26,9 @@ export async function runs(jobPath: string, runId: string | undefined, flags: Ru
   const outline = inFile(jobPath, () => outlineJob(file, given));
   const storage = openStorage();
   const folder = jobFolders(root, outline).runs;
-  // If the path holds a date, the manifests are spread over many folders.
-  const [prefix = '', ...dated] = folder.split(VARIES);
-  const found = await listManifests(storage, prefix, dated.length > 0 ? Number.POSITIVE_INFINITY : 0);
-  const files = found.filter(
-    ({ path }) => posix.basename(posix.dirname(path)) === outline.name && posix.basename(path).startsWith(runId ?? ''),
+  const [prefix = ''] = folder.split(VARIES);
+  const files = (await manifestsOfJob(storage, folder)).filter(({ path }) =>
+    posix.basename(path).startsWith(runId ?? ''),
   );
   if (runId === undefined) return list(storage, files, prefix, flags);
 
@@ -83,7 +81,9 @@ async function show(storage: Storage, files: ListedObject[], { json }: RunsFlags
     print(printable(`  attempt ${attempt}, started at ${startedAt} by ${cause}`));
     print(describeRun(path, manifest));
     for (const warning of warnings) print(printable(`warning: ${warning}`));
-    if (error) print(printable(`reason: ${error}`));
+    // Only a job's problems come one to a line.
+    const reasons = manifest.failure?.kind === 'job' ? error?.split('\n') : error && [error];
+    for (const reason of reasons || []) print(printable(`reason: ${reason}`));
   }
   return EXIT.done;
 }

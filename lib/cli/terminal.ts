@@ -1,15 +1,20 @@
 // Results go to standard output. Notes, warnings and errors go to standard error.
 import { styleText } from 'node:util';
 
-/** A file's name may hold escape sequences, which a terminal would obey. */
+/** A file's name may hold escape sequences, which a terminal would obey, or a line break, which would forge a line. */
 export const printable = (text: string): string =>
-  text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+  text.replace(/[^\P{Cc}\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
 
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
 export const note = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
 
-const labelled = (colour: 'red' | 'yellow', label: string) => (text: string) =>
-  void process.stderr.write(`${styleText(colour, label, { stream: process.stderr })} ${printable(text)}\n`);
+/** `details` go on lines of their own, indented. */
+const labelled =
+  (colour: 'red' | 'yellow', label: string) =>
+  (text: string, details: readonly string[] = []) => {
+    const lines = [text, ...details].map(printable).join('\n  ');
+    process.stderr.write(`${styleText(colour, label, { stream: process.stderr })} ${lines}\n`);
+  };
 
 export const warn = labelled('yellow', 'warning:');
 export const printError = labelled('red', 'error:');

@@ -53,6 +53,7 @@ export type ErrorCode =
   | 'part-too-large'
   | 'name-too-long'
   | 'name-taken'
+  | 'already-read'
   | 'limit'
   | 'unsplittable';
 
@@ -65,4 +66,5 @@ export type WarningCode =
   | 'similar-keys'
   | 'unlisted-columns'
   | 'value-cut'
+  | 'unfinished-run'
   | 'superseded';

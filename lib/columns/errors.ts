@@ -25,9 +25,13 @@ export class JobError extends Error {
   }
 }
 
+/** On one line, even if it names a file with a line break. */
 function describeProblem({ path, message, line }: Problem): string {
   const option = path.map((key, i) => (typeof key === 'number' ? `[${key}]` : i > 0 ? `.${key}` : key)).join('');
-  return [line === undefined ? '' : `line ${line}`, option, message].filter(Boolean).join(': ');
+  return [line === undefined ? '' : `line ${line}`, option, message]
+    .filter(Boolean)
+    .join(': ')
+    .replaceAll('\n', '\\x0a');
 }
 
 /** Runs `plan`, and puts `path` before the path of each problem that it finds. */

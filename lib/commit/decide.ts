@@ -1,8 +1,11 @@
 // Decides a run whose parts are staged, whoever staged them.
 import { setImmediate } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
+import { FORMATS, outputCodec } from '../formats/index';
 import { partPath } from '../job/paths/name-template';
 import { located, type ResolvedJob } from '../job/resolved-job';
-import type { Move } from '../storage/storage';
+import { checksumText } from '../storage/content';
+import type { Content, Move } from '../storage/storage';
 import { writeFile } from '../storage/write-file';
 import type { Claim } from './claim';
 import { destinationsOf, type NamedDestination } from './destinations';
@@ -10,13 +13,20 @@ import { documentText } from './documents';
 import { failedBy, isFinal, skippedFor } from './failure';
 import { type Reserved, reserveName } from './fixed-names';
 import type { Manifest, Warned } from './manifest';
+import type { StagedMove } from './moves';
 import { listedPart } from './parts';
 import { finishRun } from './publish';
 import { addWarnings } from './start';
 import type { Staged } from './work-area';
 
 const rejectsMove = ({ path }: Claim, { rejects }: Staged): Move | undefined =>
-  rejects && { ...rejects, to: path.replace(/\.json$/, '.rejects.jsonl') };
+  rejects && { ...rejects, to: path.replace(/\.json$/, '.rejects.jsonl'), contentType: FORMATS.jsonl.mediaType };
+
+function contentTypeOf({ job: { output } }: ResolvedJob): string | undefined {
+  const codec = outputCodec(output);
+  const { mediaType } = codec.encoder ? codec : FORMATS[output.format];
+  return mediaType?.startsWith('text/') ? `${mediaType}; charset=${output.encoding.replace(/[^\w-]/g, '')}` : mediaType;
+}
 
 /** Leaves the run `publishing`, or ends it as failed or skipped, and gives its manifest. */
 export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged) {
@@ -54,26 +64,27 @@ export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged
 async function prepareDecision(claim: Claim, resolved: ResolvedJob, staged: Staged, warned: Warned) {
   const { onExisting } = resolved.job.output;
   const names = destinationsOf(resolved, claim.manifest);
-  const reserve = async ({ destination, fixed }: NamedDestination, parts: number): Promise<Reserved> =>
-    fixed
-      ? reserveName(claim, { folder: resolved.undatedFolders.names, destination, parts, onExisting })
+  const reserve = async (name: NamedDestination, files: readonly Content[]): Promise<Reserved> =>
+    name.fixed
+      ? reserveName(claim, { ...name, folder: resolved.undatedFolders.names, files, onExisting })
       : { surplus: [] };
 
-  const reserved = await reserve(names.parts, staged.parts.length);
-  if ('superseded' in reserved) return skippedFor(reserved.superseded);
   const parts = staged.parts.map((part) => listedPart(partPath(names.parts.destination, part.id.index), part));
+  const reserved = await reserve(names.parts, parts);
+  if ('superseded' in reserved) return skippedFor(reserved.superseded);
   const rejects = rejectsMove(claim, staged);
-  const after = rejects ? [rejects] : [];
-  const publication = { from: staged.folder, surplus: reserved.surplus, after };
+  const after: StagedMove[] = rejects ? [rejects] : [];
+  const publication = { from: staged.folder, ...reserved, contentType: contentTypeOf(resolved), after };
   const decision = { status: 'publishing', parts, rejects: rejects?.to ?? null, publication } as const;
   if (!names.redshift) return decision;
 
   // The parts' names are unique, so they are published even if a newer run keeps the Redshift manifest.
-  const listed = await reserve(names.redshift, 1);
+  const list = await stageRedshiftManifest(claim, staged.folder, parts);
+  const listed = await reserve(names.redshift, [list]);
   if ('superseded' in listed)
     return { ...decision, ...addWarnings(warned, [{ code: 'superseded', text: `not written: ${listed.superseded}` }]) };
   const redshiftManifest = partPath(names.redshift.destination, 0);
-  after.push({ ...(await stageRedshiftManifest(claim, staged.folder, parts)), to: redshiftManifest });
+  after.push({ ...list, to: redshiftManifest, exclusive: listed.exclusive });
   return { ...decision, redshiftManifest };
 }
 
@@ -82,5 +93,5 @@ async function stageRedshiftManifest({ session }: Claim, folder: string, parts: 
   const content = Buffer.from(documentText({ entries }));
   const from = `${folder}/redshift`;
   await writeFile(session.storage, from, [content]);
-  return { from, bytes: content.length };
+  return { from, bytes: content.length, crc32: checksumText(crc32(content)), contentType: 'application/json' };
 }

@@ -16,6 +16,7 @@ export interface NamedDestination {
   readonly destination: Destination;
   /** It has no `{run}`, so other runs may want it too. */
   readonly fixed: boolean;
+  readonly holdsSource: boolean;
 }
 
 const KEY_BYTES = 1024;
@@ -25,10 +26,11 @@ const FILE_NAME_BYTES = 255;
 export function destinationsOf({ job, folders }: ResolvedJob, { run, inputs }: Manifest) {
   const named = (option: 'name' | 'redshiftManifest', text: string): NamedDestination => {
     const template = parseName(text);
-    const source = holds(template, 'source') ? sourceOf(option) : '';
+    const holdsSource = holds(template, 'source');
+    const source = holdsSource ? sourceOf(option) : '';
     const destination = destinationOf(folders.output, template, { run, job: job.name, source });
     requireStorable(partPath(destination, 0), option);
-    return { destination, fixed: !holds(template, 'run') };
+    return { destination, fixed: !holds(template, 'run'), holdsSource };
   };
   const sourceOf = (option: string): string => {
     const uploads = inputs.filter(({ name }) => name === job.triggers.upload);

@@ -1,5 +1,7 @@
 // A job's past runs.
+import { posix } from 'node:path';
 import pMap from 'p-map';
+import { VARIES } from '../job/outline';
 import { RUN_ID } from '../job/paths/name-template';
 import { type ListedObject, REQUESTS_AT_ONCE, type Storage } from '../storage/storage';
 import { readManifest } from './claim';
@@ -12,6 +14,13 @@ export async function listManifests(storage: Storage, prefix: string, depth = 0)
   const found: ListedObject[] = [];
   for await (const file of storage.list(prefix, depth)) if (MANIFEST_NAME.test(file.path)) found.push(file);
   return found.sort((a, b) => b.modified - a.modified);
+}
+
+/** The manifests in a job's folder of runs. If that holds `VARIES` for a date, they are those of every day. */
+export async function manifestsOfJob(storage: Storage, folder: string): Promise<ListedObject[]> {
+  const [prefix = '', ...dated] = folder.split(VARIES);
+  const found = await listManifests(storage, prefix, dated.length > 0 ? Number.POSITIVE_INFINITY : 0);
+  return found.filter(({ path }) => posix.basename(posix.dirname(path)) === posix.basename(folder));
 }
 
 export type PastRun = { readonly path: string } & ({ readonly manifest: Manifest } | { readonly error: unknown });

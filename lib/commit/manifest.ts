@@ -33,13 +33,22 @@ const part = z.object({
   crc32: z.string().regex(/^[0-9a-f]{8}$/),
 });
 
+const placing = {
+  contentType: z.string().optional(),
+  /** Under `onExisting: fail`, a name that was free at the decision. A file that comes there later must stay. */
+  exclusive: z.boolean().optional(),
+};
+
 const publication = z.object({
+  ...placing,
   /** The folder of the staged files. */
   from: z.string(),
   /** Parts of a superseded run that the new ones do not overwrite. */
   surplus: z.array(z.string()),
   /** What follows the parts, in order: the rejects, and Redshift's manifest. */
-  after: z.array(z.object({ from: z.string(), to: z.string(), bytes: count })),
+  after: z.array(
+    z.object({ from: z.string(), to: z.string(), bytes: count, crc32: z.string().optional(), ...placing }),
+  ),
 });
 
 export const manifestSchema = z.looseObject({

@@ -2,9 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { WrittenPart } from '../engine/request';
 import { type PartId, partAfter } from '../plan/parts';
+import { checksumText } from '../storage/content';
 import type { ListedPart } from './manifest';
-
-export const checksumText = (crc32: number): string => crc32.toString(16).padStart(8, '0');
 
 export function listedPart(path: string, { id: { index, ...series }, rows, bytes, crc32 }: WrittenPart): ListedPart {
   return { path, ...series, rows, bytes, crc32: checksumText(crc32) };

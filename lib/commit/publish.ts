@@ -1,35 +1,48 @@
 // From `publishing` on, a run needs neither its job nor its inputs: the manifest says all that is left to do.
-import pMap from 'p-map';
-import { type Move, ObjectGoneError, REQUESTS_AT_ONCE } from '../storage/storage';
+import { ObjectGoneError } from '../storage/storage';
 import type { Claim } from './claim';
 import { type Stored, swapDocument } from './documents';
+import { failedBy } from './failure';
 import type { Manifest } from './manifest';
+import { Mover, type StagedMove } from './moves';
 import { partIds } from './parts';
 import { ConflictError, type Session } from './session';
 import { startManifest } from './start';
 import { summarise } from './summary';
 import { clearWork, stagedPart } from './work-area';
 
-export function partMoves({ parts, publication }: Manifest): Move[] {
-  const staged = partIds(parts).map((id) => stagedPart(publication?.from ?? '', id));
-  return parts.map(({ path, bytes }, index) => ({ from: staged[index] as string, to: path, bytes }));
+/** A decided run's staged files are gone, so it must be done again. */
+export class StagedFilesLostError extends ConflictError {}
+
+export function partMoves({ parts, publication }: Manifest): StagedMove[] {
+  const { from = '', contentType, exclusive } = publication ?? {};
+  const staged = partIds(parts).map((id) => stagedPart(from, id));
+  return parts.map(({ path, bytes, crc32 }, index) => {
+    return { from: staged[index] as string, to: path, bytes, crc32, contentType, exclusive };
+  });
 }
 
 /** Makes a decided run visible, and ends it. `resumed` says that an earlier attempt may have begun to. */
 export async function publish(claim: Claim, resumed: boolean, parts = partMoves(claim.manifest)): Promise<Manifest> {
   const { session, path, manifest } = claim;
-  const { surplus = [], after = [] } = manifest.publication ?? {};
+  const { from = '', surplus = [], after = [] } = manifest.publication ?? {};
+  const beforeEach = async () => {
+    // A function leaves the rest to its next delivery; an interrupted command has none, so it finishes.
+    if (session.deadline !== undefined) session.signal?.throwIfAborted();
+    await claim.keep();
+  };
   try {
-    await moveAll(claim, parts, resumed);
+    const mover = await Mover.open(session.storage, from, resumed);
+    await mover.moveAll(parts, beforeEach);
     await claim.keep();
     await session.storage.remove(surplus);
-    for (const move of after) await moveAll(claim, [move], resumed);
+    for (const move of after) await mover.moveAll([move], beforeEach);
   } catch (error) {
     if (error instanceof ObjectGoneError) await startOver(claim, error);
     throw error;
   }
   const success = { status: 'succeeded', finishedAt: new Date().toISOString(), publication: undefined } as const;
-  // A failed event must not leave the run `publishing`: a retry would restore parts that a consumer has removed.
+  // A failed event must not leave the run `publishing`, since all its parts are out.
   const announced = await session.emit?.(summarise(path, { ...manifest, ...success })).then(
     () => true,
     () => false,
@@ -37,34 +50,23 @@ export async function publish(claim: Claim, resumed: boolean, parts = partMoves(
   return finishRun(claim, success, announced);
 }
 
-/** Settles only once no move is under way, so that none lands after the lease is given up. */
-async function moveAll(claim: Claim, moves: readonly Move[], resumed: boolean): Promise<void> {
-  const { storage, deadline, signal } = claim.session;
-  const errors: unknown[] = [];
-  const moveOne = async (move: Move) => {
-    if (errors.length > 0) return;
-    try {
-      // A function leaves the rest to its next delivery; an interrupted command has none, so it finishes.
-      if (deadline !== undefined) signal?.throwIfAborted();
-      await claim.keep();
-      await storage.move({ ...move, resumed });
-    } catch (error) {
-      errors.push(error);
-    }
-  };
-  await pMap(moves, moveOne, { concurrency: REQUESTS_AT_ONCE });
-  if (errors.length > 0) throw errors[0];
-}
-
-/** The staged files are gone, so the run cannot be published: undoes the decision, and removes its published parts. */
+/** The staged files are gone, so the run cannot be published in full: undoes the decision. */
 async function startOver(claim: Claim, cause: ObjectGoneError): Promise<never> {
   const { manifest, session } = claim;
   // The file may be gone because another attempt took over and finished. Then this write is refused.
   await claim.update({ error: cause.message });
+  if (manifest.trigger.kind === 'command') {
+    // Nothing says that it will be called again, so its published parts stay.
+    const lost = new StagedFilesLostError(
+      `only some of its parts were published, because ${cause.message}; run it again`,
+    );
+    await finishRun(claim, { ...failedBy(lost), publication: undefined });
+    throw lost;
+  }
   await session.storage.remove(manifest.parts.map(({ path }) => path).filter((path) => path.includes(manifest.run)));
   const undecided = { ...startManifest(manifest), attempt: manifest.attempt, error: cause.message };
   await claim.end({ ...undecided, publication: undefined, redshiftManifest: undefined });
-  throw new ConflictError(cause.message);
+  throw new StagedFilesLostError(cause.message);
 }
 
 /** Records how the run ended, sends its event unless that is done, and clears its work area. */

@@ -9,6 +9,7 @@ interface Format {
   readonly title: string;
   /** What the default name of a part ends in. */
   readonly extension: string;
+  readonly mediaType?: string;
   /** The endings that mean this format, for an input that names none. */
   readonly endings: readonly string[];
   /** It is not lines of text: it compresses its own content, is read by ranges, and is written in one piece. */
@@ -25,6 +26,7 @@ export const FORMATS: Record<FileFormat, Format> = {
   csv: {
     title: 'CSV',
     extension: '.csv',
+    mediaType: 'text/csv',
     endings: ['.csv'],
     reader: async () => csvInput,
     writer: async () => (columns, options) => {
@@ -35,6 +37,7 @@ export const FORMATS: Record<FileFormat, Format> = {
   fixed: {
     title: 'fixed-width',
     extension: '.txt',
+    mediaType: 'text/plain',
     endings: [],
     reader: async () => (await import('./fixed/read')).fixedInput,
     writer: async () => (columns, options) => new Line(columns, options.fields, { ...options, fixedWidth: true }),
@@ -42,6 +45,7 @@ export const FORMATS: Record<FileFormat, Format> = {
   jsonl: {
     title: 'JSON Lines',
     extension: '.jsonl',
+    mediaType: 'application/x-ndjson',
     endings: ['.jsonl', '.ndjson'],
     reader: async () => (await import('./jsonl/read')).jsonlInput,
     writer: async () => (await import('./jsonl/write')).jsonlOutput,
@@ -49,6 +53,7 @@ export const FORMATS: Record<FileFormat, Format> = {
   parquet: {
     title: 'Parquet',
     extension: '.parquet',
+    mediaType: 'application/vnd.apache.parquet',
     endings: ['.parquet'],
     binary: true,
     reader: async () => (await import('./parquet/read')).parquetInput,

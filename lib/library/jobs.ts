@@ -34,7 +34,8 @@ export async function runJob(job: string | JobDefinition, options: RunOptions = 
     manifest = result.manifest;
     if (result.fault !== undefined) throw result.fault;
     if (status === 'failed') throw new CatenaError(failure?.kind === 'job' ? 'job' : 'data', error ?? '', { manifest });
-    return { manifest, manifestPath: result.manifestPath, doneBefore: result.doneBefore ?? false };
+    const { manifestPath, doneBefore = false, partsGone = [] } = result;
+    return { manifest, manifestPath, doneBefore, partsGone };
   } catch (error) {
     throw toCatenaError(error, job, manifest);
   }

@@ -43,6 +43,8 @@ export interface RunResult {
   readonly manifestPath: string;
   /** An earlier call already did this run, so nothing was written. */
   readonly doneBefore: boolean;
+  /** The paths of that run's parts that have been collected or changed since. Only `force` writes them again. */
+  readonly partsGone: readonly string[];
 }
 
 export interface Reject {

@@ -70,7 +70,7 @@ async function* wholeRun(claim: Claim, handover: Handover, context: FanOutContex
   }
   const chunks = chunkBySize(partMoves(claim.manifest), SHARDS_PER_MOVE * sizes.shardBytes, PARTS_PER_MOVE);
   if (chunks.length <= 1) return publish(claim, resumed);
-  const tasks = chunks.map(({ items }) => items);
+  const tasks = chunks.map(({ items }) => ({ moves: items, resumed }));
   yield* round('move', tasks);
   return publish(claim, true, []);
 }

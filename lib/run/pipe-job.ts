@@ -4,6 +4,7 @@ import type { StreamResult } from '../engine/request';
 import { streamJob } from '../engine/stream-job';
 import { located, type ResolvedJob } from '../job/resolved-job';
 import type { ByteSink, Storage } from '../storage/storage';
+import { checksummed } from '../storage/write-file';
 
 export interface Pipes {
   /** Takes the parts, one after another. */
@@ -12,7 +13,8 @@ export interface Pipes {
   readonly signal?: AbortSignal;
 }
 
-const sinkTo = (write: ByteSink['write']): ByteSink => ({ write, close: async () => {}, abort: async () => {} });
+const sinkTo = (write: ByteSink['write']): ByteSink =>
+  checksummed({ write, close: async () => {}, abort: async () => {} });
 
 /** Runs a job without storing anything, not even a manifest. */
 export async function pipeJob(storage: Storage, resolved: ResolvedJob, pipes: Pipes): Promise<StreamResult> {

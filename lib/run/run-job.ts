@@ -1,26 +1,23 @@
-// A run by hand: the same job over the same files is the same run.
-import { randomUUID } from 'node:crypto';
-import pMap from 'p-map';
+// A run by hand, from the command or the library.
 import { readManifest } from '../commit/claim';
 import { destinationsOf } from '../commit/destinations';
-import { digest } from '../commit/documents';
 import { failedBy, isFinal } from '../commit/failure';
-import { isSuperseded } from '../commit/fixed-names';
-import type { ListedPart, Manifest } from '../commit/manifest';
-import { endAbandoned, recoverRun } from '../commit/recover';
+import { wasReplaced } from '../commit/fixed-names';
+import type { Manifest } from '../commit/manifest';
+import { recoverRun } from '../commit/recover';
 import { endRun } from '../commit/release';
-import { BusyError, ConflictError, retryOnConflict, type Session } from '../commit/session';
-import { listed, type RunStart, startManifest } from '../commit/start';
+import { retryOnConflict, type Session } from '../commit/session';
+import { addWarnings, listed, type RunStart, startManifest } from '../commit/start';
 import { totalBytes } from '../commit/summary';
-import { stagedRuns } from '../commit/work-area';
+import { missingParts } from '../commit/verify';
 import type { Progress } from '../engine/counts';
 import { type Listing, listInputs } from '../engine/read/list-inputs';
-import { fingerprintOf } from '../job/fingerprint';
 import { asFolder, isS3 } from '../job/paths/paths';
 import { manifestPath, type ResolvedJob } from '../job/resolved-job';
-import type { InputFile } from '../plan/input-file';
-import { REQUESTS_AT_ONCE, type Storage, StorageError } from '../storage/storage';
+import { type Storage, StorageError } from '../storage/storage';
 import { attempt, claimRun } from './attempt';
+import { recoverDeadRuns } from './dead-runs';
+import { refusalOfRepeat, runId } from './run-id';
 
 export interface RunOptions extends Pick<Session, 'signal' | 'onWait'> {
   /** Makes a new run, even if this one was done before. */
@@ -33,6 +30,8 @@ export interface RunResult {
   readonly manifest: Manifest;
   /** Another call did the run. */
   readonly doneBefore?: boolean;
+  /** Of a run that was done before: the parts that have been collected or changed since. */
+  readonly partsGone?: readonly string[];
   /** What stopped this call, if it was neither the job nor the data. Storage may then lack the manifest. */
   readonly fault?: unknown;
 }
@@ -55,16 +54,20 @@ export async function runJob(storage: Storage, resolved: ResolvedJob, options: R
   const inputBytes = totalBytes(inputs);
 
   try {
-    await recoverDeadRuns(session, resolved, run);
+    const warnings = await recoverDeadRuns(session, resolved, run);
     return await retryOnConflict(session, Number.POSITIVE_INFINITY, async () => {
       const found = await recoverRun(session, path);
-      if (found?.endedNow) return { manifestPath: path, manifest: found.value };
-      if (found?.value.status === 'succeeded' && (await isInPlace(session, resolved, found.value))) {
-        return { manifestPath: path, manifest: found.value, doneBefore: true };
+      if (found?.value.status === 'succeeded') {
+        const done = { manifestPath: path, manifest: { ...found.value, ...addWarnings(found.value, warnings) } };
+        if (found.endedNow) return done;
+        const partsGone = await missingParts(storage, found.value);
+        if (!(await takesNameBack(session, resolved, found.value, partsGone)))
+          return { ...done, doneBefore: true, partsGone };
       }
-      const claim = await claimRun(session, path, start, found);
-      const manifest = await ('error' in listing
-        ? endRun(claim, failedBy(listing.error))
+      const error = listing.error ?? (force ? undefined : await refusalOfRepeat(storage, resolved, inputs));
+      const claim = await claimRun(session, path, { ...start, ...addWarnings(start, warnings) }, found);
+      const manifest = await (error
+        ? endRun(claim, failedBy(error))
         : attempt(claim, { resolved, onProgress: onProgress && ((progress) => onProgress(progress, inputBytes)) }));
       return { manifestPath: path, manifest };
     });
@@ -75,39 +78,19 @@ export async function runJob(storage: Storage, resolved: ResolvedJob, options: R
   }
 }
 
-/** The hashed values and their order must not change, or finished runs would get new ids and run again. */
-function runId({ job, folders }: ResolvedJob, files: readonly InputFile[], unlisted: boolean, force?: boolean): string {
-  const inputs = files.map(({ name, path, version, versionId, bytes }) => {
-    return { name, path, version, versionId, bytes, rows: 0 };
-  });
-  return digest([fingerprintOf(job), folders.output, inputs, unlisted, force && randomUUID()], 24);
-}
-
-/** Whether all that a run published is still there, and still its own. */
-async function isInPlace(session: Session, resolved: ResolvedJob, manifest: Manifest): Promise<boolean> {
-  const { storage } = session;
+/** Under `onExisting: replace`, a finished run is done again if a later one overwrote it, but not if it was collected. */
+async function takesNameBack(
+  session: Session,
+  resolved: ResolvedJob,
+  manifest: Manifest,
+  partsGone: readonly string[],
+) {
+  if (resolved.job.output.onExisting !== 'replace') return false;
   const { parts, redshift } = destinationsOf(resolved, manifest);
-  for (const name of [parts, redshift]) {
-    const path = manifestPath(resolved, manifest.run);
-    if (name?.fixed && (await isSuperseded(session, resolved.undatedFolders.names, name.destination, path)))
-      return false;
+  const path = manifestPath(resolved, manifest.run);
+  for (const name of partsGone.length > 0 ? [parts] : [parts, redshift]) {
+    if (name?.fixed && (await wasReplaced(session, resolved.undatedFolders.names, name.destination, path, manifest)))
+      return true;
   }
-  if (manifest.redshiftManifest && !(await storage.stat(manifest.redshiftManifest))) return false;
-  const isThere = async ({ path, bytes }: ListedPart) => (await storage.stat(path))?.bytes === bytes;
-  return (await pMap(manifest.parts, isThere, { concurrency: REQUESTS_AT_ONCE })).every(Boolean);
-}
-
-/** Ends the runs of killed commands. They have no reaper, and are never run again once their inputs change. */
-async function recoverDeadRuns(session: Session, resolved: ResolvedJob, ownRun: string): Promise<void> {
-  for (const run of await stagedRuns(session)) {
-    const path = manifestPath(resolved, run);
-    try {
-      if (run === ownRun || (await readManifest(session, path))?.value.trigger.kind !== 'command') continue;
-      const found = await recoverRun(session, path);
-      if (found?.value.status === 'running') await endAbandoned(session, path, found, failedBy('its process died'));
-    } catch (error) {
-      // Another run's trouble must not hold up this one.
-      if (![BusyError, ConflictError, StorageError].some((kind) => error instanceof kind)) throw error;
-    }
-  }
+  return false;
 }

@@ -1,6 +1,6 @@
 // Folders are made on demand and removed when empty, so one can vanish between making it and using it.
-import { mkdirSync, rmdirSync } from 'node:fs';
-import { hasCode } from './local-errors';
+import { mkdirSync, opendirSync, readdirSync, rmdirSync } from 'node:fs';
+import { explained, hasCode, unlessMissing } from './local-errors';
 
 const MAX_TRIES = 20;
 
@@ -12,6 +12,24 @@ export function inFolder<T>(folder: string, create: () => T): T {
     } catch (error) {
       if (!hasCode(error, 'ENOENT') || tries === MAX_TRIES) throw error;
     }
+  }
+}
+
+export function isEmpty(folder: string): boolean {
+  const entries = explained('list', folder, () => unlessMissing(() => opendirSync(folder)));
+  try {
+    return !entries?.readSync();
+  } finally {
+    entries?.closeSync();
+  }
+}
+
+/** The names of a folder's folders, or none if it cannot be listed. */
+export function subfolders(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+  } catch {
+    return [];
   }
 }
 

@@ -3,8 +3,9 @@ import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { hasContent } from './content';
 import { explained, hasCode, unlessMissing } from './local-errors';
-import { inFolder, removeIfEmpty } from './local-folders';
+import { inFolder, isEmpty, removeIfEmpty } from './local-folders';
 import { readTagged, swapFile } from './local-swap';
 import {
   type ByteSink,
@@ -16,13 +17,20 @@ import {
   type ReadOptions,
   type Storage,
 } from './storage';
-import { chunksIn, writeFile } from './write-file';
+import { checksummed, chunksIn, writeFile } from './write-file';
 
 const CHUNK_BYTES = 1024 * 1024;
 
 // The ctime reveals a rewrite that kept the size and restored the mtime.
 const versionOf = ({ size, mtimeNs, ctimeNs }: fs.BigIntStats) =>
   [size, mtimeNs, ctimeNs].map((number) => number.toString(36)).join('-');
+
+/** A version's modification and change times, in ms since 1970. The text of the first is exact. */
+export function timesIn(version: string) {
+  // A time before 1970 has a minus of its own.
+  const [, exact = '', changed = ''] = /^\w+-(-?\w+)-(\w+)$/.exec(version) ?? [];
+  return { exact, modified: Number.parseInt(exact, 36) / 1e6, changed: Number.parseInt(changed, 36) / 1e6 };
+}
 
 const statOf = (path: string | Buffer) =>
   explained('read', String(path), () => unlessMissing(() => fs.statSync(path, { bigint: true })));
@@ -123,7 +131,7 @@ export class LocalStorage implements Storage {
         // Either there is no draft, or it is removed later with its folder.
       }
     };
-    return {
+    return checksummed({
       write: async (chunk) =>
         explained('write', path, () => {
           for (let done = 0; done < chunk.length; ) done += fs.writeSync(open(), chunk, done);
@@ -141,7 +149,7 @@ export class LocalStorage implements Storage {
         }
       },
       abort,
-    };
+    });
   }
 
   async get(path: string) {
@@ -152,9 +160,16 @@ export class LocalStorage implements Storage {
     return swapFile(path, text, tag);
   }
 
-  async move({ from, to, bytes, resumed }: Move) {
-    if (statOf(from)) explained('write', to, () => inFolder(dirname(to), () => renameAcrossDevices(from, to)));
-    else if (!resumed || statOf(to)?.size !== BigInt(bytes)) throw new ObjectGoneError(from);
+  async move({ from, to }: Move) {
+    if (!statOf(from)) throw new ObjectGoneError(from);
+    explained('write', to, () => inFolder(dirname(to), () => renameAcrossDevices(from, to)));
+  }
+
+  /** A file that is in neither place was moved and then collected, unless its whole folder was emptied. */
+  async wasMoved(move: Move) {
+    if (statOf(move.from)) return false;
+    const there = await this.stat(move.to);
+    return there ? hasContent(this, there, move) : !isEmpty(dirname(move.from));
   }
 
   join(path: string, pieces: readonly Piece[]): Promise<void> {

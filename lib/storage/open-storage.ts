@@ -1,8 +1,9 @@
 import type { S3Client } from '@aws-sdk/client-s3';
 import { isS3 } from '../job/paths/paths';
+import { hasContent, labelsOf } from './content';
 import { LocalStorage } from './local-storage';
 import { type Move, ObjectGoneError, type Storage } from './storage';
-import { writeFile } from './write-file';
+import { writeWhole } from './write-file';
 
 /**
  * Storage for local and `s3://` paths alike. The AWS SDK loads when the first such URL is used.
@@ -17,14 +18,10 @@ export function openStorage(client?: S3Client): Storage {
     return s3;
   };
 
-  async function transfer({ from, to, bytes, resumed }: Move): Promise<void> {
-    const source = await storage.stat(from);
-    if (!source) {
-      if (resumed && (await storage.stat(to))?.bytes === bytes) return;
-      throw new ObjectGoneError(from);
-    }
-    await writeFile(storage, to, storage.read(source), bytes);
-    await storage.remove([from]);
+  async function transfer(move: Move): Promise<void> {
+    const source = await storage.stat(move.from);
+    if (!source) throw new ObjectGoneError(move.from);
+    await writeWhole(storage.create(move.to, move.bytes, labelsOf(move)), storage.read(source));
   }
 
   const storage: Storage = {
@@ -35,8 +32,8 @@ export function openStorage(client?: S3Client): Storage {
     async *read(object, options) {
       yield* (await storageOf(object.path)).read(object, options);
     },
-    create(path, expectedBytes) {
-      const sink = storageOf(path).then((target) => target.create(path, expectedBytes));
+    create(path, expectedBytes, labels) {
+      const sink = storageOf(path).then((target) => target.create(path, expectedBytes, labels));
       return {
         write: async (chunk) => (await sink).write(chunk),
         close: async () => (await sink).close(),
@@ -46,6 +43,13 @@ export function openStorage(client?: S3Client): Storage {
     get: async (path) => (await storageOf(path)).get(path),
     putIf: async (path, text, tag) => (await storageOf(path)).putIf(path, text, tag),
     move: async (move) => (isS3(move.from) === isS3(move.to) ? (await storageOf(move.to)).move(move) : transfer(move)),
+    async wasMoved(move) {
+      if (isS3(move.from) === isS3(move.to)) return (await storageOf(move.to)).wasMoved(move);
+      // 0.1.0 left no origin on what it uploaded, but removed the source.
+      if (!(await storage.stat(move.from)) && (await hasContent(storage, await storage.stat(move.to), move)))
+        return true;
+      return isS3(move.to) && (await storageOf(move.to)).wasMoved(move);
+    },
     join: async (path, pieces) => (await storageOf(path)).join(path, pieces),
     async remove(paths) {
       const urls = paths.filter(isS3);

@@ -1,4 +1,13 @@
 import { S3Client, type S3ClientConfig } from '@aws-sdk/client-s3';
+import { heedingDeadlines } from './deadline';
+
+const WRITES = /^(PutObject|CopyObject|UploadPart|UploadPartCopy|CompleteMultipartUpload)Command$/;
+
+interface Written {
+  readonly ETag?: string;
+  readonly CopyObjectResult?: Written;
+  readonly CopyPartResult?: Written;
+}
 
 /** A client set up for long transfers. Credentials, region and endpoint come from the environment, unless given. */
 export function createS3Client(config: S3ClientConfig = {}): S3Client {
@@ -25,5 +34,20 @@ export function createS3Client(config: S3ClientConfig = {}): S3Client {
     },
     { step: 'build', priority: 'low', name: 'unsignedPayload' },
   );
-  return client;
+  // S3 can fail a copy after it has sent the status 200, and a proxy may send a page of its own. The SDK sees only some.
+  client.middlewareStack.add(
+    (next, { commandName = '' }) =>
+      async (args) => {
+        const result = await next(args);
+        const output = result.output as Written;
+        if (!WRITES.test(commandName) || (output.CopyObjectResult ?? output.CopyPartResult ?? output).ETag)
+          return result;
+        // With this status, the SDK tries again.
+        throw Object.assign(new Error('the answer has no ETag, so nothing was stored'), {
+          $metadata: { httpStatusCode: 503 },
+        });
+      },
+    { step: 'deserialize', priority: 'high', name: 'requireETag' },
+  );
+  return heedingDeadlines(client);
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   AbortMultipartUploadCommand,
   CompleteMultipartUploadCommand,
@@ -9,18 +8,15 @@ import {
   UploadPartCopyCommand,
 } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
+import { labelsOf } from './content';
 import { planParts, type UploadPart } from './s3-parts';
-import { addressOf } from './s3-requests';
-import type { Move, Piece, Storage } from './storage';
+import { addressOf, headersOf } from './s3-requests';
+import { bytesIn, type Labels, type Move, type Piece, type Storage } from './storage';
 import { chunksIn, readWhole } from './write-file';
 
 /** Copying a range takes none of our memory, so the limit is the client's 50 sockets. */
 const RANGES_AT_ONCE = 48;
 const UPLOADS_AT_ONCE = 4;
-
-/** Metadata that records a copy's source. Size and ETag cannot tell a copy from an older file of the same name. */
-export const ORIGIN_KEY = 'catena-origin';
-export const originOf = (from: string): string => createHash('sha256').update(from).digest('hex').slice(0, 32);
 
 const copySource = (path: string): string => path.slice('s3://'.length).split('/').map(encodeURIComponent).join('/');
 
@@ -32,14 +28,20 @@ export interface CopyContext {
 }
 
 /** Copies on the server: in one request up to `rangeBytes`, and past that in ranges. */
-export async function copyObject(context: CopyContext, { from, to, bytes }: Move): Promise<void> {
-  const Metadata = { [ORIGIN_KEY]: originOf(from) };
+export async function copyObject(context: CopyContext, move: Move): Promise<void> {
+  const { from, to, bytes } = move;
+  const labels = labelsOf(move);
   if (bytes > context.rangeBytes) {
     // Only reads need a version, and a single piece this large is copied without being read.
     const whole = { object: { path: from, version: '', bytes }, range: { start: 0, end: bytes } };
-    return joinObjects(context, to, [whole], Metadata);
+    return joinObjects(context, to, [whole], labels);
   }
-  const copy = { ...addressOf(to), CopySource: copySource(from), Metadata, MetadataDirective: 'REPLACE' as const };
+  const copy = {
+    ...addressOf(to),
+    ...headersOf(labels),
+    CopySource: copySource(from),
+    MetadataDirective: 'REPLACE' as const,
+  };
   await context.client.send(new CopyObjectCommand(copy));
 }
 
@@ -47,10 +49,10 @@ export async function joinObjects(
   { client, storage, rangeBytes }: CopyContext,
   path: string,
   pieces: readonly Piece[],
-  Metadata?: Record<string, string>,
+  labels?: Labels,
 ): Promise<void> {
   const target = addressOf(path);
-  const { UploadId } = await client.send(new CreateMultipartUploadCommand({ ...target, Metadata }));
+  const { UploadId } = await client.send(new CreateMultipartUploadCommand({ ...target, ...headersOf(labels) }));
   const upload = { ...target, UploadId };
   const send = async ({ part, PartNumber }: { part: UploadPart; PartNumber: number }) => {
     if (!('range' in part)) {
@@ -58,7 +60,9 @@ export async function joinObjects(
       return { PartNumber, ETag: (await client.send(new UploadPartCommand({ ...upload, PartNumber, Body }))).ETag };
     }
     const { object, range } = part;
-    const source = { CopySource: copySource(object.path), CopySourceRange: `bytes=${range.start}-${range.end - 1}` };
+    // S3 refuses a range of an object that has only 5 MiB, even the range that is all of it.
+    const CopySourceRange = bytesIn(part) < object.bytes ? `bytes=${range.start}-${range.end - 1}` : undefined;
+    const source = { CopySource: copySource(object.path), CopySourceRange };
     const copied = await client.send(new UploadPartCopyCommand({ ...upload, PartNumber, ...source }));
     return { PartNumber, ETag: copied.CopyPartResult?.ETag };
   };

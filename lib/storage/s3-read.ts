@@ -17,6 +17,8 @@ export async function* readObject(
   { range, signal }: ReadOptions,
   stallMs: number,
 ): AsyncGenerator<Uint8Array> {
+  // Node warns of a leak once ten reads listen to one signal.
+  signal &&= AbortSignal.any([signal]);
   let position = range?.start ?? 0;
   const end = Math.min(range?.end ?? object.bytes, object.bytes);
   let chunks: AsyncGenerator<Buffer> | undefined;

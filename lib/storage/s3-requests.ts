@@ -1,6 +1,6 @@
 import type { S3ServiceException } from '@aws-sdk/client-s3';
 import { Refusal } from '../columns/errors';
-import { ObjectGoneError, StorageError } from './storage';
+import { type Labels, ObjectGoneError, StorageError } from './storage';
 
 /** S3's limits for a multipart upload. */
 export const MAX_PARTS = 10_000;
@@ -11,6 +11,8 @@ export function addressOf(path: string): { Bucket: string; Key: string } {
   const [Bucket = '', ...segments] = path.slice('s3://'.length).split('/');
   return { Bucket, Key: segments.join('/') };
 }
+
+export const headersOf = ({ contentType, metadata }: Labels = {}) => ({ ContentType: contentType, Metadata: metadata });
 
 export const statusOf = (error: unknown): number | undefined =>
   (error as Partial<S3ServiceException>).$metadata?.httpStatusCode;

@@ -3,38 +3,55 @@ import {
   GetObjectCommand,
   HeadObjectCommand,
   type HeadObjectOutput,
+  ListObjectVersionsCommand,
   PutObjectCommand,
   paginateListObjectsV2,
   type S3Client,
 } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
+import { isCopy } from './content';
 import { retry } from './retry';
 import { createS3Client } from './s3-client';
-import { type CopyContext, copyObject, joinObjects, ORIGIN_KEY, originOf } from './s3-copy';
+import { type CopyContext, copyObject, joinObjects } from './s3-copy';
 import { readObject } from './s3-read';
 import {
   addressOf,
   explain,
   explained,
   isMissingKey,
+  MAX_PARTS,
   statusOf,
   unlessMissing,
   unquoted,
   versionOf,
 } from './s3-requests';
-import { S3Sink } from './s3-sink';
-import { type Move, ObjectGoneError, type Piece, type PinnedObject, type ReadOptions, type Storage } from './storage';
+import { s3Sink } from './s3-sink';
+import { S3Upload } from './s3-upload';
+import {
+  type ByteSink,
+  type Labels,
+  type Move,
+  ObjectGoneError,
+  type Piece,
+  type PinnedObject,
+  type ReadOptions,
+  type Storage,
+} from './storage';
 
 export interface S3Tuning {
   /** How long a download may stall before it is resumed. */
   readonly stallMs?: number;
   /** The most to copy in one request. S3 allows 5 GiB, but smaller ranges in parallel are faster. */
   readonly copyRangeBytes?: number;
+  /** The most parts of one upload. */
+  readonly maxParts?: number;
 }
 
 const KEYS_PER_DELETE = 1000;
 const DELETES_AT_ONCE = 3;
 const MAX_CONFLICT_TRIES = 6;
+/** A part that was collected is among the latest versions of its key. */
+const LATEST_VERSIONS = 10;
 
 function attributesOf(head: HeadObjectOutput): string {
   const { CacheControl, ContentDisposition, ContentEncoding, ContentLanguage, ContentType, ExpiresString } = head;
@@ -96,8 +113,9 @@ export class S3Storage implements Storage {
     return readObject(this.client, object, options, this.tuning.stallMs ?? 15_000);
   }
 
-  create(path: string, expectedBytes = 0) {
-    return new S3Sink(this.client, path, expectedBytes);
+  create(path: string, expectedBytes = 0, labels?: Labels): ByteSink {
+    const start = (to: string) => new S3Upload(this.client, to, expectedBytes, labels);
+    return s3Sink(this, path, this.tuning.maxParts ?? MAX_PARTS, start);
   }
 
   get(path: string) {
@@ -123,12 +141,33 @@ export class S3Storage implements Storage {
   }
 
   async move(move: Move) {
-    if (move.resumed && (await this.stat(move.to))?.metadata[ORIGIN_KEY] === originOf(move.from)) return;
     await explained('write', move.to, () =>
       copyObject(this.copyContext, move).catch((error) => {
         throw isMissingKey(error) ? new ObjectGoneError(move.from) : error;
       }),
     );
+  }
+
+  async wasMoved(move: Move) {
+    const there = await this.stat(move.to);
+    if (there) return isCopy(this, there, move);
+    for (const versionId of await explained('list the versions of', move.to, () => this.versionIds(move.to))) {
+      if (await isCopy(this, await this.stat(move.to, versionId), move)) return true;
+    }
+    return false;
+  }
+
+  /** None if they may not be listed: that permission is needless in a bucket without versions. */
+  private async versionIds(path: string): Promise<string[]> {
+    const { Bucket, Key } = addressOf(path);
+    const request = new ListObjectVersionsCommand({ Bucket, Prefix: Key, MaxKeys: LATEST_VERSIONS });
+    try {
+      const { Versions = [] } = await this.client.send(request);
+      return Versions.flatMap((version) => (version.Key === Key && version.VersionId) || []);
+    } catch (error) {
+      if ([403, 501].includes(statusOf(error) ?? 0)) return [];
+      throw error;
+    }
   }
 
   join(path: string, pieces: readonly Piece[]) {

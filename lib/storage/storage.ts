@@ -37,7 +37,8 @@ export interface ReadOptions {
 export interface ByteSink {
   /** The caller reuses the chunk's memory once the promise settles, and never has two writes under way. */
   write(chunk: Uint8Array): Promise<void>;
-  close(): Promise<void>;
+  /** Gives the CRC-32 of all that was written. */
+  close(): Promise<number>;
   /** Leaves nothing behind, and never throws. */
   abort(): Promise<void>;
 }
@@ -48,12 +49,22 @@ export interface TaggedText {
   readonly tag: string;
 }
 
-export interface Move {
+export interface Content {
+  readonly bytes: number;
+  /** As `checksumText` writes it. */
+  readonly crc32?: string;
+}
+
+export interface Move extends Content {
   readonly from: string;
   readonly to: string;
-  readonly bytes: number;
-  /** An earlier attempt may have made this move already. If so, it is not repeated. */
-  readonly resumed?: boolean;
+  readonly contentType?: string;
+}
+
+/** What S3 keeps beside an object's bytes. */
+export interface Labels {
+  readonly contentType?: string;
+  readonly metadata?: Record<string, string>;
 }
 
 export interface ObjectRange {
@@ -74,7 +85,7 @@ export interface Storage {
   /** A chunk is valid until the next is pulled. Throws `ObjectGoneError` rather than read another version. */
   read(object: PinnedObject, options?: ReadOptions): AsyncIterable<Uint8Array>;
   /** The file appears whole, when the sink closes. `expectedBytes` is a rough size, for sizing requests. */
-  create(path: string, expectedBytes?: number): ByteSink;
+  create(path: string, expectedBytes?: number, labels?: Labels): ByteSink;
   get(path: string): Promise<TaggedText | undefined>;
   /**
    * Writes only if the file still has `tag` or, with none, does not exist. Gives the new tag, or nothing if refused.
@@ -83,6 +94,8 @@ export interface Storage {
   putIf(path: string, text: string, tag: string | undefined): Promise<string | undefined>;
   /** Replaces `to` in one step, or throws `ObjectGoneError`. `from` may remain until its folder is cleared. */
   move(move: Move): Promise<void>;
+  /** Whether storage shows that the move was made, even if the file has been taken away since. */
+  wasMoved(move: Move): Promise<boolean>;
   /** Concatenates the pieces into one file, on the server where possible. At least one piece must have bytes. */
   join(path: string, pieces: readonly Piece[]): Promise<void>;
   /** Files that do not exist are ignored. */

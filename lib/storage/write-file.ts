@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import type { ByteSink, Piece, Storage } from './storage';
 
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
@@ -10,6 +11,19 @@ export async function readWhole(chunks: Chunks): Promise<Buffer> {
   const copies: Buffer[] = [];
   for await (const chunk of chunks) copies.push(Buffer.from(chunk));
   return Buffer.concat(copies);
+}
+
+/** Completes a sink that has no checksum of its own. */
+export function checksummed(sink: Omit<ByteSink, 'close'> & { close(): Promise<void> }): ByteSink {
+  let checksum = 0;
+  return {
+    write(chunk) {
+      if (chunk.length > 0) checksum = crc32(chunk, checksum);
+      return sink.write(chunk);
+    },
+    close: () => sink.close().then(() => checksum),
+    abort: sink.abort,
+  };
 }
 
 /** Writes a whole file, or nothing. */

@@ -45,13 +45,19 @@ describe('a run', () => {
     expect(outputNames()).toHaveLength(3);
   });
 
-  it('is done again under the same names if a part is gone', async () => {
-    const { run, output } = project({ output: { splitEvery: 2 } });
+  it('is not done again once its parts are collected, and says so', async () => {
+    const { run, catena, output } = project({ output: { splitEvery: 2 } });
     const { manifest } = await run();
-    const before = output();
     rmSync(manifest.parts[1].path);
-    expect((await run()).manifest).toMatchObject({ run: manifest.run, attempt: 2 });
-    expect(output()).toEqual(before);
+    expect(await run()).toMatchObject({
+      status: 0,
+      manifest,
+      stderr: expect.stringContaining('1 of its parts is gone'),
+    });
+    rmSync(manifest.parts[0].path);
+    const { status, stdout } = await catena('run', 'job.yaml');
+    expect([status, output()]).toEqual([0, {}]);
+    expect(stdout).toMatch(/already done, .* its parts are gone.*; --force runs it again/);
   });
 
   it('fails on bad data with exit 1, a manifest and no part, and tries again when asked', async () => {
@@ -101,6 +107,14 @@ describe('a run', () => {
     const { catena } = project({ inputs: { main: { path: '*.csv' } } }, { 'a\x1b[2J.csv': '', 'b.csv': 'id\n' });
     expect((await catena('run', 'job.yaml')).stderr).toMatch(/^warning: .*a\\x1b\[2J\.csv/);
   });
+
+  it.each([
+    ['a warning', '', /^warning: .*a\\x0aerror: b\.csv.*\n$/],
+    ['an error', 'id\n1,2\n', /^error: .*a\\x0aerror: b\.csv.*\n$/],
+  ])("keeps a line break in a file's name from starting a line of %s", async (_, text, message) => {
+    const { catena } = project({ inputs: { main: { path: '*.csv' } } }, { 'a\nerror: b.csv': text, 'c.csv': 'id\n' });
+    expect((await catena('run', 'job.yaml')).stderr).toMatch(message);
+  });
 });
 
 describe('a fixed name', () => {
@@ -121,12 +135,15 @@ describe('a fixed name', () => {
   it('is refused if a file that no run wrote has it', async () => {
     const { run, output, folder } = named('fail');
     writeFiles(folder, { 'out/orders-in-00001.csv': 'mine' });
-    expect([(await run()).status, output()]).toEqual([1, { 'orders-in-00001.csv': 'mine' }]);
+    const { status, stderr } = await run();
+    expect([status, output()]).toEqual([1, { 'orders-in-00001.csv': 'mine' }]);
+    expect(stderr).toContain('orders-in-00001.csv exists, and no run is known to hold it');
   });
 
   it('is replaced, surplus parts and all', async () => {
     const { run, output } = named('replace');
     await run();
+    expect(Object.values(output())).toEqual(['id\n1\n', 'id\n2\n', 'id\n3\n']);
     await run('--param', 'n=2');
     expect(output()).toEqual({ 'orders-in-00000.csv': 'id\n1\n2\n', 'orders-in-00001.csv': 'id\n3\n' });
   });
@@ -143,6 +160,7 @@ describe('a fixed name', () => {
   it('is emptied by a run with no part', async () => {
     const { run, output, folder } = project({ output: { name: 'x', whenEmpty: 'none', onExisting: 'replace' } });
     await run();
+    expect(output()).toEqual({ x: 'id\n1\n2\n3\n' });
     writeFiles(folder, { 'in.csv': 'id\n' });
     expect([(await run()).manifest.parts, output()]).toEqual([[], {}]);
   });

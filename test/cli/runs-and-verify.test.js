@@ -14,7 +14,10 @@ it('lists runs, the latest first, and shows one by the start of its id', async (
   expect(lines).toEqual(['RUN STATUS', `${bad.run} failed`, `${good.run} succeeded`, '']);
   expect(JSON.parse((await catena('runs', 'job.yaml', '--json', '--limit', '1')).stdout)).toEqual([bad]);
   expect((await catena('runs', 'job.yaml', bad.run.slice(0, 8))).stdout).toContain(`reason: ${bad.error}`);
-  expect((await catena('runs', 'job.yaml', 'none')).status).toBe(2);
+  expect(await catena('runs', 'job.yaml', 'none')).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/no run in .* starts with "none"/),
+  });
 });
 
 it('lists the runs of every day, past a damaged manifest', async () => {
@@ -45,6 +48,11 @@ it('verifies parts, and names each that is missing, cut or changed', async () =>
 it('verifies neither a failed run nor a file that is no manifest', async () => {
   const { run, catena } = project({}, {});
   const { manifest } = await run();
-  expect((await catena('verify', `_manifests/orders/${manifest.run}.json`)).status).toBe(1);
-  for (const path of ['job.yaml', 'none.json']) expect((await catena('verify', path)).status).toBe(2);
+  for (const [path, status, reason] of [
+    [`_manifests/orders/${manifest.run}.json`, 1, 'its status is failed'],
+    ['job.yaml', 2, 'it is not JSON'],
+    ['none.json', 2, 'there is no file'],
+  ]) {
+    expect(await catena('verify', path)).toMatchObject({ status, stderr: expect.stringContaining(reason) });
+  }
 });

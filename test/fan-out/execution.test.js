@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { abandon, coordinate, work } from '../../lib/run/execution';
 import { deploy, rows, TIMEOUT_MS, tick } from '../support/deployed.js';
 import { breaking, pausing } from '../support/faults.js';
+import { memoryS3 } from '../support/memory-s3.js';
 import { startS3 } from '../support/s3.js';
 
 let s3;
@@ -16,8 +17,8 @@ const IDS = Array.from({ length: 40 }, (_, index) => String(1000 + index));
 const CAPACITY = { thresholdBytes: 400, functionBytes: 1 << 20, diskBytes: 100 };
 const deadline = () => new Date(Date.now() + TIMEOUT_MS);
 
-async function deployLarge(definition, capacity) {
-  const job = await deploy(s3, { output: { splitEvery: 15 }, ...definition });
+async function deployLarge(definition, capacity, server = s3) {
+  const job = await deploy(server, { output: { splitEvery: 15 }, ...definition });
   const started = [];
   const start = async (execution) => void started.push(execution);
   const stoppedAs = async ({ name }) => started.find((execution) => execution.name === name)?.status;
@@ -161,6 +162,27 @@ test('very many parts are published by several tasks', async () => {
   const outcome = await job.execute();
   expect([outcome.kind, outcome.lastRound, await job.ids()]).toEqual(['succeeded', { kind: 'move', tasks: 2 }, ids]);
 });
+
+test.each(['its task is tried again', 'its execution is abandoned'])(
+  'a part that was collected is not published again when %s',
+  async (how) => {
+    const job = await deployLarge({ output: { splitEvery: 1 } }, { thresholdBytes: 8000 }, memoryS3());
+    const ids = Array.from({ length: 501 }, (_, index) => String(1000 + index));
+    await job.deliver(await job.bucket.put('in/a.csv', rows(...ids)));
+    const { round, tasks } = await job.execute({ until: 'move' });
+    const { folder } = job.started[0];
+    const harmed = { ...job.deployment, ...breaking(job.deployment, /^move .*00100/).changes };
+    await expect(work(harmed, folder, round, 0)).rejects.toThrow('a fault was injected');
+    const collected = await job.ids();
+    expect(collected.length).toBeGreaterThanOrEqual(100);
+    await job.deployment.storage.clear(`${job.bucket.url}/out`);
+
+    const isRetried = how === 'its task is tried again';
+    for (let task = 0; isRetried && task < tasks; task++) await work(job.deployment, folder, round, task);
+    expect((await (isRetried ? job.execute({ from: round + 1 }) : job.abandon())).kind).toBe('succeeded');
+    expect([...collected, ...(await job.ids())].sort()).toEqual(ids);
+  },
+);
 
 test("an incremental job's next tick waits for the execution, and then reads only what is new", async () => {
   const job = await deployLarge({ triggers: { schedule: 'rate(1 hour)', incremental: true } });

@@ -146,7 +146,11 @@ describe('the role', () => {
     expect(resourcesFor(tuned.worker, 's3:GetObjectVersion')).toEqual([
       '<Tuned/Bucket>.Arn/us/*',
       'arn:aws:s3:::reference/rates.csv',
+      'arn:aws:s3:::lake/out/*',
+      'arn:aws:s3:::lake/_manifests/orders/*',
+      'arn:aws:s3:::lake/_manifests/_names/*',
     ]);
+    expect(resourcesFor(tuned.worker, 's3:ListBucketVersions')).toEqual(['arn:aws:s3:::lake']);
     expect(resourcesFor(tuned.worker, 's3:PutObject')).toEqual([
       'arn:aws:s3:::lake/out/*',
       '<Tuned/Bucket>.Arn/_manifests/orders/*',

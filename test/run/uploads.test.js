@@ -280,8 +280,9 @@ describe('a retry', () => {
   it('copies no part a second time', async () => {
     const { job, trigger } = await start();
     await killAt(job, trigger, /^emit/);
-    expect(await job.staged()).not.toEqual([]);
-    for (const key of await job.staged()) await job.bucket.put(key, rows('again'));
+    const parts = (await job.staged()).filter((key) => /\/\d+$/.test(key));
+    expect(parts).toHaveLength(2);
+    for (const key of parts) await job.bucket.put(key, rows('again'));
     outliveLeases();
     await job.deliver(trigger);
     expect(await job.ids()).toEqual(['1', '2', 'old']);

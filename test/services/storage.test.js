@@ -4,7 +4,7 @@ import { createS3Client } from '../../lib/storage/s3-client';
 import { S3Storage } from '../../lib/storage/s3-storage';
 import { writeFile } from '../../lib/storage/write-file';
 import { startMinio } from '../support/services.js';
-import { md5, patterned, readAll, storageContract } from '../support/storage-contract.js';
+import { md5, patterned, readAll, storageContract, watchUploads } from '../support/storage-contract.js';
 
 let minio;
 beforeAll(async () => {
@@ -12,9 +12,25 @@ beforeAll(async () => {
 });
 afterAll(() => minio?.stop());
 
-const newStorage = () => new S3Storage(createS3Client(), { copyRangeBytes: 5 << 20 });
+const newStorage = (client = createS3Client()) => new S3Storage(client, { copyRangeBytes: 5 << 20 });
 
-storageContract('MinIO', async () => ({ storage: newStorage(), folder: `${(await minio.bucket()).url}/root` }));
+storageContract('MinIO', async () => {
+  const client = createS3Client();
+  return { storage: newStorage(client), folder: `${(await minio.bucket()).url}/root`, uploads: watchUploads(client) };
+});
+
+test('in a versioned bucket, a move is still known after its file was deleted', async () => {
+  const [storage, bucket] = [newStorage(), await minio.bucket()];
+  const versioning = { Bucket: bucket.name, VersioningConfiguration: { Status: 'Enabled' } };
+  await minio.client.send(new PutBucketVersioningCommand(versioning));
+  const move = { from: `${bucket.url}/staged`, to: `${bucket.url}/out/a b+é.csv`, bytes: 3 };
+  for (const key of ['staged', 'out/a b+é.csv']) await bucket.put(key, 'one');
+  await storage.remove([move.to]);
+  expect(await storage.wasMoved(move)).toBe(false);
+  await storage.move(move);
+  await storage.remove([move.to]);
+  expect(await storage.wasMoved(move)).toBe(true);
+});
 
 test('in a versioned bucket, a pinned object stays readable after it is replaced', async () => {
   const [storage, bucket] = [newStorage(), await minio.bucket()];

@@ -1,15 +1,16 @@
 // The real SDK against a loopback stub that misbehaves as S3 and networks do.
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
+import { getEventListeners, once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { swapDocument } from '../../lib/commit/documents';
+import { requestsUntil } from '../../lib/storage/deadline';
 import { createS3Client } from '../../lib/storage/s3-client';
 import { S3Storage } from '../../lib/storage/s3-storage';
-import { ObjectGoneError, StorageError } from '../../lib/storage/storage';
+import { ObjectGoneError } from '../../lib/storage/storage';
 import { writeFile } from '../../lib/storage/write-file';
 import { md5, patterned, readAll } from '../support/storage-contract.js';
 
@@ -112,6 +113,17 @@ describe('a read', () => {
     await expect(readAll(storage, object, { signal: controller.signal })).rejects.toThrow('enough');
   });
 
+  it('of many objects at once puts no listener on the signal that they share', async () => {
+    const { signal } = new AbortController();
+    const listeners = [];
+    const { storage } = await stub((request, response) => {
+      listeners.push(getEventListeners(signal, 'abort').length);
+      cutAfter(10)(request, response);
+    });
+    await Promise.all([1, 2, 3].map(() => readAll(storage, object, { range: { start: 0, end: 5 }, signal })));
+    expect(listeners).toEqual([0, 0, 0]);
+  });
+
   it('does not take a denial for a missing file', async () => {
     const { storage } = await stub((_, response) => refuse(response, 403, 'AccessDenied'));
     await expect(storage.stat(object.path)).rejects.toThrow(/access is denied.*s3:ListBucket/);
@@ -163,7 +175,9 @@ describe('a multipart upload', () => {
 
   it.each(['part', 'complete'])('is aborted when its %s fails', async (step) => {
     const { storage, requests } = await stub(failing(step));
-    await expect(writeFile(storage, 's3://bucket/key', megabytes(11))).rejects.toThrow(StorageError);
+    await expect(writeFile(storage, 's3://bucket/key', megabytes(11))).rejects.toThrow(
+      'cannot write s3://bucket/key: InvalidRequest',
+    );
     expect(stepOf(requests.at(-1))).toBe('abort');
   });
 
@@ -188,7 +202,7 @@ describe('a multipart upload', () => {
   it('is aborted when a range of a copy fails', async () => {
     const { storage, requests } = await stub(failing('part'));
     const move = { from: 's3://bucket/a', to: 's3://bucket/b', bytes: 6 * 1024 * MIB };
-    await expect(storage.move(move)).rejects.toThrow(StorageError);
+    await expect(storage.move(move)).rejects.toThrow('cannot write s3://bucket/b: InvalidRequest');
     expect(stepOf(requests.at(-1))).toBe('abort');
   });
 
@@ -197,14 +211,6 @@ describe('a multipart upload', () => {
     await writeFile(storage, 's3://bucket/key', megabytes(22), 200 * 1024 * MIB);
     const sizes = requests.filter((request) => stepOf(request) === 'part').map(({ body }) => body.length);
     expect(sizes.sort((a, b) => a - b)).toEqual([MIB, 21 * MIB]);
-  });
-
-  it('refuses a file that outgrows its 10,000 parts', async () => {
-    const { storage, requests } = await stub(failing());
-    const sink = storage.create('s3://bucket/key');
-    await expect(sink.write({ length: 10_000 * 5 * MIB + 1 })).rejects.toThrow(/far larger than expected/);
-    await expect(sink.close()).rejects.toThrow(/far larger than expected/);
-    expect(requests).toEqual([]);
   });
 
   it('holds the writer back while parts are slow, tells it of a failure at once, and aborts after the last part', async () => {
@@ -272,6 +278,44 @@ describe('a multipart upload', () => {
     const headers = { 'x-amz-checksum-crc32': 'y/Q5Jg==', 'x-amz-content-sha256': 'UNSIGNED-PAYLOAD' };
     expect(requests).toMatchObject([{ method: 'PUT', headers }]);
   });
+});
+
+describe.each([
+  ['an error', '<Error><Code>InternalError</Code></Error>\n'],
+  ["a proxy's page", '<html><body>Back soon</body></html>'],
+])('%s with the status 200', (_, body) => {
+  const copy = (bytes) => (storage) => storage.move({ from: 's3://bucket/a', to: 's3://bucket/b', bytes });
+  const isPut = ({ method }) => method === 'PUT';
+  const isCompletion = ({ method, url }) => method === 'POST' && url.includes('uploadId');
+
+  it.each([
+    ['a copy', isPut, copy(1)],
+    ['a range of a copy', isPut, copy(300 * MIB)],
+    ['the end of a copy', isCompletion, copy(300 * MIB)],
+    ['an upload', isPut, (storage) => writeFile(storage, 's3://bucket/b', [Buffer.from('.')])],
+    ['the end of an upload', isCompletion, (storage) => writeFile(storage, 's3://bucket/b', [Buffer.alloc(6 * MIB)])],
+  ])('does not count as %s, which is sent again', async (_, isHarmed, call) => {
+    const { storage, requests } = await stub((request, response) => {
+      if (isHarmed(request) && requests.filter(isHarmed).length === 1) response.end(body);
+      else response.writeHead(200, { etag: '"p"' }).end('<Result><UploadId>u</UploadId><ETag>"p"</ETag></Result>');
+    });
+    await call(storage);
+    expect(requests.filter(isHarmed)).toHaveLength(2);
+  });
+});
+
+it.each([
+  ['get', 's3://bucket/key'],
+  ['stat', 's3://bucket/key'],
+  ['putIf', 's3://bucket/key', '{}'],
+  ['move', { from: 's3://bucket/a', to: 's3://bucket/key', bytes: 1 }],
+  ['remove', ['s3://bucket/key']],
+  ['clear', 's3://bucket/key'],
+])("a function's deadline ends a %s that stalls", async (name, ...args) => {
+  const { storage } = await stub(({ method }, response) => {
+    if (method !== 'HEAD') response.writeHead(200, { 'content-length': 100 }).write('<');
+  });
+  await expect(requestsUntil(new Date(Date.now() + 150), () => storage[name](...args))).rejects.toThrow(/aborted/);
 });
 
 it('keeps the dots of a key out of the way that a URL is resolved', async () => {

@@ -3,8 +3,8 @@ import { StorageError } from '../../lib/storage/storage';
 /** Sends each call on storage, and each event, through `around(label, call)`. */
 export function intercept({ storage, emit }, around) {
   const wrapped = {
-    create(path, bytes) {
-      const sink = storage.create(path, bytes);
+    create(path, ...rest) {
+      const sink = storage.create(path, ...rest);
       return {
         write: (chunk) => sink.write(chunk),
         close: () => around(`create ${path}`, () => sink.close()),
@@ -12,7 +12,7 @@ export function intercept({ storage, emit }, around) {
       };
     },
   };
-  for (const name of ['stat', 'get', 'putIf', 'move', 'join', 'remove', 'clear']) {
+  for (const name of ['stat', 'get', 'putIf', 'move', 'wasMoved', 'join', 'remove', 'clear']) {
     const label = (target, text) => [name, target.to ?? target, text?.match(/"status": "(\w+)"/)?.[1]].join(' ').trim();
     wrapped[name] = (...args) => around(label(...args), () => storage[name](...args));
   }
@@ -44,7 +44,7 @@ function firstMatch(at, counts = () => true) {
 /** One call fails. If it `lands`, only its answer is lost. If it `kills`, no later call is made either. */
 export function breaking(deployment, at, { lands = false, kills = false } = {}) {
   // A read changes nothing: to lose its answer is to fail, and a kill there is a kill at the next write.
-  const isIt = firstMatch(at, (label) => !(lands || kills) || !/^(stat|get|list|read) /.test(label));
+  const isIt = firstMatch(at, (label) => !(lands || kills) || !/^(stat|get|list|read|wasMoved) /.test(label));
   const changes = intercept(deployment, async (label, call) => {
     if (kills && isIt.reached) throw fault(label);
     if (!isIt(label)) return call();

@@ -48,6 +48,8 @@ export function permissionsFor({ method, path, headers, body, status }) {
   if (key === '') {
     if (query.includes('list-type'))
       return [onBucket('s3:ListBucket', { 's3:prefix': url.searchParams.get('prefix') })];
+    if (query.includes('versions'))
+      return [onBucket('s3:ListBucketVersions', { 's3:prefix': url.searchParams.get('prefix') })];
     if (query.includes('delete')) {
       const keys = [...body.matchAll(/<Key>(.*?)<\/Key>/gs)].map(([, deleted]) => deleted);
       return keys.map((deleted) => ({ action: 's3:DeleteObject', resource: `${objectArn(bucket)}/${deleted}` }));

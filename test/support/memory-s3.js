@@ -34,12 +34,17 @@ function commandsOn(buckets, versions) {
   return {
     PutObject,
     HeadObject: find,
+    ListObjectVersions: ({ Prefix }) => ({
+      Versions: [...(versions?.values() ?? [])].filter(({ Key }) => Key.startsWith(Prefix)).reverse(),
+    }),
     CreateBucket: ({ Bucket }) => buckets.set(Bucket, new Map()),
     GetObject(request) {
-      const { bytes, ...object } = find(request);
+      const object = find(request);
+      const [start, last] = request.Range?.match(/\d+/g).map(Number) ?? [0, object.Size - 1];
+      const bytes = object.bytes.subarray(start, last + 1);
       if (object.StorageClass === 'GLACIER') refuse(403, 'InvalidObjectState');
       const Body = Object.assign(Readable.from([bytes]), { transformToString: async () => bytes.toString() });
-      return { ...object, Body };
+      return { ...object, Body, ContentLength: bytes.length };
     },
     CopyObject({ CopySource, ...target }) {
       const [Bucket, ...segments] = decodeURIComponent(CopySource).split('/');

@@ -1,18 +1,19 @@
 // Runs a job through the engine in this process, on files held in memory.
 
-import { checksumText } from '../../lib/commit/parts';
 import { streamJob } from '../../lib/engine/stream-job';
 import { fillInJob, parseJobFile } from '../../lib/job/job-file';
+import { checksumText } from '../../lib/storage/content';
+import { checksummed } from '../../lib/storage/write-file';
 
 export const jobOf = (definition) => fillInJob(parseJobFile(JSON.stringify(definition)), { now: new Date(0) }).job;
 
 function collector(into) {
   const chunks = [];
-  return {
+  return checksummed({
     write: async (chunk) => void chunks.push(Buffer.from(chunk)),
     close: async () => into(Buffer.concat(chunks)),
     abort: async () => {},
-  };
+  });
 }
 
 /** Hands out one reused buffer, as storage does, so that a reader that keeps a chunk too long is caught. */

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { shardJob } from '../../lib/fan-out/coordinator';
 import { runTask, takeTurn } from '../../lib/fan-out/rounds/rounds';
+import { checksummed } from '../../lib/storage/write-file';
 import { caseOf, inChunks, viewOf } from './run-job.js';
 
 function memoryStorage(files, reads) {
@@ -19,11 +20,11 @@ function memoryStorage(files, reads) {
     },
     create(path) {
       const chunks = [];
-      return {
+      return checksummed({
         write: async (chunk) => void chunks.push(Buffer.from(chunk)),
         close: async () => put(path, chunks),
         abort: async () => {},
-      };
+      });
     },
     join: async (path, pieces) =>
       put(

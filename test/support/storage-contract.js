@@ -1,6 +1,8 @@
 // What every kind of storage must do.
 import { createHash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
 import { beforeEach, describe, expect, it } from 'vitest';
+import { checksumText } from '../../lib/storage/content';
 import { ObjectGoneError } from '../../lib/storage/storage';
 import { writeFile } from '../../lib/storage/write-file';
 
@@ -31,13 +33,30 @@ export async function readAll(storage, object, options) {
   return Buffer.concat(chunks);
 }
 
-/** `open` gives `{ storage, folder }`: an empty folder or prefix, with no slash at its end. */
+/** Counts the multipart uploads that a client has begun, and those that are still open. No listing shows them. */
+export function watchUploads(client) {
+  const uploads = { begun: 0, open: 0 };
+  const count =
+    (next, { commandName }) =>
+    async (args) => {
+      const result = await next(args);
+      if (commandName === 'CreateMultipartUploadCommand')
+        Object.assign(uploads, { begun: uploads.begun + 1, open: uploads.open + 1 });
+      if (/^(Complete|Abort)MultipartUpload/.test(commandName)) uploads.open--;
+      return result;
+    };
+  client.middlewareStack.add(count, { step: 'initialize' });
+  return uploads;
+}
+
+/** `open` gives the `storage`, an empty `folder` with no slash at its end and, for S3, what `watchUploads` gives. */
 export function storageContract(name, open) {
   describe(name, () => {
     let storage;
     let folder;
+    let uploads;
     beforeEach(async () => {
-      ({ storage, folder } = await open());
+      ({ storage, folder, uploads } = await open());
     });
 
     const at = (path) => `${folder}/${path}`;
@@ -85,8 +104,15 @@ export function storageContract(name, open) {
     it.each([10, 6 * MIB])('leaves nothing of a file abandoned after %i bytes', async (length) => {
       const sink = storage.create(at('file'));
       await sink.write(patterned(length));
+      if (uploads && length > 5 * MIB) await expect.poll(() => uploads.begun, { timeout: 20_000 }).toBe(1);
       await sink.abort();
-      expect(await names()).toEqual([]);
+      expect([await names(), uploads?.open ?? 0]).toEqual([[], 0]);
+    });
+
+    it.each([0, 10, 11 * MIB + 3])('gives the checksum of %i bytes as it closes', async (length) => {
+      const [sink, bytes] = [storage.create(at('file')), patterned(length)];
+      for (let start = 0; start < length; start += MIB) await sink.write(bytes.subarray(start, start + MIB));
+      expect(await sink.close()).toBe(crc32(bytes));
     });
 
     it('reads a range, cut to the end of the file', async () => {
@@ -159,14 +185,16 @@ export function storageContract(name, open) {
       }
     });
 
-    it('resumes a move over an older file of the same size, and then leaves it alone', async () => {
+    it('tells a file that it moved from an older and a newer one of the same size', async () => {
       await put('to', 'old');
       await put('work/from', 'new');
-      const move = { from: at('work/from'), to: at('to'), bytes: 3, resumed: true };
+      const move = { from: at('work/from'), to: at('to'), bytes: 3, crc32: checksumText(crc32('new')) };
+      expect(await storage.wasMoved(move)).toBe(false);
       await storage.move(move);
       await storage.clear(at('work'));
-      await storage.move(move);
-      expect(await textOf('to')).toBe('new');
+      expect([await storage.wasMoved(move), await textOf('to')]).toEqual([true, 'new']);
+      await put('to', 'odd');
+      expect(await storage.wasMoved(move)).toBe(false);
     });
 
     it('refuses to move what is not there', async () => {

@@ -1,4 +1,3 @@
-import { crc32 } from 'node:zlib';
 import type { Encoder } from '../../formats/codecs/codec';
 import type { ByteSink } from '../../storage/storage';
 import type { WrittenPart } from '../request';
@@ -6,12 +5,11 @@ import type { WrittenPart } from '../request';
 /** Smaller pieces are gathered first, since each write has its price. */
 const GATHER_BYTES = 32 << 10;
 
-/** One part on its way to storage: encoded, counted and checksummed. */
+/** One part on its way to storage: gathered, encoded and counted. */
 export class PartStream {
   private gathered: Buffer[] = [];
   private gatheredBytes = 0;
   private bytes = 0;
-  private checksum = 0;
 
   constructor(
     private readonly sink: ByteSink,
@@ -33,8 +31,7 @@ export class PartStream {
   async close(): Promise<Pick<WrittenPart, 'bytes' | 'crc32'>> {
     await this.flush();
     for await (const encoded of this.encoder?.end() ?? []) await this.store(encoded);
-    await this.sink.close();
-    return { bytes: this.bytes, crc32: this.checksum };
+    return { bytes: this.bytes, crc32: await this.sink.close() };
   }
 
   abort(): Promise<void> {
@@ -56,7 +53,6 @@ export class PartStream {
 
   private store(chunk: Uint8Array): Promise<void> {
     this.bytes += chunk.length;
-    this.checksum = crc32(chunk, this.checksum);
     return this.sink.write(chunk);
   }
 }

@@ -3,7 +3,8 @@
 // The coordinator is a generator that yields each round and is resumed with its results. No process outlives a round,
 // so each turn replays the generator over the stored results, and it must decide the same each time.
 import pMap from 'p-map';
-import { type Move, ObjectGoneError, REQUESTS_AT_ONCE, StorageError } from '../../storage/storage';
+import { Mover, type StagedMove } from '../../commit/moves';
+import { ObjectGoneError, REQUESTS_AT_ONCE, StorageError } from '../../storage/storage';
 import { writeFile } from '../../storage/write-file';
 import { assembleTask, encodeTask, joinTask } from '../assemble/assemble-task';
 import { rejectsTask } from '../assemble/rejects-task';
@@ -106,8 +107,17 @@ export async function runTask(context: FanOutContext, round: number, index: numb
   return kind;
 }
 
+interface MoveTask {
+  readonly moves: readonly StagedMove[];
+  /** Publishing began before this round. */
+  readonly resumed: boolean;
+}
+
 /** Publishes some of a decided run's parts. It skips those that an earlier try published. */
-async function moveTask(moves: readonly Move[], { storage }: TaskContext): Promise<number> {
-  await pMap(moves, (move) => storage.move({ ...move, resumed: true }), { concurrency: REQUESTS_AT_ONCE });
+async function moveTask({ moves, resumed }: MoveTask, { storage, folder, prefix }: TaskContext): Promise<number> {
+  const begun = `${prefix}begun`;
+  const isRetry = (await storage.stat(begun)) !== undefined;
+  if (!isRetry) await writeFile(storage, begun, []);
+  await (await Mover.open(storage, folder, resumed || isRetry)).moveAll(moves);
   return moves.length;
 }

@@ -16,6 +16,7 @@ export interface Codec {
   readonly name: string;
   /** What it adds to a file's name, in lower case. */
   readonly ending: string;
+  readonly mediaType?: string;
   /** A range of the content can be read alone, so shards can share a file. */
   readonly seekable: boolean;
   /** Encoded pieces, joined, are a valid file, so several workers can write one part. */

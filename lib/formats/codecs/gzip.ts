@@ -6,6 +6,7 @@ import { type Codec, decodeThrough, encodeThrough } from './codec';
 export const gzip: Codec = {
   name: 'gzip',
   ending: '.gz',
+  mediaType: 'application/gzip',
   seekable: false,
   concatenable: true,
   compressed: true,

@@ -63,17 +63,24 @@ export function destinationOf(
 export const partPath = (destination: Destination, index: number): string =>
   destination.join(String(index).padStart(5, '0'));
 
-/** Whether a part, of any number, would have this path. */
-export function isPartPath(destination: Destination, path: string): boolean {
+/** The number of the part that would have this path, if any would. */
+export function partIndex(destination: Destination, path: string): number | undefined {
   const places = destination.length - 1;
   const digits = places && (path.length - destination.join('').length) / places;
   const number = path.slice(destination[0]?.length).slice(0, digits);
-  return /^\d*$/.test(number) && partPath(destination, Number(number)) === path;
+  return /^\d*$/.test(number) && partPath(destination, Number(number)) === path ? Number(number) : undefined;
 }
 
-/** A file's name without its extensions. Dots alone are escaped, so that `...csv` does not become `..`. */
+export const isPartPath = (destination: Destination, path: string): boolean =>
+  partIndex(destination, path) !== undefined;
+
+/**
+ * A file's name without its extensions. An ending of only digits is no extension, but a date or a serial number.
+ * Dots alone are escaped, so that `...csv` does not become `..`.
+ */
 export function sourceName(path: string): string {
   const base = posix.basename(path);
-  const { name } = posix.parse(withoutCodecEnding(base) || base);
+  const { name: stem, ext } = posix.parse(withoutCodecEnding(base) || base);
+  const name = /^\.\d+$/.test(ext) ? stem + ext : stem;
   return /^\.+$/.test(name) ? '%2E'.repeat(name.length) : name;
 }
