@@ -17,8 +17,7 @@ export interface InitFlags extends Pick<Dialect, 'encoding' | 'separator' | 'ski
 }
 
 export async function init(path: string, flags: InitFlags): Promise<number> {
-  const { encoding, skipLines, header } = flags;
-  const separator = flags.separator?.replace(/^\\t$/, '\t');
+  const { encoding, separator, skipLines, header } = flags;
   const profile = await profileOf(path, { encoding, separator, skipLines, header: header && undefined }, '--');
   const like =
     flags.like === undefined ? undefined : await profileOf(flags.like, { encoding: flags.likeEncoding }, '--like-');

@@ -31,6 +31,7 @@ export type ErrorCode =
   | 'damaged-file'
   | 'invalid-encoding'
   | 'ambiguous-separator'
+  | 'one-column'
   | 'unclosed-quote'
   | 'bad-header'
   | 'bad-leader'
@@ -39,6 +40,7 @@ export type ErrorCode =
   | 'not-sorted'
   // A row.
   | 'bad-record'
+  | 'total-row'
   | 'line-length'
   | 'invalid-json'
   | 'bad-value'
@@ -62,7 +64,6 @@ export type WarningCode =
   | 'temporary-files'
   | 'empty-file'
   | 'header-guessed'
-  | 'one-column'
   | 'similar-keys'
   | 'unlisted-columns'
   | 'value-cut'

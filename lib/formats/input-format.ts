@@ -25,6 +25,13 @@ export interface ReadOptions {
   readonly unknownColumns: 'pass' | 'warn' | 'drop' | 'fail';
   readonly leader?: { readonly match: string };
   readonly trailer?: { readonly match: string };
+  readonly shortRows?: 'reject' | 'pad';
+  readonly trailingSeparator?: boolean;
+  readonly comment?: string;
+  readonly skipLastLines?: number;
+  readonly multiline?: boolean;
+  readonly escapeUnquoted?: boolean;
+  readonly recordLength?: number;
 }
 
 export interface ReadLimits {
@@ -53,7 +60,7 @@ export interface Inspection<Layout> {
   readonly layout: Layout;
   /** What the leader's pattern captured, from group 0. */
   readonly leader?: readonly string[];
-  /** The header's line, if it lacks the expected columns and may be a title. */
+  /** The header's line, if it lacks the expected columns and is likely a title. */
   readonly doubtfulHeader?: number;
 }
 

@@ -32,13 +32,16 @@ const isFromLeader = (name: string, input: InputOptions): boolean =>
 export const leaderColumns = (input: InputOptions): Column[] =>
   input.leader?.fields.map(({ name }) => stringColumn(name)) ?? [];
 
-/** `where` names the file and, if it may be a title instead, its header line. */
+/** `where` names the file and, if it is likely a title instead, its header line. */
 export function bindColumns(columns: readonly Column[], input: InputOptions, where: DataLocation): Binding {
   const fieldAt = matchFields(columns, input, where);
   const planned = planEach(['inputs', input.name, 'fields'], input.fields, (field): BoundColumn => {
     const index = fieldAt.get(field);
     const source = (index === undefined ? undefined : columns[index]) ?? stringColumn(field.name);
-    return { index, ...planInputField({ ...source, name: field.name }, field) };
+    return {
+      index,
+      ...planInputField({ ...source, name: field.name }, { ...field, nullIf: field.nullIf ?? input.nullIf }),
+    };
   });
   const declared = new Map(planned.map((bound) => [bound.index, bound]));
   const unknown = columns
@@ -49,8 +52,10 @@ export function bindColumns(columns: readonly Column[], input: InputOptions, whe
     throw new DataError('column-mismatch', reason, where);
   }
   const dropped = new Set(input.unknownColumns === 'drop' ? unknown : []);
+  const unlisted = (column: Column) =>
+    input.nullIf ? planInputField(column, { name: column.name, nullIf: input.nullIf }) : { column };
   const present = columns.flatMap(
-    (column, index) => declared.get(index) ?? (dropped.has(column.name) ? [] : { index, column }),
+    (column, index) => declared.get(index) ?? (dropped.has(column.name) ? [] : { index, ...unlisted(column) }),
   );
   const bound = [...present, ...planned.filter(({ index }) => index === undefined)];
   const twice = firstDuplicate(bound.map(({ column }) => column.name));

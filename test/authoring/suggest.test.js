@@ -102,6 +102,18 @@ describe('the dialect', () => {
     ['an empty last column', 'a,b,c\n1,,\n2,,\n', { separator: ',' }, ['a', 'b', 'c']],
     ['one column with commas', 'amount\n1,5\n2,5\n', { separator: ';' }, ['amount']],
     ['backslashes', 'a,b\n"x\\"y",2\n', { separator: ',', escape: '\\' }, ['a', 'b']],
+    [
+      'backslashes outside quotes',
+      'a,b\nx\\,y,2\n',
+      { separator: ',', escape: '\\', escapeUnquoted: true },
+      ['a', 'b'],
+    ],
+    ['a long separator', 'Orders\na~|~b\n1~|~2\n', { separator: '~|~', skipLines: 1 }, ['a', 'b']],
+    ['two bars', 'a||b\n1||2\n', { separator: '||' }, ['a', 'b']],
+    ['Ctrl-A', 'a\x01b\n1\x012\n', { separator: '\x01' }, ['a', 'b']],
+    ['spaces after the separators', 'a, b\n1, 2\n', {}, ['a', 'b']],
+    ['rows that end in a separator', 'a,b\n1,2,\n3,4,\n', { separator: ',', trailingSeparator: true }, ['a', 'b']],
+    ['a total', 'a,b\nx,2\nTotal,2\n', { separator: ',', skipLastLines: 1 }, ['a', 'b']],
     ['apostrophes', "'a';'b'\n'x;y';'2'\n'z';'3'\n", { separator: ';', enclosure: "'" }, ['a', 'b']],
     ['odd names', ',a,a\n0,1,2\n', { separator: ',', header: false, skipLines: 1 }, ['column_1', 'a', 'a_3']],
   ])('is found with %s', async (_, text, dialect, names) => {

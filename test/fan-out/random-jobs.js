@@ -18,8 +18,24 @@ const NOTES = [
   '"\n1,a,2,b\n1,a,2,b\n"',
   '"😀\r"',
   '",\n,,,"',
+  '"x\n# no comment"',
+  '"1,a,2\n1,a,2,b\n1,a"',
+  'NULL',
 ];
 const BAD_LINES = ['short,row', 'k0,x,oops,z', 'k0,"a"b,1,z'];
+
+/** Input keys, each with the lines that it is for, and the footer that it passes over. */
+const DIALECTS = [
+  { keys: { comment: '#' }, lines: ['# a,"b', '#,1,2,3'], footer: ['# end'] },
+  { keys: { skipLastLines: 2 }, footer: ['Total,,0.00,', '', '"Page 1'] },
+  { keys: { shortRows: 'pad' }, rows: ['k0,short'] },
+  { keys: { trailingSeparator: true }, rows: ['k0,long,0.00,a,'] },
+  { keys: { multiline: true } },
+  { keys: { multiline: false }, rows: ['k0,"open,0.00,a'] },
+  { keys: { escape: '\\', escapeUnquoted: true }, rows: ['k0,a\\,b\\\nk0\\,c,0.00,a'] },
+  { keys: { nullIf: 'NULL' } },
+  { keys: {}, rows: ['Total,,0.00,a'], footer: ['Total,,0.00,'] },
+];
 
 const row = fc.record({
   step: fc.constantFrom(0, 0, 0, 1),
@@ -115,17 +131,24 @@ const output = fc.record({
 
 const amountOf = (cents) => (cents / 100).toFixed(2);
 
-function textOf({ rows, oddLines, newline, tail }, keys, { framed, dirty }) {
+function textOf({ rows, oddLines, newline, tail }, keys, { framed, dirty, dialect = {} }) {
   const lines = rows.map(({ step, note, cents, tag }) => {
     keys.last += step;
     return `k${keys.last},${note},${amountOf(cents)},${tag}`;
   });
   const odd = oddLines.filter(([, line]) => dirty || !BAD_LINES.includes(line));
   for (const [at, line] of odd) lines.splice(at, 0, line);
-  const count = rows.length + odd.filter(([, line]) => BAD_LINES.includes(line)).length;
+  const extra = [...(dialect.lines ?? []), ...(tail > 1 ? (dialect.rows ?? []) : [])];
+  lines.splice(lines.length >> 1, 0, ...extra);
+  const count =
+    rows.length +
+    extra.length -
+    (dialect.lines?.length ?? 0) +
+    odd.filter(([, line]) => BAD_LINES.includes(line)).length;
   const total = amountOf(rows.reduce((sum, { cents }) => sum + cents, 0));
   const body = ['key,note,amount,tag', ...lines];
-  return `\ufeff${(framed ? ['HDR north', ...body, `TRL ${count} ${total}`] : body).join(newline)}${newline.repeat(tail)}`;
+  const framedBody = framed ? ['HDR north', ...body, `TRL ${count} ${total}`] : body;
+  return `\ufeff${[...framedBody, ...(dialect.footer ?? [])].join(newline)}${newline.repeat(tail)}`;
 }
 
 const FRAMED = {
@@ -140,6 +163,7 @@ export const randomCase = fc
     ownSteps: fc.nat(6).map((count) => Math.max(0, count - 3)),
     output,
     framed: fc.boolean(),
+    dialect: maybe(fc.constantFrom(...DIALECTS)),
     dirty: fc.constantFrom(false, false, true),
     maxRejects: fc.constantFrom(undefined, 1, 100, 100),
   })
@@ -154,6 +178,7 @@ export const randomCase = fc
       input: {
         fields: [{ name: 'amount', type: 'decimal' }],
         steps: steps.slice(0, ownSteps),
+        ...shape.dialect?.keys,
         ...(shape.framed && FRAMED),
       },
       steps: steps.slice(ownSteps),

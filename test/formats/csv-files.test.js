@@ -43,8 +43,8 @@ describe('a message that names the cause', () => {
   test.each([
     ['a tie of separators', 'a,b;c\n1,2;3\n', /line 1.*set separator/],
     ['two columns with one name', 'a,b,a\n1,2,3\n', /line 1.*two columns are named "a"/],
-    ['a title with nothing to identify the header', 'Staff\nid,name\n1,Zoë\n', /line 2.*skipLines/],
-    ['a title that a spreadsheet filled up', 'Staff,,\nid,name,x\n', /line 2.*no name.*skipLines/],
+    ['a title with nothing to identify the header', 'Staff\nid,name\n1,Zoë\n', /line 1.*skipLines/],
+    ['a title that a spreadsheet filled up', 'Staff,2024,\nid,name,x\n', /line 2.*no name.*skipLines/],
     ['text after a closing quote', 'a,b\n1,2\n"x"y,2\n', /line 3.*field 1 has text after its closing quote/],
     ['a short row below a quoted line break', 'a,b\n"x\r\ny\rz",2\n3\n', /line 5.*1 field/],
     ['Latin-1 bytes', Buffer.from('a\nb\n"c\nK\xf6ln"\n', 'latin1'), /line 4.*set encoding/],
@@ -57,7 +57,7 @@ describe('a message that names the cause', () => {
       { encoding: 'windows-1252' },
     ],
     ['an unknown charset', 'a\n', /inputs\.main\.encoding.*not a known charset/, { encoding: 'klingon' }],
-    ['a listed column that is missing', 'id,nmae\n1,x\n', /did you mean "nmae".*skipLines/, { fields: ['id', 'name'] }],
+    ['a listed column that is missing', 'id,nmae\n1,x\n', /did you mean "nmae"/, { fields: ['id', 'name'] }],
     ['a workbook', Buffer.from('PK\x03\x04\x14\0\x06\0[Content_Types].xml\xff', 'latin1'), /Excel workbook/],
     ['a zip archive', Buffer.from('PK\x03\x04\x14\0\0\0orders.csv\xff', 'latin1'), /zip archive/],
     ['a PDF', '%PDF-1.7\n', /PDF/],
@@ -72,16 +72,8 @@ describe('a message that names the cause', () => {
   });
 
   test('names skipLines when no line has the columns that the first step reads', async () => {
-    expect(await errorOf({ files: `${'title\n'.repeat(21)}${CLEAN}`, steps: pick })).toMatch(
-      /no column "id".*skipLines/,
-    );
+    expect(await errorOf({ files: `${'title\n'.repeat(21)}${CLEAN}`, steps: pick })).toMatch(/line 1: .*skipLines/);
   });
-});
-
-test('a title that leaves one column is warned of', async () => {
-  expect((await runJob({ files: 'Staff\nid;name\n1;Zoë\n' })).warnings).toEqual([
-    expect.stringMatching(/one column.*skipLines/),
-  ]);
 });
 
 test('empty rows are counted, or kept on request', async () => {
@@ -109,7 +101,7 @@ test('the one column of a file with no header keeps a first value that looks lik
 
 test('a header that the given separator does not split names that option', async () => {
   for (const rest of [{ steps: pick }, { input: { separator: ',', fields: ['id'] } }])
-    expect(await errorOf({ files: 'id;name\n', input: { separator: ',' }, ...rest })).toMatch(/(set|check) separator/);
+    expect(await errorOf({ files: 'id;name\n', input: { separator: ',' }, ...rest })).toMatch(/set separator/);
 });
 
 test('files of no bytes still give the header that output.fields lists', async () => {

@@ -58,7 +58,7 @@ describe('a slip', () => {
     [output('trailer: {rows}'), 3, 'start of a map'],
     [output('name: {run}/part-{part}.csv'), 3, 'start of a map'],
     [output('trailer: {{rows}}'), 3, 'start of a map'],
-    [output("separator: '\\t'"), 3, 'write "\\t" in double quotes'],
+    [output("separator: '\\n'"), 3, 'write "\\n" in double quotes'],
     [output('separator: tab'), 3, 'would be the word'],
     [output('separator: |'), 3, 'start of a block'],
     [output('separator: ,'), 3, 'put the value in quotes, as in ","'],

@@ -85,6 +85,7 @@ function dialectLines({ dialect, layout, renamed, headerMayBeRow }: Profile, war
   const titles = layout?.titles.map(({ line, cells }) => `line ${line}, ${excerpt(cells.filter(Boolean).join(' '))}`);
   const remarks: Record<string, string[] | undefined> = {
     skipLines: titles?.map((title) => `Taken for a title, and passed over: ${title}`),
+    skipLastLines: ['The last line is taken for a total, and passed over.'],
     header: renamed ? ['The header lacks or repeats a name, so fields names the columns by position.'] : [],
   };
   const asData = `Line ${layout?.first.line} is taken for the header, but has figures in it. If it is a row, give init --no-header.`;
@@ -157,7 +158,7 @@ function mappingLines(profile: Profile, like: Profile, warnings: string[]): stri
 }
 
 function outputLines(profile: Profile, like: Profile | undefined): string[] {
-  const { separator = ',' } = (like ?? profile).dialect;
+  const separator = (like ?? profile).layout?.separator ?? ',';
   const encoding = like?.dialect.encoding;
   return [
     ...(separator === ',' ? [] : [`separator: ${literal(separator)}`]),

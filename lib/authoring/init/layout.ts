@@ -1,6 +1,6 @@
 // Guesses a delimited file's separator and header line from its first records.
 // This guesses more than a run does, because a person reviews the result.
-import { declaredSeparator, SEPARATORS } from '../../formats/csv/separator';
+import { declaredSeparator, givenSeparator, SEPARATORS, SeparatorSurvey } from '../../formats/csv/separator';
 import type { InspectContext, ReadOptions } from '../../formats/input-format';
 import type { Source } from '../../formats/source';
 import { Head } from '../../formats/text/head';
@@ -14,6 +14,7 @@ export interface HeadRecord {
   readonly lines: number;
   /** Trimmed. */
   readonly cells: readonly string[];
+  readonly start: number;
   readonly filled: number;
   /** The number of cells, less the empty ones at the end. */
   readonly extent: number;
@@ -21,6 +22,8 @@ export interface HeadRecord {
 
 export interface Layout {
   readonly separator: string;
+  /** A space follows each separator of the header. */
+  readonly spaced: boolean;
   /** Another separator suits the file just as well. */
   readonly tiedWith?: string;
   readonly titles: readonly HeadRecord[];
@@ -38,16 +41,24 @@ export async function guessLayout(source: Source, options: ReadOptions, context:
     if (top && declared) head.skip(top);
     await head.skipLeadingLines();
     await head.peekLines(LINES_SEEN);
-    const given = options.separator ?? declared;
-    const scored = (given ? [given] : SEPARATORS).map((separator) => {
+    const given = givenSeparator(options) ?? declared;
+    const surveyOf = ({ start }: HeadRecord) => new SeparatorSurvey(head.window, start, options.enclosure);
+    const score = (separator: string) => {
       const parser = new RecordParser(context.heap, { ...options, separator }, context.limits.columns);
       return { separator, ...scoreRecords(recordsOf(head, parser), options) };
+    };
+    const scored = (given ? [given] : SEPARATORS).map(score).map((each) => {
+      const longer = !given && each.first && surveyOf(each.first).longer(each.separator);
+      // In a row, two bars may just stand around an empty field.
+      const rival = longer && (longer !== '||' || options.header !== false) ? score(longer) : each;
+      return rival.score >= each.score ? rival : each;
     });
     const [best, second] = scored.sort((a, b) => b.score - a.score || b.width - a.width);
     const isTie = best && second && best.width > 1 && best.score === second.score && best.width === second.width;
     const layout: Layout | undefined = best?.first && {
       ...best,
       first: best.first,
+      spaced: options.separator === undefined && surveyOf(best.first).isSpaced(best.separator),
       tiedWith: isTie ? second.separator : undefined,
     };
     return { columns: [], layout };
@@ -63,7 +74,8 @@ function recordsOf({ window }: Head, parser: RecordParser): HeadRecord[] {
     const cells = record.fields.map((field) => parser.text(field).trim());
     const [filled, extent] = [cells.filter(Boolean).length, cells.findLastIndex(Boolean) + 1];
     // A spreadsheet's empty row is empty under any separator.
-    if (!/^[\s,;|]*$/.test(cells.join(''))) records.push({ line, lines: record.lines, cells, filled, extent });
+    if (!/^[\s,;|]*$/.test(cells.join('')))
+      records.push({ line, lines: record.lines, start: at, cells, filled, extent });
     [at, line] = [record.next, line + record.lines];
   }
   return records;

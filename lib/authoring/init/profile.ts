@@ -27,7 +27,17 @@ export type Dialect = {
   readonly escape?: string;
   readonly skipLines?: number;
   readonly header?: boolean;
+  readonly trailingSeparator?: boolean;
+  readonly skipLastLines?: number;
+  readonly escapeUnquoted?: boolean;
 };
+
+/** Each is proposed if a sample has bad rows without it, and none with it. */
+const REMEDIES: readonly Dialect[] = [
+  { escape: '\\' },
+  { escape: '\\', escapeUnquoted: true },
+  { trailingSeparator: true },
+];
 
 export interface ProfiledColumn extends TypeSuggestion {
   readonly column: Column;
@@ -71,9 +81,10 @@ export async function profileFile(stored: InputFile, read: ReadFile, given: Dial
   if (layout && isJson(layout)) return profileFile(stored, read, { format: 'jsonl', encoding: given.encoding });
   const { dialect: found, fields } = layout ? dialectOf(layout, given) : { dialect: given, fields: undefined };
   let [dialect, preview] = [found, await sampleWith({ ...found, fields })];
-  if (layout && !isClean(preview)) {
-    const escaped = await sampleWith({ ...found, fields, escape: '\\' });
-    if (isClean(escaped)) [dialect, preview] = [{ ...found, escape: '\\' }, escaped];
+  for (const remedy of layout ? [...REMEDIES, ...totalRemedy(preview)] : []) {
+    if (isClean(preview)) break;
+    const tried = await sampleWith({ ...found, fields, ...remedy });
+    if (isClean(tried)) [dialect, preview] = [{ ...found, ...remedy }, tried];
   }
   const { table, problems, failure, sample, badRows } = preview;
   if (problems.length > 0) throw new JobError(problems);
@@ -97,6 +108,9 @@ export async function profileFile(stored: InputFile, read: ReadFile, given: Dial
 const isJson = ({ titles, first }: Layout): boolean =>
   /^[[{]\s*("[^"]*"\s*:|\{|$)/.test((titles[0] ?? first).cells.join());
 
+const totalRemedy = ({ badRows }: Preview): Dialect[] =>
+  badRows.some(({ code }) => code === 'total-row') ? [{ skipLastLines: 1 }] : [];
+
 const isClean = ({ failure, badRows }: Preview): boolean => !failure && badRows.length === 0;
 
 async function layoutOf(file: InputFile, read: ReadFile, { header, ...given }: Dialect): Promise<Layout | undefined> {
@@ -104,20 +118,23 @@ async function layoutOf(file: InputFile, read: ReadFile, { header, ...given }: D
   await loadCharsets([given.encoding]);
   const context = { heap: new Heap(), limits, expected: [], warn: () => {} };
   const source = decoded(headFirst(file, read), codecOfPath(file.path));
-  const layout = await guessLayout(source, inputs[0] as InputOptions, context);
+  const layout = await guessLayout(source, { ...(inputs[0] as InputOptions), header }, context);
   if (!layout?.tiedWith || isJson(layout)) return layout;
   const both = listNames([layout.separator, layout.tiedWith]);
   const reason = `${both} both split the lines evenly; set separator to the right one`;
   throw new DataError('ambiguous-separator', reason, { path: file.path });
 }
 
-function dialectOf({ separator, titles, first, width }: Layout, given: Dialect) {
+function dialectOf({ separator, spaced, titles, first, width }: Layout, given: Dialect) {
   const skipLines = given.skipLines ?? (titles.length > 0 ? first.line - 1 : undefined);
   const names = first.cells.slice(0, width);
   const inApostrophes = names.every((name) => /^'.*'$/.test(name));
   const dialect: Dialect = { ...given, separator, skipLines, enclosure: inApostrophes ? "'" : undefined };
   if (given.header === false) return { dialect, fields: distinctNames(first.cells.map(() => '')) };
-  if (!names.includes('') && firstDuplicate(names) === undefined) return { dialect };
+  if (!names.includes('') && firstDuplicate(names) === undefined) {
+    // Only with no separator given is the space after each passed over.
+    return { dialect: spaced ? { ...dialect, separator: undefined } : dialect };
+  }
   const byPosition = { ...dialect, header: false, skipLines: first.line + first.lines - 1 };
   return { dialect: byPosition, fields: distinctNames(first.cells) };
 }

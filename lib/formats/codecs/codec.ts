@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { pipeline, type Transform } from 'node:stream';
+import type { Transform } from 'node:stream';
+import type { Zlib } from 'node:zlib';
 import type { DataError } from '../../columns/errors';
 import { SIGNATURE_BYTES } from '../file-kind';
 import type { ByteRange, Source } from '../source';
@@ -35,27 +36,61 @@ export const decoded = (stored: Source, codec: Codec): Source => ({
   chunks: (range) => codec.decode(stored, range),
 });
 
-/** Decodes with one of zlib's streams. `explain` gets that stream's error, and the file's first bytes. */
+/**
+ * Decodes with zlib's streams. `explain` gets such a stream's error, and the file's first bytes.
+ * A stream ends in silence at padding after a member, so a new one takes whatever follows the zeros.
+ */
 export async function* decodeThrough(
   stored: Source,
-  decoder: Transform,
+  createDecoder: () => Transform & Zlib,
   explain: (error: Error, start: Buffer) => DataError,
 ): AsyncGenerator<Uint8Array> {
   if (stored.size === 0) return;
-  let start: Buffer | undefined;
-  async function* copies() {
-    for await (const chunk of stored.chunks()) {
-      start ??= Buffer.from(chunk.subarray(0, SIGNATURE_BYTES));
-      yield Buffer.from(chunk);
-    }
-  }
+  const chunks = stored.chunks()[Symbol.asyncIterator]();
+  let start = Buffer.alloc(0);
+  const pull = async (): Promise<Uint8Array | undefined> => {
+    const { done, value } = await chunks.next();
+    if (done) return undefined;
+    if (start.length < SIGNATURE_BYTES) start = Buffer.concat([start, value.subarray(0, SIGNATURE_BYTES)]);
+    return value;
+  };
   try {
-    // An error on either side reaches the iteration.
-    yield* pipeline(copies, decoder, () => {});
+    for (let chunk = await pull(); chunk; ) {
+      const rest = yield* decodeMembers(createDecoder(), chunk, pull);
+      chunk = rest && (await afterZeros(rest, pull));
+    }
   } catch (error) {
     // Only the decoder's errors have a number; those of storage pass as they are.
-    throw start && 'errno' in (error as Error) ? explain(error as Error, start) : error;
+    throw start.length > 0 && 'errno' in (error as Error) ? explain(error as Error, start) : error;
+  } finally {
+    await chunks.return?.();
   }
+}
+
+type Pull = () => Promise<Uint8Array | undefined>;
+
+/** Returns what the decoder left unread of its last chunk, if it stopped before the file did. */
+async function* decodeMembers(decoder: Transform & Zlib, first: Uint8Array, pull: Pull) {
+  let [last, fed] = [first, 0];
+  async function feed() {
+    for (let chunk: Uint8Array | undefined = first; chunk && !decoder.destroyed; chunk = await pull()) {
+      [last, fed] = [chunk, fed + chunk.length];
+      await new Promise((resolve) => decoder.write(chunk, resolve));
+      if (decoder.bytesWritten < fed) return;
+    }
+    decoder.end();
+  }
+  feed().catch((error) => decoder.destroy(error));
+  yield* decoder as AsyncIterable<Uint8Array>;
+  return decoder.bytesWritten < fed ? last.subarray(decoder.bytesWritten - fed) : undefined;
+}
+
+async function afterZeros(first: Uint8Array, pull: Pull): Promise<Uint8Array | undefined> {
+  for (let chunk: Uint8Array | undefined = first; chunk; chunk = await pull()) {
+    const at = chunk.findIndex((byte) => byte !== 0);
+    if (at >= 0) return chunk.subarray(at);
+  }
+  return undefined;
 }
 
 export function encodeThrough(encoder: Transform): Encoder {

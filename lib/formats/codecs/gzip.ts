@@ -11,12 +11,16 @@ export const gzip: Codec = {
   concatenable: true,
   compressed: true,
   decode: (stored) =>
-    decodeThrough(stored, createGunzip({ chunkSize: 256 << 10 }), ({ message }, start) => {
-      const { path } = stored;
-      if (start[0] === 0x1f)
-        return new DataError('damaged-file', `the gzip data is cut short or damaged (${message})`, { path });
-      const reason = otherKind(start) ?? 'the name ends in .gz, but this is not a gzip file; rename it';
-      return new DataError('wrong-format', reason, { path });
-    }),
+    decodeThrough(
+      stored,
+      () => createGunzip({ chunkSize: 256 << 10 }),
+      ({ message }, start) => {
+        const { path } = stored;
+        if (start[0] === 0x1f)
+          return new DataError('damaged-file', `the gzip data is cut short or damaged (${message})`, { path });
+        const reason = otherKind(start) ?? 'the name ends in .gz, but this is not a gzip file; rename it';
+        return new DataError('wrong-format', reason, { path });
+      },
+    ),
   encoder: () => encodeThrough(createGzip({ chunkSize: 64 << 10 })),
 };

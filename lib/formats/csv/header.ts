@@ -1,19 +1,24 @@
 // Finds a CSV file's header line, its separator and its column names.
-import { quote } from '../../columns/errors';
+import { type DataError, quote } from '../../columns/errors';
 import { firstDuplicate, listNames, NameIndex } from '../../columns/names';
 import type { InspectContext, ReadOptions } from '../input-format';
 import { type Head, type HeadLine, TITLE_LINES } from '../text/head';
 import { type ParsedRecord, RecordParser } from '../text/record-parser';
-import { commonestSeparators, declaredSeparator, isEmptyRow } from './separator';
+import { declaredSeparator, givenSeparator, isEmptyRow, SEPARATORS, SeparatorSurvey } from './separator';
 
 export interface Header {
   readonly separator: string;
   readonly names: readonly string[];
   /** Columns after the last name. */
   readonly nameless: number;
-  /** Its line, if it lacks the expected columns. */
+  /** A space follows each separator. */
+  readonly spaced?: boolean;
+  /** Its line, if it lacks the expected columns and is likely a title. */
   readonly doubtful?: number;
 }
+
+/** How far below the header a sign is looked for that it is a title. */
+const LINES_BELOW = 100;
 
 export class HeaderFinder {
   private separator: string | undefined;
@@ -23,7 +28,7 @@ export class HeaderFinder {
     private readonly options: ReadOptions,
     private readonly context: InspectContext,
   ) {
-    this.separator = options.separator;
+    this.separator = givenSeparator(options);
   }
 
   /** Leaves `head` at the first line of data. Undefined if the file holds nothing. */
@@ -41,9 +46,10 @@ export class HeaderFinder {
     const titles = this.titlesIn(lines);
     for (const title of lines.slice(0, titles ?? 0)) head.skip(title, isEmptyRow(title.text, this.separator));
     if (titles) head.warnOfTitles(head.window.line);
-    const doubtful = titles === undefined ? head.window.line : undefined;
-    if (this.separator === undefined && !titles) this.warnOfSingleColumn(lines);
-    return { ...(await this.readNames()), doubtful };
+    const { line } = head.window;
+    const header = await this.readNames();
+    if (header.names.length === 1) await this.refuseOneColumn(header, line);
+    return { ...header, doubtful: titles === undefined && (await this.isLikelyTitle(header)) ? line : undefined };
   }
 
   private async positional(): Promise<Header | undefined> {
@@ -54,37 +60,94 @@ export class HeaderFinder {
     const isEmpty = (text: string) => options.skipEmptyRows && isEmptyRow(text, this.separator);
     if (!(await head.skipEmptyLines(isEmpty))) return undefined;
     const lines = await head.peekLines(1 + TITLE_LINES);
-    const first = lines.find((line) => line.text.trim() !== '') ?? (lines[0] as HeadLine);
-    return { separator: this.separatorAt(first.start), names, nameless: 0 };
+    const first = lines.find((line) => line.text.trim() !== '' && !head.isComment(line)) ?? (lines[0] as HeadLine);
+    const separator = this.separatorAt(first.start);
+    const survey = this.survey(first.start);
+    // In a row, two bars may just stand around an empty field.
+    if (this.separator === undefined && survey.longer(separator) !== '||') this.refuseLonger(survey, separator);
+    return { separator, names, nameless: 0 };
   }
 
   /** How many title lines lie above the header. Undefined if no line has the expected columns. */
   private titlesIn(lines: readonly HeadLine[]): number | undefined {
     if (this.context.expected.length === 0) return 0;
     const candidates = this.options.skipLines === undefined ? lines : lines.slice(0, 1);
-    const index = candidates.findIndex((line) =>
-      this.separatorsAt(line.start).some((separator) => this.hasExpected(line, separator)),
-    );
+    const { length } = this.context.expected;
+    const index = candidates.findIndex((line) => !this.head.isComment(line) && this.expectedAt(line) === length);
     return index < 0 ? undefined : index;
   }
 
-  private hasExpected(line: HeadLine, separator: string): boolean {
-    const parser = this.parserFor(separator);
-    const record = parser.parse(this.head.window, line.start);
-    if (typeof record === 'string') return false;
-    const names = new NameIndex(this.namesOf(parser, record));
-    return this.context.expected.every((spellings) => spellings.some((name) => names.find(name) !== undefined));
+  /** How many of the expected columns a line names. */
+  private expectedAt(line: HeadLine): number {
+    const found = this.separatorsAt(line.start).map((separator) => this.expectedAmong(this.cellsAt(line, separator)));
+    return Math.max(...found);
   }
 
-  /** A title above the header reads as a file of one column, with no error to show for it. */
-  private warnOfSingleColumn(lines: readonly HeadLine[]): void {
-    const [first, ...below] = lines
-      .filter((line) => !isEmptyRow(line.text, undefined))
-      .map((line) => commonestSeparators(this.head.window, line.start, this.options.enclosure)[0]);
-    const last = below.at(-1);
-    if (first !== undefined || last === undefined || below.length < 2 || below.at(-2) !== last) return;
-    const text = `has one column, but its rows hold ${quote(last)}; if a title stands above the header, set skipLines`;
-    this.context.warn('one-column', text);
+  private expectedAmong(names: readonly string[]): number {
+    const index = new NameIndex(names);
+    return this.context.expected.filter((spellings) => spellings.some((name) => index.find(name) !== undefined)).length;
+  }
+
+  private cellsAt(line: HeadLine, separator: string): string[] {
+    const parser = this.parserFor(separator);
+    const record = parser.parse(this.head.window, line.start);
+    return typeof record === 'string' ? [] : this.namesOf(parser, record);
+  }
+
+  /** The first lines of data, once the header has been consumed. */
+  private async linesBelow(): Promise<HeadLine[]> {
+    const { head, options } = this;
+    const lines = await head.peekLines(LINES_BELOW);
+    const filled = lines.filter((line) => !head.isComment(line) && !isEmptyRow(line.text, undefined));
+    const footers = lines.length < LINES_BELOW ? (options.skipLastLines ?? 0) + (options.trailer ? 1 : 0) : 0;
+    return filled.slice(0, Math.max(0, filled.length - footers));
+  }
+
+  /** A line below is more like the header: it names more of the expected columns or, where this names none, is wider. */
+  private async isLikelyTitle({ names, separator }: Header): Promise<boolean> {
+    const lines = await this.linesBelow();
+    const found = this.expectedAmong(names);
+    const isWider = (line: HeadLine) => this.cellsAt(line, separator).findLastIndex(Boolean) >= names.length;
+    return lines.some((line) => this.expectedAt(line) > found) || (found === 0 && lines.slice(0, 2).some(isWider));
+  }
+
+  /** A title, or a header with another separator, reads as a file of one column, with no error to show for it. */
+  private async refuseOneColumn(header: Header, line: number): Promise<void> {
+    const [name = ''] = header.names;
+    if (this.isListed(name) || this.options.separator !== undefined) return;
+    const lines = await this.linesBelow();
+    const separators = lines.map((below) => {
+      const survey = this.survey(below.start);
+      const isPadded = header.nameless > 0 && this.cellsAt(below, header.separator).findLastIndex(Boolean) <= 0;
+      const separator = survey.commonest[0];
+      return separator === undefined || isPadded ? '' : separator.repeat(survey.count(separator));
+    });
+    // Below several lines of title, the separators begin further down, and then every line has the same.
+    const table = separators.slice(Math.max(0, separators.findIndex(Boolean)));
+    const [first = ''] = table;
+    if (first === '' || !(separators[0] || (table.length > 1 && table.every((each) => each === first)))) return;
+    throw this.oneColumn(name, `the lines below hold ${quote(first.charAt(0))}`, line);
+  }
+
+  private isListed(name: string): boolean {
+    const index = new NameIndex([name]);
+    const spellings = this.options.fields.flatMap((field) => [field.name, ...(field.aliases ?? [])]);
+    return spellings.some((spelling) => index.find(spelling) !== undefined);
+  }
+
+  private oneColumn(name: string, sign: string, line: number): DataError {
+    const { window } = this.head;
+    const hint =
+      'set separator to the right one, or skipLines if this is a title; if it is one column, list it in fields';
+    const reason = `the header gives one column, ${quote(name)}, but ${sign}; ${hint}`;
+    return window.error('one-column', reason, line - window.line);
+  }
+
+  private refuseLonger(survey: SeparatorSurvey, separator: string): void {
+    const longer = survey.longer(separator);
+    if (longer === undefined) return;
+    const reason = `each ${quote(separator)} in this line seems part of ${quote(longer)}; set separator to the right one`;
+    throw this.head.window.error('ambiguous-separator', reason);
   }
 
   private async readNames(): Promise<Header> {
@@ -93,6 +156,13 @@ export class HeaderFinder {
     const parser = this.parserFor(separator);
     const record = (await this.head.peekRecord(parser)) as ParsedRecord;
     const { columns } = this.context.limits;
+    const survey = this.survey(record.start);
+    this.head.refuseNul(window.heap.bytes.toString('latin1', record.start, record.end));
+    if (this.separator === undefined) this.refuseLonger(survey, separator);
+    if (record.strayQuote !== undefined) {
+      const reason = `name ${record.strayQuote + 1} of the header opens a quote that does not close on its line`;
+      throw window.error('unclosed-quote', `${reason}; check multiline, enclosure and skipLines`);
+    }
     if (record.strayText !== undefined) {
       throw window.error(
         'bad-header',
@@ -113,13 +183,18 @@ export class HeaderFinder {
       const reason = `two columns ${twice === '' ? 'have no name' : `are named ${quote(twice)}`}; ${hint}`;
       throw window.error('duplicate-column', reason);
     }
+    const [name = ''] = names;
+    const other = SEPARATORS.find((each) => !separator.includes(each) && survey.count(each) > 0);
+    if (names.length === 1 && other && !this.isListed(name))
+      throw this.oneColumn(name, `it holds ${quote(other)}`, window.line);
+    const spaced = this.options.separator === undefined && survey.isSpaced(separator);
     window.consume(record.next, record.lines);
-    return { separator, names, nameless: all.length - names.length };
+    return { separator, names, nameless: all.length - names.length, spaced };
   }
 
   private separatorsAt(start: number): string[] {
     if (this.separator !== undefined) return [this.separator];
-    const commonest = commonestSeparators(this.head.window, start, this.options.enclosure);
+    const { commonest } = this.survey(start);
     return commonest.length > 0 ? commonest : [','];
   }
 
@@ -128,6 +203,10 @@ export class HeaderFinder {
     if (separators.length === 1) return separators[0] as string;
     const reason = `${listNames(separators)} are equally common in this line; set separator to the right one`;
     throw this.head.window.error('ambiguous-separator', reason);
+  }
+
+  private survey(start: number): SeparatorSurvey {
+    return new SeparatorSurvey(this.head.window, start, this.options.enclosure);
   }
 
   private parserFor(separator: string): RecordParser {

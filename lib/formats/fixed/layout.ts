@@ -3,7 +3,7 @@ import { quote } from '../../columns/errors';
 import { looseName } from '../../columns/names';
 import type { RowError } from '../../columns/row-errors';
 import { codePoints } from '../../values/text/text';
-import type { ReadField } from '../input-format';
+import type { ReadField, ReadOptions } from '../input-format';
 
 interface PositionedField extends ReadField {
   /** In code points; `to` is excluded. */
@@ -18,9 +18,12 @@ export const isBlank = (line: string): boolean => /^ *$/.test(line);
 export class LineLayout {
   readonly widths: readonly number[];
   readonly length: number = 0;
+  /** A line may lack last fields, which are then null. */
+  readonly pads: boolean;
   private readonly fields: PositionedField[] = [];
 
-  constructor(fields: readonly ReadField[]) {
+  constructor({ fields, shortRows }: ReadOptions) {
+    this.pads = shortRows === 'pad';
     this.widths = fields.map(({ width = 0 }) => width);
     for (const field of fields) {
       this.fields.push({ ...field, from: this.length, to: this.length + (field.width ?? 0) });
@@ -37,6 +40,15 @@ export class LineLayout {
     });
   }
 
+  fieldsBegunIn(length: number): number {
+    return this.fields.findLastIndex(({ from }) => from < length) + 1;
+  }
+
+  /** Whether a line is long enough to be several records with no line ends between them. */
+  holdsRecords(line: string): boolean {
+    return codePoints(line.trimEnd()) > this.length && codePoints(line) >= 2 * this.length;
+  }
+
   /** For a line that is too long or too short. Undefined if it can only have lost trailing spaces. */
   errorOf(line: string): RowError | undefined {
     const length = codePoints(line);
@@ -45,6 +57,7 @@ export class LineLayout {
       column,
       reason: `the line has ${length} characters, and the widths add up to ${this.length}; ${hint}`,
     });
+    if (this.holdsRecords(line)) return error('if it is several records with no line ends, set recordLength');
     if (length > this.length) {
       const filler = `the rest is spaces, so a field has shifted, or fields needs a filler of width ${length - this.length}`;
       const isPadded = isBlank(line.slice(this.length - length));
@@ -58,12 +71,14 @@ export class LineLayout {
     const stub = characters.slice(from).join('');
     const isShifted = Buffer.byteLength(line) === this.length && /\P{ASCII}/u.test(characters.slice(0, from).join(''));
     if (isShifted) return error('it has that many bytes, but a width counts characters; check encoding');
-    if (line.endsWith(' ')) return error('look for a cut line, or check each width');
-    if (stub !== '' && (type ? type !== 'string' : NUMBER.test(stub))) {
+    const pad = 'set shortRows: pad if last fields may be missing';
+    if (line.endsWith(' ') && !this.pads) return error(`look for a cut line, check each width, or ${pad}`);
+    if (!isBlank(stub) && (type ? type !== 'string' : NUMBER.test(stub))) {
       const orText = type ? '' : ', or set type: string if it is text';
       return error(`${quote(stub)} may be only the start of its value; fill the line to its length${orText}`, name);
     }
+    if (this.pads) return undefined;
     const lost = unfinished.find((field) => field.type && field.type !== 'string' && !field.optional);
-    return lost && error('look for a cut line, or set optional: true if this field may be left off', lost.name);
+    return lost && error(`look for a cut line, set optional: true if this field may be left off, or ${pad}`, lost.name);
   }
 }

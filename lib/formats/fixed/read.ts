@@ -1,43 +1,69 @@
 import { type Batch, slicesFor } from '../../columns/batch';
 import { stringColumn } from '../../columns/column';
 import { CELL_BYTES, Vector } from '../../columns/vector';
-import { pad } from '../../values/text/text';
+import { codePoints, pad } from '../../values/text/text';
 import type { InputFormat, InspectContext, ReadContext, ReadOptions } from '../input-format';
-import { type BodyStart, Head, TITLE_LINES } from '../text/head';
+import { type BodyStart, Head, type HeadLine, TITLE_LINES } from '../text/head';
 import { readRecords, WHOLE_LINES } from '../text/records';
 import { splitText } from '../text/span';
 import { isBlank, LineLayout } from './layout';
+import { type FileMark, findMark, withRecordEnds } from './record-ends';
 
-export const fixedInput: InputFormat<BodyStart> = {
-  inspect: (source, options, context) =>
-    Head.inspect(source, options, context, async (head) => {
+interface FixedLayout extends BodyStart {
+  readonly mark?: FileMark;
+}
+
+export const fixedInput: InputFormat<FixedLayout> = {
+  async inspect(source, options, context) {
+    const mark = options.recordLength ? await findMark(source) : undefined;
+    return Head.inspect(withRecordEnds(source, options, mark), options, context, async (head) => {
       await head.skipLeadingLines();
       const first = await head.skipEmptyLines((line) => (options.header || options.skipEmptyRows) && isBlank(line));
+      if (options.recordLength) await refuseLines(head);
       if (first && options.header) await skipHeader(head, options, context);
-      return { columns: first ? options.fields.map(({ name }) => stringColumn(name)) : [], layout: head.body };
-    }),
+      const columns = first ? options.fields.map(({ name }) => stringColumn(name)) : [];
+      return { columns, layout: { ...head.body, mark } };
+    });
+  },
 
-  splitOffsets: splitText,
+  splitOffsets: (source, body, options, bytes) =>
+    splitText(withRecordEnds(source, options, body.mark), body, options, bytes),
 
   async *read(source, body, options, context) {
-    const layout = new LineLayout(options.fields);
-    for await (const lines of readRecords(source, body, WHOLE_LINES, options, context)) {
+    const layout = new LineLayout(options);
+    const text = withRecordEnds(source, options, body.mark);
+    for await (const lines of readRecords(text, body, WHOLE_LINES, options, context)) {
       const growth = layout.length + layout.widths.length * CELL_BYTES;
       for (const slice of slicesFor(lines, growth)) yield fieldsOf(slice, layout, context);
     }
   },
 };
 
+/** In a file that does have line ends, every record after the first would be shifted. */
+async function refuseLines(head: Head): Promise<void> {
+  const [first, second] = (await head.peekLines(2)).map(({ text }) => text);
+  const isLineEnd = (text = '') => /^[\r\n]/.test(text);
+  if (!isLineEnd(first) && !isLineEnd(second)) return;
+  throw head.window.error('wrong-format', 'the records have line ends between them; remove recordLength');
+}
+
 /** `fields` names the columns by position, so the header is only found and skipped. */
-async function skipHeader(head: Head, { fields, skipLines }: ReadOptions, context: InspectContext): Promise<void> {
-  const layout = new LineLayout(fields);
-  const lines = await head.peekLines(skipLines === undefined ? 1 + TITLE_LINES : 1);
-  const titles = lines.findIndex((line) => layout.isHeader(line.text));
+async function skipHeader(head: Head, options: ReadOptions, context: InspectContext): Promise<void> {
+  const layout = new LineLayout(options);
+  const lines = await head.peekLines(options.skipLines === undefined ? 1 + TITLE_LINES : 1);
+  const titles = lines.findIndex((line) => !head.isComment(line) && layout.isHeader(line.text));
   const { line: top } = head.window;
   if (titles > 0) head.warnOfTitles(top + titles);
   const doubt = `took line ${top} as the header, though it lacks the names in fields; check header and skipLines`;
   if (titles < 0) context.warn('header-guessed', doubt);
-  for (const line of lines.slice(0, Math.max(titles, 0) + 1)) head.skip(line, isBlank(line.text));
+  for (const line of lines.slice(0, Math.max(titles, 0))) head.skip(line, isBlank(line.text));
+  const header = lines[Math.max(titles, 0)] as HeadLine;
+  head.refuseNul(header.text);
+  // Records with no line ends are one line, which would all be passed over.
+  const error = layout.holdsRecords(header.text) && layout.errorOf(header.text);
+  head.skip(header);
+  if (error && !(await head.skipEmptyLines(isBlank)))
+    throw head.window.error(error.code, error.reason, top - head.window.line);
 }
 
 function fieldsOf(batch: Batch, layout: LineLayout, context: ReadContext): Batch {
@@ -50,7 +76,16 @@ function fieldsOf(batch: Batch, layout: LineLayout, context: ReadContext): Batch
     return !error;
   });
   const filled = pad(kept.vector(0), { length: layout.length, fill: ' ', align: 'left' });
-  return kept.with(cutLines(filled, layout).vectors);
+  const { vectors: fields } = cutLines(filled, layout);
+  if (layout.pads) nullMissing(kept.vector(0), fields, layout);
+  return kept.with(fields);
+}
+
+/** The fields that begin past the end of their line. */
+function nullMissing(lines: Vector, fields: readonly Vector[], layout: LineLayout): void {
+  for (let row = 0; row < lines.rows; row++) {
+    for (const vector of fields.slice(layout.fieldsBegunIn(codePoints(lines.text(row))))) vector.point(row, 0, 0);
+  }
 }
 
 function cutLines(

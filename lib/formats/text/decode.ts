@@ -11,25 +11,57 @@ const INVALID = Buffer.of(0xff);
 
 export const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
-export function utf8Chunks(source: Source, encoding: string): Chunks {
-  const text = refuseOtherKinds(source.chunks(), source.path);
-  const charset = Charset.named(encoding);
-  return charset ? transcode(text, charset, source.path) : text;
+export interface ByteOrderMark {
+  readonly encoding: string;
+  readonly bytes: Buffer;
 }
 
-async function* refuseOtherKinds(chunks: Chunks, path: string): Chunks {
+/** The longest first, since that of UTF-32LE starts with that of UTF-16LE. */
+const MARKS: readonly ByteOrderMark[] = [
+  { encoding: 'utf-32le', bytes: Buffer.of(0xff, 0xfe, 0, 0) },
+  { encoding: 'utf-32be', bytes: Buffer.of(0, 0, 0xfe, 0xff) },
+  { encoding: 'utf-8', bytes: BYTE_ORDER_MARK },
+  { encoding: 'utf-16le', bytes: Buffer.of(0xff, 0xfe) },
+  { encoding: 'utf-16be', bytes: Buffer.of(0xfe, 0xff) },
+];
+export const LONGEST_MARK = 4;
+
+export const markAt = (start: Buffer): ByteOrderMark | undefined =>
+  MARKS.find(({ bytes }) => start.subarray(0, bytes.length).equals(bytes));
+
+export function utf8Chunks(source: Source, encoding: string): Chunks {
+  const charset = Charset.named(encoding);
+  const text = withStartChecked(source.chunks(), charset, source.path);
+  return charset ? transcode(text, charset) : text;
+}
+
+/** Refuses a file that is not text, or whose byte order mark is that of another charset. */
+async function* withStartChecked(chunks: Chunks, charset: Charset | undefined, path: string): Chunks {
   let start = Buffer.alloc(0);
   for await (const chunk of chunks) {
     if (start.length < SIGNATURE_BYTES) {
       start = Buffer.concat([start, chunk.subarray(0, SIGNATURE_BYTES)]);
       const kind = otherKind(start);
       if (kind) throw new DataError('wrong-format', kind, { path });
+      if (start.length >= LONGEST_MARK) requireOwnMark(start, charset, path);
     }
     yield chunk;
   }
+  if (start.length < LONGEST_MARK) requireOwnMark(start, charset, path);
 }
 
-async function* transcode(chunks: Chunks, charset: Charset, path: string): Chunks {
+function requireOwnMark(start: Buffer, charset: Charset | undefined, path: string): void {
+  const mark = markAt(start);
+  if (!mark) return;
+  // A decoder drops its own mark, and makes characters of any other.
+  const decoder = charset?.decoder();
+  if (decoder ? decoder.write(mark.bytes) + (decoder.end() ?? '') === '' : mark.encoding === 'utf-8') return;
+  const found = `the file starts with the byte order mark of ${mark.encoding.toUpperCase()}`;
+  const reason = `${found}, but encoding is ${charset?.name ?? 'utf-8'}; set encoding to ${mark.encoding}`;
+  throw new DataError('invalid-encoding', reason, { path, line: 1 });
+}
+
+async function* transcode(chunks: Chunks, charset: Charset): Chunks {
   // The decoder leaves U+FFFD for a byte that it does not know, and passes half a surrogate pair through.
   const invalid = charset.holds('\ufffd') && /^u/i.test(charset.name) ? /\p{Cs}/u : /[\ufffd\p{Cs}]/u;
   const toUtf8 = (text: string) => {
@@ -38,14 +70,8 @@ async function* transcode(chunks: Chunks, charset: Charset, path: string): Chunk
   };
   const decoder = charset.decoder();
   let halfPair = '';
-  let start = Buffer.alloc(0);
   let bytes = 0;
   for await (const chunk of chunks) {
-    start = Buffer.concat([start, chunk], Math.min(BYTE_ORDER_MARK.length, bytes + chunk.length));
-    if (start.equals(BYTE_ORDER_MARK)) {
-      const reason = `the file starts with the byte order mark of UTF-8, but encoding is ${charset.name}; remove that`;
-      throw new DataError('invalid-encoding', reason, { path, line: 1 });
-    }
     bytes += chunk.length;
     const text = halfPair + decoder.write(Buffer.from(chunk));
     halfPair = text.slice(-1).match(/[\ud800-\udbff]/)?.[0] ?? '';

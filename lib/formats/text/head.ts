@@ -5,6 +5,7 @@ import { compilePattern } from '../../values/text/pattern';
 import type { InspectContext, Inspection, ReadOptions } from '../input-format';
 import type { Source } from '../source';
 import { BYTE_ORDER_MARK, utf8Chunks } from './decode';
+import { lineEndsOf } from './lines';
 import { type ParsedRecord, RecordParser } from './record-parser';
 import { TextWindow } from './window';
 
@@ -13,7 +14,7 @@ export interface BodyStart {
   /** In bytes of the file's text as UTF-8. */
   readonly offset: number;
   readonly line: number;
-  /** The empty lines above it. */
+  /** The empty lines and comments above it. */
   readonly skipped: number;
 }
 
@@ -28,6 +29,7 @@ export const TITLE_LINES = 20;
 
 const FILL_BYTES = 4096;
 const UNCLOSED = 'a quote opens in the header and never closes; check enclosure and skipLines';
+const HOLDS_NUL = 'the text holds NUL bytes; set encoding to the one that the file was saved in, such as utf-16';
 /** UTF-16 read as single bytes. A name never holds a NUL, but a line of data may hold a few. */
 const EVERY_OTHER_NUL = /^\0?([^\0]\0){3}/;
 
@@ -41,7 +43,11 @@ export class Head {
     private readonly options: ReadOptions,
     private readonly context: InspectContext,
   ) {
-    this.lineParser = new RecordParser(context.heap, { separator: '', enclosure: '' }, 0);
+    this.lineParser = new RecordParser(
+      context.heap,
+      { separator: '', enclosure: '', lineEnds: lineEndsOf(options) },
+      0,
+    );
   }
 
   /** Skips the byte order mark and the leader, and lets `describe` read on to where the data begins. */
@@ -53,7 +59,9 @@ export class Head {
   ): Promise<Inspection<Layout>> {
     const { encoding } = options;
     const { limits, turn } = context;
-    const settings = { path: source.path, encoding, recordBytes: limits.recordBytes, fillBytes: FILL_BYTES, turn };
+    const { recordBytes } = limits;
+    const lineEnds = lineEndsOf(options);
+    const settings = { path: source.path, encoding, recordBytes, lineEnds, fillBytes: FILL_BYTES, turn };
     const head = new Head(new TextWindow(context.heap, utf8Chunks(source, encoding), settings), options, context);
     try {
       await head.open();
@@ -106,7 +114,16 @@ export class Head {
 
   skip(line: HeadLine, empty = false): void {
     this.window.consume(line.next, 1);
-    if (empty) this.skipped++;
+    if (empty || this.isComment(line)) this.skipped++;
+  }
+
+  isComment({ text }: HeadLine): boolean {
+    return this.options.comment !== undefined && text.startsWith(this.options.comment);
+  }
+
+  /** For the line that is next. */
+  refuseNul(header: string): void {
+    if (header.includes('\0')) throw this.window.error('invalid-encoding', HOLDS_NUL);
   }
 
   /** `skipLines` counts every line above the header, a leader too. */
@@ -118,11 +135,11 @@ export class Head {
     }
   }
 
-  /** Returns the first line that is not empty, without consuming it. */
+  /** Returns the first line that is neither empty nor a comment, without consuming it. */
   async skipEmptyLines(isEmpty: (text: string) => boolean): Promise<HeadLine | undefined> {
     for (;;) {
       const line = await this.peekLine();
-      if (!line || !isEmpty(line.text)) return line;
+      if (!line || !(this.isComment(line) || isEmpty(line.text))) return line;
       this.skip(line, true);
     }
   }
@@ -137,18 +154,26 @@ export class Head {
     await window.fill();
     const start = window.heap.bytes.subarray(window.start, Math.min(window.end, window.start + BYTE_ORDER_MARK.length));
     if (start.equals(BYTE_ORDER_MARK)) window.consume(window.start + start.length, 0);
-    const first = await this.peekLine();
-    if (first && (options.header === false ? EVERY_OTHER_NUL.test(first.text) : first.text.includes('\0'))) {
-      const reason = 'the text holds NUL bytes; set encoding to the one that the file was saved in, such as utf-16';
-      throw window.error('invalid-encoding', reason);
+    const first = (await this.peekLine())?.text ?? '';
+    const mayBeData = options.header === false || (options.recordLength && !options.header);
+    if (!mayBeData || EVERY_OTHER_NUL.test(first)) this.refuseNul(first);
+    if (options.leader) await this.readLeader(options.leader.match);
+  }
+
+  private async readLeader(match: string): Promise<void> {
+    const pattern = compilePattern(match);
+    for (;;) {
+      const line = await this.peekLine();
+      if (!line) throw this.window.error('bad-leader', 'there is no leader; the file is empty');
+      const captures = pattern.exec(line.text);
+      if (captures) {
+        this.leader = Array.from(captures, (text) => text ?? '');
+        return this.window.consume(line.next, 1);
+      }
+      if (!this.isComment(line))
+        throw this.window.error('bad-leader', `${quote(line.text)} does not match the leader ${quote(match)}`);
+      this.skip(line);
     }
-    if (!options.leader) return;
-    if (!first) throw window.error('bad-leader', 'there is no leader; the file is empty');
-    const captures = compilePattern(options.leader.match).exec(first.text);
-    if (!captures)
-      throw window.error('bad-leader', `${quote(first.text)} does not match the leader ${quote(options.leader.match)}`);
-    this.leader = Array.from(captures, (text) => text ?? '');
-    this.skip(first);
   }
 
   private lineOf({ start, end, next }: ParsedRecord): HeadLine {

@@ -11,6 +11,8 @@ interface Scan {
   readonly columns: number;
   readonly separator: number;
   readonly quote: number;
+  /** One space after a separator is passed over. */
+  readonly spaced: boolean;
   readonly fieldEnds: Address;
   readonly rowStarts: Address;
   readonly quotedRows: Address;
@@ -31,15 +33,17 @@ export class ScannedRows implements SourceRows {
 
   column(index: number): Vector {
     const { heap } = this;
-    const { rows, separator, quote, quotedRows, quotedCount } = this.scan;
+    const { rows, separator, quote, spaced, quotedRows, quotedCount } = this.scan;
     const cells = heap.scratch(rows * CELL_BYTES);
     const fill = () => {
       const total = this.locate(index, index, cells);
+      if (spaced && index > 0) heap.kernels.dropFirstSpaces(cells, rows);
       heap.kernels.unquoteCells(cells, quotedRows, quotedCount, separator, quote, this.shift);
       return total;
     };
     if (quote !== DOUBLE_QUOTE) return new Vector(heap, rows, cells, { fill });
-    return new Vector(heap, rows, cells, { fill, plainFor: separator, rawField: { rows: this, index } });
+    const rawField = spaced ? undefined : { rows: this, index };
+    return new Vector(heap, rows, cells, { fill, plainFor: separator, rawField });
   }
 
   records(): Vector {

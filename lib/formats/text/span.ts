@@ -4,8 +4,8 @@ import { isUtf8Name } from '../../values/text/charset';
 import type { ReadOptions } from '../input-format';
 import type { Source } from '../source';
 import type { BodyStart } from './head';
+import type { LineEnds } from './lines';
 import type { ParsedRecord, RecordParser } from './record-parser';
-import { CR, LF } from './window';
 
 const SAMPLE_BYTES = 64 << 10;
 const LINES_TRIED = 256;
@@ -42,6 +42,7 @@ export async function guessStart(
   offset: number,
   heap: Heap,
   parser: RecordParser,
+  { cr, lf }: LineEnds,
   fits: (record: ParsedRecord) => boolean,
 ): Promise<number> {
   const range = { start: offset - 1, end: Math.min(source.size, offset + SAMPLE_BYTES) };
@@ -63,7 +64,7 @@ export async function guessStart(
   const { bytes } = heap;
   const lines: number[] = [];
   for (let at = block.address + 1; at < sample.end && lines.length < LINES_TRIED; at++) {
-    if (bytes[at - 1] === LF || (bytes[at - 1] === CR && bytes[at] !== LF)) lines.push(at);
+    if (bytes[at - 1] === lf || (bytes[at - 1] === cr && bytes[at] !== lf)) lines.push(at);
   }
   const start = lines.find(parsesWell) ?? lines[0] ?? sample.end;
   heap.release(block);

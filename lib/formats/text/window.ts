@@ -2,19 +2,17 @@ import { isUtf8 } from 'node:buffer';
 import type { ErrorCode } from '../../columns/codes';
 import { DataError } from '../../columns/errors';
 import type { Address, Block, Heap } from '../../kernels/heap';
+import { type LineEnds, type LineFilter, RECORD_ENDS } from './lines';
 
-export const LF = 10;
-export const CR = 13;
-
-/** What a spreadsheet leaves in a row with nothing in it. */
-const EMPTY_ROW_BYTES = new Set(Buffer.from(' \t,;|\r\n'));
-
+/** DOS programs end a text file with it. */
+const CTRL_Z = 0x1a;
 const MAX_BYTES_BEFORE_TURN = 256 << 10;
 
 interface WindowOptions {
   readonly path: string;
   readonly encoding: string;
   readonly recordBytes: number;
+  readonly lineEnds: LineEnds;
   /** The least that `fill` adds, until the text ends. */
   readonly fillBytes: number;
   /** The byte of the text to begin at, and the line that starts there. */
@@ -22,8 +20,8 @@ interface WindowOptions {
   readonly line?: number;
   /** The chunks start at `offset`, and not at the top. */
   readonly ranged?: boolean;
-  /** Holds back the last line that is not empty, which may be a trailer. `heldText` returns it. */
-  readonly holdsLastLine?: boolean;
+  /** Holds back so many of the last lines that pass the filter. `heldLines` returns them. */
+  readonly held?: { readonly lines: number; readonly filter: LineFilter };
   readonly turn?: Promise<void>;
 }
 
@@ -43,7 +41,8 @@ export class TextWindow {
   private block: Block;
   private valid: Address;
   private filled: Address;
-  private invalid = false;
+  /** What is wrong with the text that follows `valid`. */
+  private flaw: 'encoding' | 'short record' | undefined;
   private toSkip: number;
   private rest: Uint8Array = new Uint8Array();
   private readonly chunks: AsyncIterator<Uint8Array>;
@@ -63,14 +62,14 @@ export class TextWindow {
 
   /** Whether `fill` would add text without throwing. */
   get canFill(): boolean {
-    return !this.atEnd && !this.invalid && !this.overflows;
+    return !this.atEnd && !this.flaw && !this.overflows;
   }
 
   /** `end`, or the address of `offset` if that comes first. It too is never between a CR and its LF. */
   endBy(offset: number): Address {
     const address = this.start + offset - this.offset;
     if (address >= this.end) return this.end;
-    return this.heap.bytes[address - 1] === CR ? address - 1 : address;
+    return this.heap.bytes[address - 1] === this.options.lineEnds.cr ? address - 1 : address;
   }
 
   consume(to: Address, lines: number): void {
@@ -82,21 +81,36 @@ export class TextWindow {
   /** Adds text, for a caller that found no whole record. Addresses in the window change. */
   async fill(): Promise<void> {
     if (this.overflows) throw this.tooLong();
-    if (this.invalid) throw this.notInEncoding();
+    if (this.flaw) throw this.flawError();
     // Doubling keeps the rescans of one long record linear.
     const wanted = Math.max(this.options.fillBytes, this.filled - this.start);
     if (wanted > MAX_BYTES_BEFORE_TURN) await this.options.turn;
     this.makeRoom(2 * wanted);
     const exhausted = await this.pull(this.filled + wanted, this.filled + 2 * wanted);
     this.validate(exhausted);
-    this.atEnd = exhausted && !this.invalid;
-    const mayAwaitLF = !exhausted && !this.invalid && this.valid > this.start && this.heap.bytes[this.valid - 1] === CR;
-    this.end = this.options.holdsLastLine ? this.startOfLastLine() : mayAwaitLF ? this.valid - 1 : this.valid;
+    const { held, lineEnds } = this.options;
+    if (exhausted && !this.flaw && lineEnds === RECORD_ENDS) this.dropPartialRecord();
+    this.atEnd = exhausted && !this.flaw;
+    const endsInCR = this.valid > this.start && this.heap.bytes[this.valid - 1] === lineEnds.cr;
+    if (held) this.end = this.startOfLast(held.lines, held.filter);
+    else this.end = endsInCR && !exhausted && !this.flaw ? this.valid - 1 : this.valid;
   }
 
-  /** The held line and the empty ones after it, once `atEnd`. */
-  heldText(): string {
-    return this.heap.bytes.toString('utf8', this.end, this.valid);
+  /** The held lines, with the others among and below them, once `atEnd`. */
+  heldLines(): string[] {
+    const lines = this.linesBetween(this.end, this.valid);
+    return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
+  }
+
+  /** Whether a line from `from` to `end` passes the filter. */
+  hasLine(from: Address, filter: LineFilter): boolean {
+    const { bytes } = this.heap;
+    for (let start = from, at = from; at <= this.end; at++) {
+      if (at < this.end && !this.endsLine(at)) continue;
+      if (at > start && filter(bytes.toString('utf8', start, at), at < this.end || this.atEnd)) return true;
+      start = at + 1;
+    }
+    return false;
   }
 
   /** An error at the line of `start`, or so many lines below it. */
@@ -105,7 +119,9 @@ export class TextWindow {
   }
 
   tooLong(): DataError {
-    const hint = 'look for an unclosed quote or a missing line end, or raise limits.recordBytes';
+    const causes =
+      'an unclosed quote (multiline: false ends it) or missing line ends (recordLength cuts fixed records)';
+    const hint = `look for ${causes}, or raise limits.recordBytes`;
     return this.error('limit', `the record has more than ${this.options.recordBytes} bytes; ${hint}`);
   }
 
@@ -155,22 +171,53 @@ export class TextWindow {
     while (!exhausted && end > Math.max(this.valid, this.filled - 4) && (bytes[end - 1] as number) >= 0x80) {
       if ((bytes[--end] as number) >= 0xc0) break;
     }
+    if (end > this.valid && end === this.filled && bytes[end - 1] === CTRL_Z) end--;
     const fresh = bytes.subarray(this.valid, end);
-    this.invalid = !isUtf8(fresh);
-    this.valid += this.invalid ? validLength(fresh) : fresh.length;
+    if (!isUtf8(fresh)) this.flaw = 'encoding';
+    this.valid += this.flaw ? validLength(fresh) : fresh.length;
   }
 
-  private startOfLastLine(): Address {
-    const { bytes } = this.heap;
-    let at = this.valid;
-    // A line with invalid bytes is not empty, so every line before it may be read.
-    while (!this.invalid && at > this.start && EMPTY_ROW_BYTES.has(bytes[at - 1] as number)) at--;
-    while (at > this.start && bytes[at - 1] !== LF && bytes[at - 1] !== CR) at--;
+  /** After the last whole record, only the line end that an editor adds is harmless. */
+  private dropPartialRecord(): void {
+    const start = this.startOfLine(this.valid);
+    if (!/^\ufeff?\r?\n?$/.test(this.heap.bytes.toString('utf8', start, this.valid))) this.flaw = 'short record';
+    this.valid = start;
+  }
+
+  private endsLine(at: Address): boolean {
+    const { cr, lf } = this.options.lineEnds;
+    const byte = this.heap.bytes[at];
+    return byte === lf || byte === cr;
+  }
+
+  private startOfLine(end: Address): Address {
+    let at = end;
+    while (at > this.start && !this.endsLine(at - 1)) at--;
     return at;
   }
 
-  private notInEncoding(): DataError {
-    const linesBelow = this.heap.bytes.toString('latin1', this.start, this.valid).split(/\r\n?|\n/).length - 1;
+  private startOfLast(lines: number, filter: LineFilter): Address {
+    for (let end = this.valid, left = lines; ; ) {
+      const start = this.startOfLine(end);
+      const isLast = end === this.valid;
+      // A flawed line is not empty, so it is one of those held.
+      if (isLast && this.flaw) left--;
+      else if (end > start && filter(this.heap.bytes.toString('utf8', start, end), !isLast || this.atEnd)) left--;
+      if (left === 0 || start === this.start) return start;
+      end = start - 1;
+    }
+  }
+
+  private linesBetween(from: Address, to: Address): string[] {
+    return this.heap.bytes.toString('utf8', from, to).split(this.options.lineEnds.pattern);
+  }
+
+  private flawError(): DataError {
+    const linesBelow = this.linesBetween(this.start, this.valid).length - 1;
+    if (this.flaw === 'short record') {
+      const reason = 'the last record is shorter than recordLength; the file is cut short, or recordLength is wrong';
+      return this.error('damaged-file', reason, linesBelow);
+    }
     const hint = 'set encoding to the one that the file was saved in, such as windows-1252 or utf-16';
     return this.error('invalid-encoding', `the bytes are not valid ${this.options.encoding}; ${hint}`, linesBelow);
   }

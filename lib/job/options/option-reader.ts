@@ -78,7 +78,7 @@ export class OptionReader {
       return node.items.map((item, index) => this.read(item, element, [...path, index], scope));
     }
     if (node.kind === 'map') return this.readMap(node, forms, path, scope);
-    const reading = readScalar(node, forms, path.findLast((key) => typeof key === 'string') ?? '');
+    const reading = readScalar(node, forms, path);
     if ('value' in reading) return reading.value;
     return this.giveUp(path, { code: 'invalid-option', message: reading.problem });
   }

@@ -1,3 +1,4 @@
+import type { OptionPath } from '../../columns/errors';
 import { quote } from '../../columns/errors';
 import { nearest } from '../../columns/names';
 import { choicesOf, describeForms, type Form, findForm } from '../schema/forms';
@@ -15,8 +16,8 @@ export function readFlag(text: string): boolean | undefined {
   return /^(false|no|off)$/i.test(text) ? false : undefined;
 }
 
-/** Reads a single value as the kind that the option `key` wants, whatever kind YAML took it for. */
-export function readScalar(node: ScalarNode, forms: readonly Form[], key: string): Reading {
+/** Reads a single value as the kind that the option at `path` wants, whatever kind YAML took it for. */
+export function readScalar(node: ScalarNode, forms: readonly Form[], path: OptionPath): Reading {
   const { text } = node;
   const isNull = node.value === null && !spellsNullAsText(node);
   if (isNull && findForm(forms, 'nullable') && !node.comment?.match(/^#\S/)) return { value: null };
@@ -26,7 +27,7 @@ export function readScalar(node: ScalarNode, forms: readonly Form[], key: string
   if (findForm(forms, 'string')) {
     if (isNull && text)
       return { problem: `YAML reads ${text} as no value; write "${text}" for that text, or "" for none` };
-    const problem = likelyTypoInText(node, key);
+    const problem = likelyTypoInText(node, path);
     return problem ? { problem } : { value: text };
   }
   const value = (findForm(forms, 'number') && readNumber(text)) ?? (findForm(forms, 'boolean') && readFlag(text));

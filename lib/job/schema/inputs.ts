@@ -92,6 +92,27 @@ const inputKeys = z.strictObject({
   steps: stepList.describe('Steps that run on each file, before `cat`.'),
   exclude: inputPath.optional().describe('A glob or a list of them, whose files are left out. Case matters in it.'),
   partitionColumns: z.boolean().default(true).describe('Each `key=value` folder that a wildcard matches is a column.'),
+  shortRows: z
+    .enum(['reject', 'pad'])
+    .default('reject')
+    .describe('A row that lacks last fields is a bad row, or has nulls for them.'),
+  trailingSeparator: z.boolean().default(false).describe('A row may end in one more separator than the header has.'),
+  comment: z.string().min(1).optional().describe('Lines that start with this text, outside quotes, are passed over.'),
+  skipLastLines: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('The lines below the data and the trailer, not counting blank lines and comments.'),
+  multiline: z
+    .boolean()
+    .optional()
+    .describe('A quoted field may hold line breaks. Unless given, it may if its lines do not all look like rows.'),
+  escapeUnquoted: z
+    .boolean()
+    .default(false)
+    .describe('`escape` also works outside quotes, and before a separator or a line break.'),
+  nullIf: oneOrMore(z.string()).optional().describe('Texts that mean null, in every column that has none of its own.'),
+  recordLength: lengthOption.min(1).optional().describe('The bytes in each record of a file with no line ends.'),
 });
 
 type InputKeys = z.output<typeof inputKeys>;
@@ -107,6 +128,13 @@ const FORMATS_OF = {
   encoding: [TEXTUAL, 'utf-8'],
   leader: [TEXTUAL],
   trailer: [TEXTUAL],
+  shortRows: [TABULAR, 'reject'],
+  trailingSeparator: [DELIMITED, false],
+  comment: [TEXTUAL],
+  skipLastLines: [TEXTUAL, 0],
+  multiline: [DELIMITED, false],
+  escapeUnquoted: [DELIMITED, false],
+  recordLength: [FIXED],
 } satisfies FormatsOf<InputKeys>;
 
 /** Whether a column may come from a folder's name. */
@@ -137,9 +165,25 @@ function checkFields(
   report(['fields', index], `${quote(twice)} is listed twice; remove or rename one`);
 }
 
+function checkMarks(options: Pick<InputKeys, 'comment' | 'enclosure' | 'escape' | 'escapeUnquoted'>, report: Report) {
+  const { comment, enclosure, escape: escapedBy = enclosure, escapeUnquoted } = options;
+  if (comment && /[\r\n]/.test(comment)) report(['comment'], 'holds a line break; give the text that starts a line');
+  if (escapeUnquoted && escapedBy === enclosure) {
+    report(['escapeUnquoted'], "needs an escape other than the enclosure, such as escape: '\\'");
+  }
+}
+
+function checkRecordLength({ recordLength, fields }: Pick<InputKeys, 'recordLength' | 'fields'>, report: Report) {
+  const total = fields.reduce((sum, { width = 0 }) => sum + width, 0);
+  if (recordLength === undefined || recordLength >= total) return;
+  report(['recordLength'], `is less than the widths, which add up to ${total}; correct one or the other`);
+}
+
 const input = inputKeys.check(
   crossCheck(['format', 'header', 'fields', 'path', 'partitionColumns'], checkFields),
   crossCheck(['separator', 'enclosure'], checkDialect),
+  crossCheck(['comment', 'enclosure', 'escape', 'escapeUnquoted'], checkMarks),
+  crossCheck(['recordLength', 'fields'], checkRecordLength),
   crossCheck(['format', 'path'], (options, report) => {
     // Among files of several formats, an option is of use if one of them has it.
     const formats = options.format ? [options.format] : options.path.map(formatOfPath);

@@ -4,7 +4,7 @@ export { clearSet, rehashSet } from './group/byte-set';
 export * from './group/group-ranks';
 export * from './group/join-groups';
 export * from './group/sums';
-export { fieldCells, scanRows, unquoteCells } from './scan/csv';
+export { dropFirstSpaces, fieldCells, scanRows, unquoteCells } from './scan/csv';
 export * from './scan/fixed';
 export * from './scan/json-keys';
 export { markCompactJson, scanObjects } from './scan/json-scan';

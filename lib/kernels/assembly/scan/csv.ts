@@ -2,8 +2,8 @@
 //
 // Each block becomes bit masks of its separators, line ends and quotes; a prefix XOR of the quotes marks what is
 // enclosed. The scanner vouches only for rows that need no judgement, and stops before any other: a quote that does
-// not wrap a whole field, a wrong number of fields, a blank line, a row that the text cuts short. The general parser
-// takes that row, and words the error if there is one.
+// not wrap a whole field, a wrong number of fields, a blank line, a comment, a row of suspect lines or one that the
+// text cuts short. The general parser takes that row, and words the error if there is one.
 import { CELL, cellAt, lengthOf, SUSPECT, setCell, setResult, setWord, startOf, wordAt } from '../cell';
 import { firstBits } from '../values/text';
 
@@ -58,10 +58,23 @@ function mayBorderQuote(byte: u8, separator: u8, quote: u8): bool {
   return byte === separator || byte === quote || byte === <u8>LF || byte === <u8>CR;
 }
 
+/** The separators in the second line of a row that has one. */
+function separatorsInSecondLine(start: usize, end: usize, separator: u8): u32 {
+  let at = start;
+  while (load<u8>(at) !== <u8>LF && load<u8>(at) !== <u8>CR) at++;
+  let count: u32 = 0;
+  for (at += load<u16>(at) === 0x0a0d ? 2 : 1; at < end && load<u8>(at) !== <u8>LF && load<u8>(at) !== <u8>CR; at++) {
+    count += <u32>(load<u8>(at) === separator);
+  }
+  return count;
+}
+
 /**
  * Scans rows from `start`, and returns how many. It writes the address after each field to `fieldEnds`, the address
  * before each row to `rowStarts`, each row's origin, counting on from the one at `origins`, and the numbers of the rows
  * that may hold a quote to `quotedRows`.
+ * A row of more than `mostLines` is suspect if its second line holds `suspectSeparators`. `comment` is the first byte
+ * of a comment.
  * Results: the address after the last row, the lines up to there, the count of `quotedRows`, and whether it stopped
  * before the text did.
  */
@@ -70,9 +83,14 @@ export function scanRows(
   end: usize,
   separator: u8,
   quote: u8,
+  carriageReturn: u8,
+  lineFeed: u8,
+  comment: u8,
   columns: u32,
   mostRows: i32,
   longestRow: u32,
+  mostLines: u32,
+  suspectSeparators: u32,
   fieldEnds: usize,
   rowStarts: usize,
   origins: usize,
@@ -80,8 +98,8 @@ export function scanRows(
 ): i32 {
   const separators = i8x16.splat(separator);
   const quotes = i8x16.splat(quote);
-  const feeds = i8x16.splat(LF);
-  const returns = i8x16.splat(CR);
+  const feeds = i8x16.splat(lineFeed);
+  const returns = i8x16.splat(carriageReturn);
   const firstOrigin = load<u64>(origins);
   let rows = 0;
   let rowStart = start;
@@ -142,11 +160,14 @@ export function scanRows(
       const rowEnd = block + <usize>ctz(lineEnds);
       const first = load<u8>(rowStart);
       const looksBlank = first === separator || first === SPACE || rowEnd === rowStart;
+      const linesAfter = lines + 1 + <u32>popcnt(enclosedBreaks & before);
       if (
         fields + <u32>popcnt(ends & before) + 1 !== fieldsAtRowEnd ||
         rows === mostRows ||
         rowEnd - rowStart > longestRow ||
-        (looksBlank && isBlank(rowStart, rowEnd, separator))
+        first === comment ||
+        (looksBlank && isBlank(rowStart, rowEnd, separator)) ||
+        (linesAfter - rowLines > mostLines && separatorsInSecondLine(rowStart, rowEnd, separator) >= suspectSeparators)
       ) {
         stop = true;
         break;
@@ -155,7 +176,8 @@ export function scanRows(
       quoted += <i32>(afterLastQuote > rowStart);
       setWord(rowStarts, rows, <u32>rowStart - 1);
       store<u64>(cellAt(origins, rows++), firstOrigin + rowLines);
-      rowLines = ++lines + <u32>popcnt(enclosedBreaks & before);
+      lines++;
+      rowLines = linesAfter;
       rowStart = rowEnd + 1 + <usize>(load<u16>(rowEnd) === 0x0a0d && rowEnd + 1 < end);
       fieldsAtRowEnd += columns;
     }
@@ -163,6 +185,8 @@ export function scanRows(
     fields += <u32>popcnt(ends);
     if (fields >= fieldsAtRowEnd) stop = true;
   }
+  // In these rows, a quote that is still open at the end of the text is no reason to wait for more.
+  if (rowStart < end && (load<u8>(rowStart) === comment || (mostLines === 1 && lines > rowLines))) stop = true;
   setResult(0, rowStart);
   setResult(1, rowLines);
   setResult(2, quoted);
@@ -213,6 +237,13 @@ export function fieldCells(
     after += afterStride << 2;
   }
   return total;
+}
+
+/** Takes one space off each cell that starts with one. */
+export function dropFirstSpaces(cells: usize, rows: i32): void {
+  for (let cell = cells, last = cellAt(cells, rows); cell < last; cell += CELL) {
+    if (lengthOf(cell) > 0 && load<u8>(startOf(cell)) === SPACE) setCell(cell, startOf(cell) + 1, lengthOf(cell) - 1);
+  }
 }
 
 /** Takes the quotes off those cells of `quotedRows` that have them. */
