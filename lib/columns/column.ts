@@ -19,6 +19,9 @@ export type Trim = (typeof TRIMS)[number];
 export const SIGNS = ['leading', 'trailing', 'overpunch'] as const;
 export type Sign = (typeof SIGNS)[number];
 
+export const EPOCHS = ['seconds', 'milliseconds', 'microseconds', 'excel'] as const;
+export type Epoch = (typeof EPOCHS)[number];
+
 /** How a column's values are read from text and written as text. These travel with the column. */
 export interface FormatOptions {
   readonly type?: ColumnType;
@@ -42,6 +45,8 @@ export interface FormatOptions {
   readonly falseIf?: readonly string[];
   /** The column is a string that holds JSON text. */
   readonly json?: boolean;
+  /** A date is a number in its text. A column never has both this and `format`. */
+  readonly epoch?: Epoch;
 }
 
 export interface Column extends FormatOptions {

@@ -32,6 +32,7 @@ describe('a type is suggested', () => {
     [['2026-03-01T10:00:00Z'], date("yyyy-MM-dd'T'HH:mm:ssX")],
     [['01.03.2026 08:15', '13.03.2026 23:00'], date('dd.MM.yyyy HH:mm')],
     [['1/31/2026 1:05 PM', '12/1/2026 11:00 AM'], date('M/d/yyyy h:mm a')],
+    [['2026-03-01 10:00:00.5', '2026-03-01 10:00:00.123456'], date('yyyy-MM-dd HH:mm:ss.S')],
     [['01-Feb-2026'], date('dd-MMM-yyyy')],
   ])('for %j', (cells, options) => expect(suggestType('value', cells)).toEqual({ options }));
 });

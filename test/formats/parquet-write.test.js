@@ -46,6 +46,20 @@ describe('Parquet output, as DuckDB reads it', () => {
   });
 
   test.each([
+    ['0001-01-01T00:00:00.000001Z', {}, 'MICROS', '-62135596799999999'],
+    ['9999-12-31T23:59:59.999999Z', {}, 'MICROS', '253402300799999999'],
+    ['1969-12-31T23:59:59.999999Z', { precision: 3 }, 'MILLIS', '-1000'],
+  ])('holds %s, written as %j, in %s', async (text, entry, unit, micros) => {
+    const { stored } = await writing(text, { type: 'date' }, entry);
+    const file = filesOf(stored, 'parquet');
+    expect((await query(`SELECT epoch_us(v) FROM read_parquet(${file})`))[0]).toEqual([micros]);
+    expect((await query(`SELECT converted_type FROM parquet_schema(${file})`))[1]).toEqual([`TIMESTAMP_${unit}`]);
+    const back = await outputOf({ files: { 'in.parquet': stored[0] } });
+    expect(back).toContain(entry.precision ? '59.999Z' : text);
+  });
+
+  test.each([
+    ['2024-03-09T14:05:00.000001Z', { type: 'date', precision: 3 }, {}, 'digits below a millisecond'],
     ['1.005', { ...decimal, precision: 2 }, {}, 'more decimals than DECIMAL(38, 2); give it a precision'],
     [`0.${'0'.repeat(18)}1`, decimal, {}, 'more decimals than DECIMAL(38, 18)'],
     ['999.995', decimal, { length: 5, precision: 2 }, 'too large for DECIMAL(5, 2)'],

@@ -77,6 +77,7 @@ output: { path: "out/\${now}", splitEvery: "\${n}", footer: "\${flag}", nullText
     ['dates: { day: { offset: yesterday } }\nname: ${day}', {}, 'must be like -1d'],
     ['dates: { day: { offset: -9999y } }', {}, 'dates.day.offset: leads outside'],
     ['dates: { day: { format: yyyy-qq } }', {}, 'dates.day'],
+    ['dates: { day: { format: YYYYMMDD } }', {}, 'you probably mean "yyyyMMdd"'],
   ])('is refused in %j with %j', (text, call, words) => {
     expect(problems(text, call)).toEqual([expect.stringContaining(words)]);
   });

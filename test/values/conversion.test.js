@@ -56,7 +56,7 @@ test.each([
   [[{ format: '0.00' }], 'format: "v" is a string'],
   [[{ type: 'boolean', format: 'Y' }], 'format: "v" is a boolean'],
   [[{ type: 'boolean' }, { type: 'date' }], 'type: a boolean cannot become a date'],
-  [[{ type: 'date', format: 'YYYY-MM-dd' }], 'write yyyy'],
+  [[{ type: 'date', format: 'YYYY-MM-dd' }], '"yyyy-MM-dd"'],
   [[{ type: 'date', format: 'yyyy-MM-ddTHH' }], "quote it, as 'T'"],
   [[{ type: 'date' }, { format: '0.00' }], 'not a date mask'],
   [[{ type: 'integer' }, { format: 'yyyy' }], 'not a number mask'],

@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ROUNDINGS } from '../../lib/columns/column';
+import { JobError, orJobError } from '../../lib/columns/errors';
 import { BadValue } from '../../lib/columns/row-errors';
 import { planText, planWidening } from '../../lib/values/convert/conversion';
 import { convertRows } from '../../lib/values/convert/rows';
@@ -165,12 +166,13 @@ const datePart = pick(
 const dateMask = fc.oneof(
   joined(
     pick('yyyy-MM-dd', 'yyyyMMdd', 'd/M/yy', 'EEE, dd MMM yyyy', "'on' d MMMM y", 'yyyyMM'),
-    pick('', ' HH:mm', 'HHmmss', ' h:mm a', ' hh:mm', "'T'HH:mm:ss.SSS"),
+    pick('', ' HH:mm', 'HHmmss', ' h:mm a', "'T'HH:mm:ss.SSS", ' HH:mm:ss.S', ' HH:mm:ss,SSSSSS'),
     pick('', '', 'XXX', ' Z', 'X'),
   ),
   fc
     .array(joined(datePart, pick('', ' ', '-', '年', '0')), { minLength: 1, maxLength: 5 })
-    .map((parts) => parts.join('').replace(/X{4,}/g, 'X')),
+    .map((parts) => parts.join('').replace(/X{4,}/g, 'X'))
+    .filter((format) => !(orJobError(() => valueWriter(column({ type: 'date', format }))) instanceof JobError)),
 );
 const dateOptions = fc.record({
   type: pick('date'),
@@ -211,12 +213,23 @@ test('dates are read alike with no mask', () => {
   });
 });
 
+test('dates are read and written alike as numbers', () => {
+  check(pick('seconds', 'milliseconds', 'microseconds'), many(instant), many(slip), (epoch, instants, typos) => {
+    const options = { type: 'date', epoch };
+    expectSameWriting(options, [...instants, 0n, -1n, 1000n, null]);
+    expectSameReading(options, withSlips(instants.map(valueWriter(column(options))), typos));
+  });
+});
+
 test.each([
   ['-1234.50', { type: 'decimal' }],
   ['1234567890123456789', { type: 'integer' }],
   ['(1.234,50 €)', { type: 'number', format: '#,##0.00 ¤;(#,##0.00 ¤)', decimal: ',', currency: '€' }],
   ['00056789', { type: 'decimal', format: '00000000', impliedDecimals: 2 }],
   ['2024-03-09T14:05:06.007Z', { type: 'date' }],
+  ['2024-03-09T14:05:06.007001Z', { type: 'date' }],
+  ['14:05:06.10002', { type: 'date', format: 'HH:mm:ss.S' }],
+  ['-1709993100.25', { type: 'date', epoch: 'seconds' }],
   ['27.10.2024 02:30', { type: 'date', format: 'dd.MM.yyyy HH:mm', timeZone: 'Europe/Berlin' }],
   ['Sat, 9 Mar 24 2:05 PM +0530', { type: 'date', format: 'E, d MMM yy h:mm a Z', timeZone: 'Asia/Kolkata' }],
 ])('the kernels alone read %j and write it back', (text, options) => {

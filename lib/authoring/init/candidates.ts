@@ -44,7 +44,8 @@ export function numberCandidates(values: readonly string[]): Candidate[] {
   });
 }
 
-const DATE = /^(\d{1,4})([-./ ])(\d\d?|[A-Za-z]{3,9})\2(\d{1,4})(?:(T|,? )\d\d?:\d\d(:\d\d)?(\.\d{3})?( [AP]M)?(Z)?)?$/;
+const DATE =
+  /^(\d{1,4})([-./ ])(\d\d?|[A-Za-z]{3,9})\2(\d{1,4})(?:(T|,? )\d\d?:\d\d(:\d\d)?([.,]\d{1,9})?( [AP]M)?(Z)?)?$/;
 const MEANINGS: Record<string, string> = { dMy: 'day first', Mdy: 'month first', yMd: 'year first' };
 
 export function dateCandidates([text = '']: readonly string[]): Candidate[] {
@@ -52,9 +53,13 @@ export function dateCandidates([text = '']: readonly string[]): Candidate[] {
   const match = DATE.exec(text);
   if (!match) return [];
   const [, first = '', joint, middle = '', last = '', beforeTime, seconds, fraction, half, zone] = match;
-  const afterHour = [':mm', seconds && ':ss', fraction && '.SSS', half && ' a', zone && 'X'].join('');
-  const clock = (hour: string) => beforeTime?.replace('T', "'T'") + hour + afterHour;
-  const times = beforeTime ? (half ? ['hh', 'h'] : ['HH', 'H']).map(clock) : [''];
+  // One S writes as many digits as each value needs.
+  const fractions = fraction ? [fraction.replace(/\d/g, 'S'), `${fraction[0]}S`] : [''];
+  const clocks = (hour: string) =>
+    fractions.map((digits) =>
+      [beforeTime?.replace('T', "'T'"), hour, ':mm', seconds && ':ss', digits, half && ' a', zone && 'X'].join(''),
+    );
+  const times = beforeTime ? (half ? ['hh', 'h'] : ['HH', 'H']).flatMap(clocks) : [''];
   const letters: Record<string, string[]> = {
     y: [first.length === 4 || last.length === 4 ? 'yyyy' : 'yy'],
     M: /\d/.test(middle) ? ['MM', 'M'] : ['MMM', 'MMMM'],

@@ -54,19 +54,23 @@ export function timeDecoder(unit: Unit): ValueDecoder {
 export function timestampDecoder(unit: Unit, isUtc: boolean, field?: ReadField): ValueDecoder {
   const split = splitter(unit);
   const textOf = (stored: Stored) => isoText(...split(stored)) + (isUtc ? 'Z' : '');
-  if (field?.type === 'string' && !field.format) return { column: { type: 'string' }, decode: textOf };
+  if (field?.type === 'string' && !field.format && !field.epoch) return { column: { type: 'string' }, decode: textOf };
   const zone = Zone.of(isUtc ? 'UTC' : field?.timeZone);
   return {
     column: { type: 'date' },
     decode(stored) {
+      if (unit === 'MICROS' && zone.isUtc && typeof stored === 'bigint') {
+        requireInstant(Number(stored) / 1000);
+        return stored;
+      }
       const [wall, finer] = split(stored);
       const millis = zone.instantAt(wall);
       const fits = finer.length <= 3;
       if (field?.lenient || (fits && zone.wallAt(millis) === wall))
         return instantOf(millis, Number(finer.slice(0, 3).padEnd(3, '0')));
       const cause = fits ? `is a time that the clocks skip in ${zone.id}` : 'has digits below a microsecond';
-      const hint = `list it in fields with lenient: true to ${fits ? 'move it on' : 'drop them'}`;
-      const reason = `${textOf(stored)} ${cause}; ${hint}, or with type: string to keep it as it is`;
+      const hint = `list it in fields with ${fits ? 'lenient: true to move it on, or with ' : ''}type: string`;
+      const reason = `${textOf(stored)} ${cause}; ${hint} to keep it as it is`;
       throw new BadValue('loses-precision', reason);
     },
   };

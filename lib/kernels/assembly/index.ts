@@ -13,6 +13,7 @@ export * from './sort/merge-runs';
 export * from './sort/radix-sort';
 export { copyRecords, countRecords, packRecords, unpackRecords } from './sort/records';
 export * from './values/booleans';
+export * from './values/epoch-dates';
 export * from './values/marks';
 export * from './values/origins';
 export { readDates } from './values/read-dates';

@@ -82,7 +82,7 @@ function planEntry(given: Entry, columns: readonly Column[]): NewField {
     return { column, make: (batch, batchContext) => convert(source.make(batch, batchContext), batchContext.errors) };
   }
   // Read once, and not for each row. Text that does not fit the mask is read without it: the mask is for writing.
-  const isMasked = column.format ?? column.sign ?? column.trueIf ?? column.falseIf;
+  const isMasked = column.format ?? column.epoch ?? column.sign ?? column.trueIf ?? column.falseIf;
   const constant = within(['value'], () => readConstant(value, column, ...(isMasked ? [unmasked(column)] : [])));
   return { column, make: ({ heap, rows }) => Vector.repeat(heap, rows, constant) };
 }

@@ -2,6 +2,9 @@ import type { Column } from '../../columns/column';
 import { JobError } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
 import type { Value } from '../../columns/vector';
+import { isoParser } from '../dates/iso';
+import { Zone } from '../dates/zone';
+import { fits } from '../masks/parse';
 import { withKnownDecimalSymbol } from '../numbers/mask';
 import { valueReader } from './scalars';
 
@@ -26,7 +29,9 @@ export function readConstant(text: string, ...columns: Column[]): Value | null {
 
 /** A value to compare with a column's, or to put among them: read with no mask if it can be, else with the column's. */
 export function readConstantFor(text: string, column: Column): Value | null {
+  const { type, timeZone } = column;
   const readings = [unmasked(column), { ...column, lenient: false }];
-  // Under `falseIf: "1"`, a 1 must not be taken for true.
-  return readConstant(text, ...(column.type === 'boolean' ? readings.reverse() : readings));
+  // Under `falseIf: "1"`, a 1 must not be taken for true, nor under `yyyy/dd/MM` 2024/03/09 for a day in March.
+  const ownFirst = type === 'boolean' || (type === 'date' && !fits(isoParser(Zone.of(timeZone), false), text.trim()));
+  return readConstant(text, ...(ownFirst ? readings.reverse() : readings));
 }

@@ -1,5 +1,5 @@
 // Whole columns from one type to another. Planning throws `JobError`, with paths that start at the field entry.
-import { type Column, type FormatOptions, isNumeric } from '../../columns/column';
+import { type Column, type ColumnType, type FormatOptions, isNumeric } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
 import { BARE_JSON } from '../../columns/vector';
 import { dateReadingKernel, dateWritingKernel } from '../dates/kernel-plan';
@@ -37,15 +37,30 @@ function planType(from: Column, options: FormatOptions): Conversion {
     const message = `${quote(from.name)} is a ${maskedType}, which takes no mask; ${hint}`;
     throw JobError.at(['format'], 'wrong-type', message, from.name);
   }
+  if (options.epoch) checkEpoch(from, options, maskedType);
   const column = mergeOptions(from, options, maskedType);
   if (from.type === 'string' && type !== 'string') return { column, convert: planReading(from, column) };
   if (from.type === 'string')
     return { column, convert: options.type || options.json === false ? asJsonStrings : undefined };
 
   // Planned now even if it is not used yet, so that a bad mask is blamed on the entry that gave it.
-  const convert = planWriting(column);
-  if (type === 'string') return { column: { ...without(column, 'format', 'mayRound'), type }, convert };
-  return { column, convert: planWidening(from, column) };
+  const written = column.type !== 'date' || column.format ? without(column, 'epoch') : column;
+  const convert = planWriting(written);
+  if (type === 'string') return { column: { ...without(column, 'format', 'epoch', 'mayRound'), type }, convert };
+  return { column: written, convert: planWidening(from, column) };
+}
+
+/** Between a date and a numeric type, `epoch` converts and a mask writes. Anywhere else both would describe the text. */
+function checkEpoch(from: Column, { format }: FormatOptions, type: ColumnType): void {
+  if (type !== 'date' && from.type !== 'date') {
+    const message = `${quote(from.name)} is not a date; give it type: date, or remove epoch`;
+    throw JobError.at(['epoch'], 'wrong-type', message, from.name);
+  }
+  if (format && type === 'date' && !isNumeric(from.type)) {
+    const message =
+      'a date is either a number or has a mask; to read one and write the other, give that in output.fields';
+    throw JobError.at(['epoch'], 'invalid-option', message, from.name);
+  }
 }
 
 /** Brings one file's column to the type that it has in the whole stream. */

@@ -14,7 +14,10 @@ export interface Cache {
 }
 
 export interface Kernel {
-  readonly name: Extract<keyof Kernels, `${'read' | 'write'}${'Numbers' | 'Dates' | 'IsoDates' | 'Booleans'}`>;
+  readonly name: Extract<
+    keyof Kernels,
+    `${'read' | 'write'}${'Numbers' | 'Dates' | 'IsoDates' | 'EpochDates' | 'Booleans'}`
+  >;
   readonly plan: Table;
   /** It writes at most so many bytes for each row, plus so many for each byte of input. */
   readonly room: { readonly perRow: number; readonly perByte?: number };

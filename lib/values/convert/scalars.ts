@@ -3,19 +3,12 @@ import { type Column, type ColumnType, isNumeric } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
 import type { Value, Vector } from '../../columns/vector';
-import { isInstant } from '../dates/calendar';
-import { dateHints, dateParser } from '../dates/read';
+import { countOfInstant, instantFromCount } from '../dates/epoch';
+import { dateHints } from '../dates/hints';
+import { dateParser } from '../dates/read';
 import { dateWriter } from '../dates/write';
 import { ParseFailure } from '../masks/parse';
-import {
-  allZeros,
-  type Decimal,
-  decimalText,
-  fromDigits,
-  parseDecimal,
-  toDouble,
-  withoutTrailingZeros,
-} from '../numbers/decimal';
+import { allZeros, type Decimal, decimalText, parseDecimal, toDouble } from '../numbers/decimal';
 import { asDouble, asInteger, numberHints, numberParser } from '../numbers/read';
 import { round } from '../numbers/rounding';
 import { numberLayout, numberWriter, type Shape } from '../numbers/write';
@@ -46,8 +39,8 @@ export function valueReader(column: Column): (text: string) => Value | null {
   };
 }
 
-function unreadable(text: string, { type, format }: Column, cause: string | undefined, hint: string): BadValue {
-  const form = format ? ` under the mask ${format.map(quote).join(' or ')}` : type === 'date' ? ' in ISO 8601' : '';
+function unreadable(text: string, { type, format, epoch }: Column, cause: string | undefined, hint: string): BadValue {
+  const form = format ? ` under the mask ${format.map(quote).join(' or ')}` : epoch ? ` under epoch: ${epoch}` : '';
   return new BadValue('bad-value', `${quote(text)} is not ${aValueOf(type)}${form}${cause ? `: ${cause}` : ''}`, hint);
 }
 
@@ -65,13 +58,14 @@ export function valueWriter(column: Column, shape?: Shape): (value: Value) => st
   return (value) => write(value as string);
 }
 
-/** From one type to another, neither of them a string. A date counts as its milliseconds, and a boolean as 1 or 0. */
+/** From one type to another, neither of them a string. A date counts in `epoch` or milliseconds, and a boolean as 1 or 0. */
 export function valueCaster(from: ColumnType, to: Column): (value: Value) => Value {
   if (!isNumeric(from) && !isNumeric(to.type)) {
     throw JobError.at(['type'], 'wrong-type', `${aValueOf(from)} cannot become ${aValueOf(to.type)}`);
   }
   return (value) => {
-    const text = numberText(value, from);
+    const count = typeof value === 'bigint' ? decimalText(countOfInstant(value, to)) : value;
+    const text = from === 'boolean' ? (value === 'true' ? '1' : '0') : count;
     const result = cast(parseDecimal(text), from, to);
     if (!(result instanceof ParseFailure)) return result;
     const reason = `${quote(text)} cannot become ${aValueOf(to.type)}: ${result.cause}; ${result.hint}`;
@@ -79,14 +73,8 @@ export function valueCaster(from: ColumnType, to: Column): (value: Value) => Val
   };
 }
 
-function numberText(value: Value, type: ColumnType): string {
-  if (typeof value === 'string') return type === 'boolean' ? (value === 'true' ? '1' : '0') : value;
-  const digits = String(value < 0n ? -value : value);
-  const millis = fromDigits(value < 0n, digits, digits.length - 3);
-  return decimalText({ ...millis, fraction: withoutTrailingZeros(millis.fraction) });
-}
-
-function cast(value: Decimal, from: ColumnType, { type, rounding = 'half_even' }: Column): Value | ParseFailure {
+function cast(value: Decimal, from: ColumnType, to: Column): Value | ParseFailure {
+  const { type, rounding = 'half_even' } = to;
   switch (type) {
     case 'boolean':
       return String(!allZeros(value.whole + value.fraction));
@@ -100,11 +88,7 @@ function cast(value: Decimal, from: ColumnType, { type, rounding = 'half_even' }
       }
       return asDouble(value);
     case 'date':
-      if (!allZeros(value.fraction.slice(3)))
-        return new ParseFailure('it has digits below a microsecond', 'convert it to an integer first');
-      if (!isInstant(toDouble(value)))
-        return new ParseFailure('it is too far from 1970', 'check that it counts milliseconds');
-      return BigInt(`${value.negative ? '-' : ''}${value.whole}${value.fraction.slice(0, 3).padEnd(3, '0')}`);
+      return instantFromCount(value, to);
     default:
       return decimalText(value);
   }

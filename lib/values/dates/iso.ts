@@ -1,8 +1,8 @@
-// Dates with no mask.
-import { NO_MATCH, type Parse, ParseFailure } from '../masks/parse';
+// ISO 8601, which is how a date with no mask is written.
+import { NO_MATCH, type Parse } from '../masks/parse';
 import { allZeros } from '../numbers/decimal';
 import { DAY, dayOf, HOUR, instantOf, isInstant, MINUTE, microsOf, millisOf } from './calendar';
-import { NO_SUCH_DATE, skippedTime, TRAILING_TEXT } from './read-mask';
+import { NO_SUCH_DATE, skippedTime, TOO_FINE, TRAILING_TEXT } from './read-mask';
 import { offsetOf, type Zone } from './zone';
 
 const FRACTION = String.raw`(?:[.,](\d+))?`;
@@ -17,11 +17,6 @@ const YEAR = String.raw`\d{4}|[+-]\d{6}`;
 const EXTENDED = form(YEAR, String.raw`\d\d`, '-', ':');
 const LOOSE = form(YEAR, String.raw`\d\d?`, '-', ':');
 const BASIC = form(String.raw`\d{4}`, String.raw`\d\d`, '', '');
-
-const TOO_FINE = new ParseFailure(
-  'it has digits below a microsecond',
-  'set lenient: true to drop them, or keep the column a string',
-);
 
 export function isoParser(zone: Zone, lenient: boolean): Parse<bigint> {
   return (text) => {
@@ -38,13 +33,14 @@ export function isoParser(zone: Zone, lenient: boolean): Parse<bigint> {
     if (!isInstant(wall - offset)) return NO_SUCH_DATE;
     const millis = hasOffset ? wall - offset : zone.instantAt(wall);
     const instant = instantOf(millis, Number(fraction.slice(3, 6).padEnd(3, '0')));
+    const exists = new Date(day * DAY).getUTCMonth() + 1 === month && hour <= 23 && minute <= 59 && second <= 59;
+    // A long number, such as a count of seconds, is not a date with text after it.
+    if (/^\d{9}/.test(text) && !(lenient && exists)) return NO_MATCH;
     if (lenient) return instant;
     if (match[0].length < text.length) return TRAILING_TEXT;
-    if (new Date(day * DAY).getUTCMonth() + 1 !== month || hour > 23 || minute > 59 || second > 59) return NO_SUCH_DATE;
+    if (!exists) return NO_SUCH_DATE;
     if (!allZeros(fraction.slice(6))) return TOO_FINE;
-    // A date alone is the start of its day, even where midnight is skipped.
-    const skipped = match[4] === undefined ? zone.wallAt(millis) >= wall + DAY : zone.wallAt(millis) !== wall;
-    return skipped && !hasOffset ? skippedTime(zone) : instant;
+    return !hasOffset && zone.skips(wall, match[4] === undefined) ? skippedTime(zone) : instant;
   };
 }
 

@@ -99,6 +99,29 @@ export function spellings<T>(entries: readonly Spelling<T>[]): Spelling<T>[] {
   return lowered.filter(([name]) => name !== '').sort(([a], [b]) => b.length - a.length);
 }
 
-export function spellingAt<T>(text: string, at: number, known: readonly Spelling<T>[]): Spelling<T> | undefined {
-  return known.find(([name]) => text.slice(at, at + name.length).toLowerCase() === name);
+/** Each name with its number, from 1. One that ends in a dot is also read without it. */
+export function calendarSpellings(lists: readonly (readonly string[])[]): Spelling<number>[] {
+  const names = lists.flatMap((list) => list.map((name, index) => [name, index + 1] as const));
+  const dotless = names.map(([name, number]) => [name.replace(/\.$/, ''), number] as const);
+  const all = spellings([...names, ...dotless]);
+  return all.filter(([name], index) => all.findIndex(([other]) => other === name) === index);
+}
+
+/** English locales disagree on these, and so do the versions of each. */
+const ENGLISH_SHORT_MONTHS = [MONTHS.short, MONTHS.short.with(8, 'Sept')];
+
+export function monthSpellings({ id, months, monthsAlone }: DateLocale): Spelling<number>[] {
+  const english = /^en\b/i.test(id) ? ENGLISH_SHORT_MONTHS : [];
+  return calendarSpellings([months.long, months.short, monthsAlone.long, monthsAlone.short, ...english]);
+}
+
+/** The longest name at `at`, if possible one that `after` follows: a dot may belong to the name or to the mask. */
+export function spellingAt<T>(
+  text: string,
+  at: number,
+  known: readonly Spelling<T>[],
+  after = '',
+): Spelling<T> | undefined {
+  const found = known.filter(([name]) => text.slice(at, at + name.length).toLowerCase() === name);
+  return found.find(([name]) => text.startsWith(after, at + name.length)) ?? found[0];
 }

@@ -1,10 +1,20 @@
 // The mask language of Java's SimpleDateFormat.
-import type { FormatOptions } from '../../columns/column';
+import type { Column } from '../../columns/column';
 import { badMask, maskCharacters } from '../masks/characters';
-import { type DateLocale, dateLocale, type Names, type Spelling, spellings } from './locale';
+import {
+  calendarSpellings,
+  type DateLocale,
+  dateLocale,
+  monthSpellings,
+  type Names,
+  type Spelling,
+  spellings,
+} from './locale';
+import { findMistake, refuseFalseUtc } from './mask-mistakes';
 import { Zone } from './zone';
 
 const LETTERS = 'GyYMLwWDdFEuaHkKhmsSzZX';
+const MAX_MASK_LENGTH = 1000;
 
 /** `yy` reads a year of the century that starts here. It is fixed, so that no result depends on the clock. */
 export const CENTURY_START = 1950;
@@ -14,6 +24,8 @@ export interface DatePart {
   readonly letter: string;
   readonly count: number;
   readonly after: string;
+  /** `S` after a point or comma. Any other `S` counts milliseconds. */
+  readonly isFraction: boolean;
 }
 
 export interface DateMask {
@@ -22,11 +34,13 @@ export interface DateMask {
   readonly parts: readonly DatePart[];
   readonly locale: DateLocale;
   readonly zone: Zone;
+  /** It was given for writing, so a fraction has only as many digits as letters. */
+  readonly mayRound: boolean;
 }
 
-export function parseDateMask(source: string, options: FormatOptions): DateMask {
+function splitMask(source: string): Pick<DateMask, 'before' | 'parts'> {
   let before = '';
-  const parts: { letter: string; count: number; after: string }[] = [];
+  const parts: { letter: string; count: number; after: string; isFraction: boolean }[] = [];
   for (const { text, quoted } of maskCharacters(source)) {
     const last = parts.at(-1);
     if (quoted || !/[A-Za-z]/.test(text)) {
@@ -35,12 +49,36 @@ export function parseDateMask(source: string, options: FormatOptions): DateMask 
     } else if (!LETTERS.includes(text)) {
       throw badMask(source, `has the letter ${text}, which means nothing in a date mask; quote it, as '${text}'`);
     } else if (last?.letter === text && last.after === '') last.count++;
-    else parts.push({ letter: text, count: 1, after: '' });
+    else
+      parts.push({
+        letter: text,
+        count: 1,
+        after: '',
+        isFraction: text === 'S' && /[.,]$/.test(last?.after ?? before),
+      });
   }
+  return { before, parts };
+}
+
+function refuseMistakes(source: string, parts: readonly DatePart[]): void {
+  const mistake = findMistake(source, parts);
+  if (!mistake) return;
+  const { problem, likely } = mistake;
+  const isSound = !findMistake(likely, splitMask(likely).parts);
+  const hint = isSound ? `you probably mean ${JSON.stringify(likely)}` : 'write it like yyyy-MM-dd HH:mm:ss.SSS';
+  throw badMask(source, `has ${problem}; ${hint}`);
+}
+
+export function parseDateMask(source: string, { locale, timeZone, mayRound = false }: Column): DateMask {
+  if (source.length > MAX_MASK_LENGTH) throw badMask(source, `is longer than ${MAX_MASK_LENGTH} characters`);
+  const { before, parts } = splitMask(source);
   if (parts.length === 0) throw badMask(source, 'is not a date mask: it has no letter, such as in yyyy-MM-dd');
   if (parts.some(({ letter, count }) => letter === 'X' && count > 3))
     throw badMask(source, 'has more than three X in a row');
-  return { source, before, parts, locale: dateLocale(options.locale), zone: Zone.of(options.timeZone) };
+  const zone = Zone.of(timeZone);
+  refuseMistakes(source, parts);
+  refuseFalseUtc(source, parts, zone);
+  return { source, before, parts, locale: dateLocale(locale), zone, mayRound };
 }
 
 export const isZone = ({ letter }: DatePart): boolean => 'zZX'.includes(letter);
@@ -67,9 +105,8 @@ export const namesWritten = (part: DatePart, mask: DateMask): readonly string[] 
   namesOf(part, mask)[part.count >= 4 ? 'long' : 'short'];
 
 export function namesRead(part: DatePart, mask: DateMask): Spelling<number>[] {
-  const forms = isMonth(part) ? [mask.locale.months, mask.locale.monthsAlone] : [namesOf(part, mask)];
-  const lists = new Set(forms.flatMap(({ long, short }) => [long, short]));
-  return spellings(
-    [...lists].flatMap((names) => names.map((name, index) => [name, index + firstNamed(part)] as const)),
-  );
+  if (isMonth(part)) return monthSpellings(mask.locale);
+  const { long, short } = namesOf(part, mask);
+  if (part.letter === 'E') return calendarSpellings([long, short]);
+  return spellings(long.map((name, index) => [name, index] as const));
 }

@@ -1,4 +1,5 @@
 import { digitsEnd, NO_MATCH, type Parse, ParseFailure } from '../masks/parse';
+import { allZeros } from '../numbers/decimal';
 import { instantOf, isInstant, modulo } from './calendar';
 import { fieldValue, wallResolver } from './fields';
 import { type Spelling, spellingAt } from './locale';
@@ -11,6 +12,7 @@ interface Reading {
   readonly text: string;
   at: number;
   readonly values: number[];
+  micros: number;
   /** Set if the text names its own zone or offset. */
   instantAt?: NamedZone;
 }
@@ -19,10 +21,11 @@ type ReadPart = (reading: Reading) => ParseFailure | undefined;
 
 export const TRAILING_TEXT = new ParseFailure('text follows the date');
 export const NO_SUCH_DATE = new ParseFailure('there is no such date or time');
+export const TOO_FINE = new ParseFailure('it has digits below a microsecond', 'type: string keeps them');
 const SHORT_YEAR = new ParseFailure('the year has too few digits', 'use yy in the format for two-digit years');
 const LONG_MILLISECONDS = new ParseFailure(
-  'S counts milliseconds, up to 999',
-  'for a finer fraction in ISO 8601, remove the format',
+  'S counts milliseconds, up to 999, unless it follows a point or comma',
+  'put a point before the fraction in a replace step, and in the format',
 );
 
 export const skippedTime = (zone: Zone): ParseFailure =>
@@ -35,6 +38,7 @@ export function maskParser(mask: DateMask, lenient: boolean): Parse<bigint> {
   const { zone, locale, before, parts } = mask;
   const readers = parts.map((part, index) => {
     if (isZone(part)) return zoneReader(part, mask);
+    if (part.isFraction) return fractionReader(part, touchesNumber(mask, index), lenient);
     return isNumber(part) ? numberReader(part, touchesNumber(mask, index), lenient) : nameReader(part, mask);
   });
   const letters = parts.filter((part) => !isZone(part)).map(({ letter }) => letter);
@@ -46,7 +50,7 @@ export function maskParser(mask: DateMask, lenient: boolean): Parse<bigint> {
 
   return (text) => {
     if (!text.startsWith(before)) return NO_MATCH;
-    const reading: Reading = { text, at: before.length, values: [] };
+    const reading: Reading = { text, at: before.length, values: [], micros: 0 };
     for (const [index, { after }] of parts.entries()) {
       const failure = (readers[index] as ReadPart)(reading);
       if (failure) return failure;
@@ -56,7 +60,7 @@ export function maskParser(mask: DateMask, lenient: boolean): Parse<bigint> {
     const wall = resolve(reading.values);
     if (!isInstant(wall)) return NO_SUCH_DATE;
     const millis = reading.instantAt ? reading.instantAt(wall) : zone.instantAt(wall);
-    const instant = instantOf(millis);
+    const instant = instantOf(millis, reading.micros);
     if (lenient) return instant;
     if (reading.at < text.length) return TRAILING_TEXT;
     if (!shows(wall, reading.values)) return NO_SUCH_DATE;
@@ -91,10 +95,28 @@ function numberReader({ letter, count }: DatePart, fixedWidth: boolean, lenient:
   };
 }
 
+const MAX_FRACTION_DIGITS = 9;
+const LONG_FRACTION = new ParseFailure('its fraction has over nine digits', 'give the format an S for each');
+
+function fractionReader({ count }: DatePart, fixedWidth: boolean, lenient: boolean): ReadPart {
+  return (reading) => {
+    const { text, at } = reading;
+    const end = digitsEnd(text, at, fixedWidth ? at + count : text.length);
+    if (end === at) return NO_MATCH;
+    if (!lenient && end - at > Math.max(count, MAX_FRACTION_DIGITS)) return LONG_FRACTION;
+    const digits = text.slice(at, end).padEnd(6, '0');
+    if (!lenient && !allZeros(digits.slice(6))) return TOO_FINE;
+    reading.values.push(Number(digits.slice(0, 3)));
+    reading.micros = Number(digits.slice(3, 6));
+    reading.at = end;
+    return undefined;
+  };
+}
+
 function nameReader(part: DatePart, mask: DateMask): ReadPart {
   const names = namesRead(part, mask);
   return (reading) => {
-    const found = spellingAt(reading.text, reading.at, names);
+    const found = spellingAt(reading.text, reading.at, names, part.after);
     if (!found)
       return new ParseFailure(
         `no ${mask.locale.id} name fits ${part.letter.repeat(part.count)}`,

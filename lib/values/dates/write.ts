@@ -1,8 +1,9 @@
 import type { Column } from '../../columns/column';
 import { quote } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
-import { ParseFailure } from '../masks/parse';
+import { withoutTrailingZeros } from '../numbers/decimal';
 import { microsOf, millisOf } from './calendar';
+import { epochWriter } from './epoch';
 import { fieldValue } from './fields';
 import { isoText } from './iso';
 import { type DateMask, type DatePart, firstNamed, isNumber, namesWritten, parseDateMask } from './mask';
@@ -13,26 +14,29 @@ import { zoneName } from './zone-names';
 type WriteDate = (instant: bigint) => string;
 
 export function dateWriter(column: Column): WriteDate {
-  const source = column.format?.[0];
+  if (column.epoch) return epochWriter(column);
   const zone = Zone.of(column.timeZone);
+  const [source, ...others] = column.format ?? [];
   if (source === undefined) return (instant) => isoText(instant, zone);
   const mask = parseDateMask(source, column);
   const write = maskWriter(mask);
-  if (column.mayRound) return write;
+  if (column.mayRound) {
+    // Only the first writes, but a mistake in any is reported.
+    for (const other of others) parseDateMask(other, column);
+    return write;
+  }
 
   const read = maskParser(mask, false);
   return (instant) => {
     const text = write(instant);
-    const back = read(text);
-    // Wall times are compared, so neither pass of an hour that the clocks repeat counts as a loss.
-    if (
-      !(back instanceof ParseFailure) &&
-      zone.wallAt(millisOf(back)) === zone.wallAt(millisOf(instant)) &&
-      microsOf(back) === microsOf(instant)
-    )
-      return text;
+    if (read(text) === instant) return text;
+    const millis = millisOf(instant);
     const cause = `would be written as ${quote(text)} by the mask it was read with, ${quote(source)}`;
-    const hint = 'widen that mask, or give a format for writing, which may drop a part';
+    const remedy =
+      zone.instantAt(zone.wallAt(millis)) === millis
+        ? 'widen that mask'
+        : `the clocks of ${zone.id} show that time twice, so add XXX to that mask`;
+    const hint = `${remedy}, or give a format for writing, which may drop a part`;
     throw new BadValue('loses-precision', `${isoText(instant, zone)} ${cause}; ${hint}`);
   };
 }
@@ -40,21 +44,29 @@ export function dateWriter(column: Column): WriteDate {
 function maskWriter(mask: DateMask): WriteDate {
   const writers = mask.parts.map((part) => ({ write: partWriter(part, mask), after: part.after }));
   return (instant) => {
-    const millis = millisOf(instant);
-    const wall = new Date(mask.zone.wallAt(millis));
+    const wall = new Date(mask.zone.wallAt(millisOf(instant)));
     let text = mask.before;
-    for (const { write, after } of writers) text += write(wall, millis) + after;
+    for (const { write, after } of writers) text += write(wall, instant) + after;
     return text;
   };
 }
 
-export function partWriter(part: DatePart, mask: DateMask): (wall: Date, instant: number) => string {
+export function partWriter(part: DatePart, mask: DateMask): (wall: Date, instant: bigint) => string {
   const { letter, count } = part;
   const { zone, locale } = mask;
-  if (letter === 'z') return (_, instant) => zoneName(zone, instant, locale.id, count >= 4);
-  if (letter === 'Z') return (_, instant) => offsetText(zone.offsetAt(instant), 2);
-  if (letter === 'X')
-    return (_, instant) => (zone.offsetAt(instant) === 0 ? 'Z' : offsetText(zone.offsetAt(instant), count));
+  if (letter === 'z') return (_, instant) => zoneName(zone, millisOf(instant), locale.id, count >= 4);
+  if (letter === 'Z' || letter === 'X') {
+    return (_, instant) => {
+      const offset = zone.offsetAt(millisOf(instant));
+      return letter === 'Z' ? offsetText(offset, 2) : offset === 0 ? 'Z' : offsetText(offset, count);
+    };
+  }
+  if (part.isFraction) {
+    return (wall, instant) => {
+      const digits = String(wall.getUTCMilliseconds() * 1000 + microsOf(instant)).padStart(6, '0');
+      return (mask.mayRound ? digits.slice(0, count) : withoutTrailingZeros(digits)).padEnd(count, '0');
+    };
+  }
   if (!isNumber(part)) {
     const names = namesWritten(part, mask);
     return (wall) => names[fieldValue(letter, wall, locale.weeks) - firstNamed(part)] as string;

@@ -15,7 +15,7 @@ const MAX_CACHED_SPANS = 1 << 16;
 const RECORDS_START = Date.UTC(1900, 0, 1);
 export const WINTER_AND_SUMMER = [Date.UTC(2025, 0, 15), Date.UTC(2025, 6, 15)];
 
-/** A time zone's offsets from UTC, in milliseconds. `Intl` is asked about each span once, and never about UTC. */
+/** A time zone's offsets from UTC, in milliseconds, as are its instants. `Intl` is asked about each span once, and never about UTC. */
 export class Zone {
   private static readonly known = new Map<string, Zone>();
   private readonly spans = new Map<number, Span>();
@@ -33,6 +33,10 @@ export class Zone {
     return this.id === 'UTC';
   }
 
+  get isUtcByAnyName(): boolean {
+    return /^((Etc\/)?(UTC|UCT|GMT([+-]?0)?|Greenwich|Universal|Zulu)|[+-]00(:?00)?)$/i.test(this.id);
+  }
+
   offsetAt(instant: number): number {
     if (this.isUtc) return 0;
     const index = Math.floor(instant / SPAN);
@@ -47,6 +51,12 @@ export class Zone {
   /** A wall time that comes twice is the later instant, and one that is skipped moves forward. */
   instantAt(wall: number): number {
     return wall - this.offsetAt(wall - this.offsetAt(wall + DAY));
+  }
+
+  /** Whether the clocks never show this time. A day that starts at `wall` counts only if all of it is skipped. */
+  skips(wall: number, wholeDay: boolean): boolean {
+    const shown = this.wallAt(this.instantAt(wall));
+    return wholeDay ? shown >= wall + DAY : shown !== wall;
   }
 
   span(index: number): Span {

@@ -141,23 +141,26 @@ function delimitedFit(column: Column, entry: WrittenField, style: FieldStyle): F
     const zeros = fillsZeros ? ({ length, fill: '0', align: 'right', signFirst: true } as const) : undefined;
     return { length, padding, zeros, padsNulls: true, overflow: 'bad row' };
   }
-  if (rightPad) return { length, padding, padsNulls: true, overflow: 'cut' };
+  // A count that is cut is another date.
+  const overflow = column.epoch ? 'bad row' : 'cut';
+  if (rightPad) return { length, padding, padsNulls: true, overflow };
   if (column.type === 'string') return { length, padding, padsNulls: false, overflow: 'cut' };
-  if (column.type === 'date') return { length, padsNulls: false, overflow: 'cut' };
+  if (column.type === 'date') return { length, padsNulls: false, overflow };
   return undefined;
 }
 
-function fixedFit({ name, type, length }: Column, entry: WrittenField): Fit {
+function fixedFit({ name, type, length, epoch }: Column, entry: WrittenField): Fit {
   if (length === undefined)
     throw JobError.at([], 'invalid-option', `${quote(name)} needs a length, as every field of a fixed file does`, name);
   const { fill = ' ', align = isNumeric(type) ? 'right' : 'left', truncate } = entry;
-  if (isNumeric(type) && /\d/.test(fill) && (fill !== '0' || align === 'left')) {
+  const isNumber = isNumeric(type) || epoch !== undefined;
+  if (isNumber && /\d/.test(fill) && (fill !== '0' || align === 'left')) {
     const message = `${quote(fill)} on that side would change the number; zeros may fill only with align: right`;
     throw JobError.at(['fill'], 'invalid-option', message);
   }
   if (truncate && type !== 'string')
     throw JobError.at(['truncate'], 'wrong-type', `only a string may be cut, and this is a ${type}`);
-  const padding = { length, fill, align, signFirst: isNumeric(type) && fill === '0' };
+  const padding = { length, fill, align, signFirst: isNumber && fill === '0' };
   return { length, padding, padsNulls: true, overflow: truncate ? 'cut' : 'bad row' };
 }
 

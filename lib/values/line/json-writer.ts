@@ -30,10 +30,11 @@ export function planJsonWriter(
 }
 
 /** A mask, zero padding, or other symbols or words would make text that is not a JSON number or boolean. */
-function isBare({ type, format }: Column, entry: WrittenField): boolean {
+function isBare({ type, format, epoch }: Column, entry: WrittenField): boolean {
   const { length, decimal = '.', group, sign = 'leading', trueIf, falseIf } = entry;
   if (type === 'boolean') return !trueIf && !falseIf;
-  return isNumeric(type) && !format && length === undefined && decimal === '.' && !group && sign === 'leading';
+  const isNumber = isNumeric(type) || epoch !== undefined;
+  return isNumber && !format && length === undefined && decimal === '.' && !group && sign === 'leading';
 }
 
 export interface JsonMember {

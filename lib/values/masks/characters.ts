@@ -20,3 +20,7 @@ export function maskCharacters(mask: string): MaskCharacter[] {
   if (quoted) throw badMask(mask, "opens a quote that it does not close; write '' for an apostrophe");
   return characters;
 }
+
+/** Replaces each run of one letter that stands outside quotes. */
+export const replaceRuns = (mask: string, replace: (run: string) => string): string =>
+  mask.replace(/'[^']*'|([A-Za-z])\1*/g, (run) => (run.startsWith("'") ? run : replace(run)));

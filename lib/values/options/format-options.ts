@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type FormatOptions, ROUNDINGS, SIGNS, TRIMS, TYPES } from '../../columns/column';
+import { EPOCHS, type FormatOptions, ROUNDINGS, SIGNS, TRIMS, TYPES } from '../../columns/column';
 
 /** Past this a length or a count of decimals is a typo, and padding to it would exhaust memory. */
 const MAX_LENGTH = 1 << 20;
@@ -53,7 +53,9 @@ export const formatOptions = {
     .optional()
     .describe('A Java number or date mask, or a list: the first that fits reads, the first in the list writes.'),
   length: lengthOption.optional().describe('The length, in code points.'),
-  precision: precisionOption.optional().describe('The number of decimals.'),
+  precision: precisionOption
+    .optional()
+    .describe('The number of decimals. With 3, a Parquet timestamp is in milliseconds.'),
   decimal: z.string().min(1).optional().describe('The decimal symbol in the text; `.` unless given.'),
   group: z.string().optional().describe('The group symbol in the text; `,` unless given.'),
   currency: z.string().optional().describe('What `¤` in a mask stands for; `$` unless given.'),
@@ -78,6 +80,10 @@ export const formatOptions = {
     .describe('The texts for true, in any case, in place of the usual ones. The first writes.'),
   falseIf: booleanTexts.optional().describe('The texts for false, likewise.'),
   json: z.boolean().optional().describe('The text is JSON: it is checked, and JSON output writes it with no quotes.'),
+  epoch: z
+    .enum(EPOCHS)
+    .optional()
+    .describe("Reads and writes a date as a number: of these units since 1970, or of Excel's days."),
 } satisfies Record<keyof FormatOptions, z.ZodType>;
 
 const isPlainObject = (value: unknown): value is object =>

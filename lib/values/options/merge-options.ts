@@ -17,9 +17,11 @@ export function mergeOptions(from: Column, options: FormatOptions, type: ColumnT
   if (options.group !== undefined && options.group === from.decimal) kept = without(kept, 'decimal');
   if (isNumeric(type) && showsDecimals(options.format?.[0])) kept = without(kept, 'impliedDecimals');
   if (options.type !== undefined) kept = without(kept, 'json');
+  if (type !== 'date' || options.format) kept = without(kept, 'epoch');
+  if (options.epoch) kept = without(kept, 'format', 'mayRound');
   // A field entry holds other keys too, and they must not travel with the column.
   const given = Object.entries(options).filter(([key, value]) => key in formatOptions && value !== undefined);
-  const forWriting = options.format !== undefined && from.type !== 'string';
+  const forWriting = options.format ? from.type !== 'string' : options.epoch && from.type === 'date' && type === 'date';
   const merged: Column = { ...kept, ...Object.fromEntries(given), ...(forWriting && { mayRound: true }), type };
   if (from.type !== 'string') return from.recordOnly ? withoutOverridden(merged, options) : merged;
   // These were meant for the text at hand, not for what a later mask writes.

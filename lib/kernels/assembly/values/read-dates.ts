@@ -2,7 +2,7 @@
 import { beforeAll, byteAt, digitAt, lowerCaseAt, SPACE, startsWith } from './ascii';
 import { defaultOf, Field, field, joinWall, setField, weekdayOf } from './calendar';
 import { convertCells, DECLINED, finish } from './convert';
-import { DateReader, readOffset } from './date-reader';
+import { DateReader, readFraction, readOffset } from './date-reader';
 
 @unmanaged
 class Name {
@@ -41,6 +41,7 @@ class Part {
       let same: u32 = 0;
       while (same < name.length && lowerCaseAt(at + same) === byteAt(name.text + same)) same++;
       if (same < name.length || at + same > end) continue;
+      if (!startsWith(at + same, end, this.after, this.afterLength)) continue;
       setField(this.field, name.value);
       return at + same;
     }
@@ -68,6 +69,7 @@ class MaskReader extends DateReader {
     for (let address = this.parts; address < partsEnd; address += offsetof<Part>()) {
       const part = changetype<Part>(address);
       if (part.field === Field.Offset) at = readOffset(at, part.width);
+      else if (part.field === Field.Microsecond) at = readFraction(at, end);
       else at = part.nameCount > 0 ? part.readName(at, end) : part.readNumber(at, end);
       const after = part.after;
       const length = part.afterLength;

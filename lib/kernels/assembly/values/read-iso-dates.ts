@@ -14,7 +14,9 @@ class IsoReader extends DateReader {
   convert(start: usize, end: usize, cell: usize, to: usize): usize {
     if (byteAt(end - 1) === SPACE) end = beforeAll(SPACE, start, end);
     if (start === end) return finish(cell, to, to);
-    if (byteAt(start + 4) !== MINUS || byteAt(start + 7) !== MINUS) return DECLINED;
+    // A hyphen, a point or a slash, which are neighbours in ASCII.
+    const joint = byteAt(start + 4);
+    if (joint - MINUS > 2 || byteAt(start + 7) !== joint) return DECLINED;
     let at = start + DATE_END;
     let shown = i32x4(-1, -1, 0, 0);
     if (at < end) {

@@ -36,21 +36,27 @@ class MaskWriter extends Zoned {
   used: u32;
   /** A bit for each `Field` that a lossless mask leaves out. */
   unshown: u32;
-  /** The years and hours that such a mask tells apart. */
+  /** The years that such a mask tells apart. */
   firstYear: u32;
   years: u32;
-  hours: u32;
+  /** It has no offset, so a time that the clocks repeat must be the later one. */
+  onlyLater: u32;
 
   @inline
   convert(start: usize, _end: usize, cell: usize, to: usize): usize {
     const instant = inline.always(splitInstant(load<i64>(start)));
     const wall = this.wallAt(instant);
     if (!inKnownYears(wall)) return DECLINED;
+    if (this.onlyLater) {
+      const tomorrow = this.wallAt(instant + DAY);
+      if (tomorrow === NO_TIME || (tomorrow < wall + DAY && this.instantAt(wall) !== instant)) return DECLINED;
+    }
     const time = inline.always(splitDay(wall));
     if (field(Field.Year) - this.firstYear >= this.years) return DECLINED;
     if (this.used >> Field.Hour) {
       inline.always(splitTime(time));
-      if (field(Field.Hour) >= this.hours) return DECLINED;
+      // A fraction keeps the zeros of its milliseconds if more digits follow, so those texts have slots of their own.
+      if (field(Field.Microsecond) !== 0) setField(Field.Millisecond, field(Field.Millisecond) + 1000);
     }
     if (this.used >> Field.Weekday) {
       // An offset is counted in quarter hours from a day behind UTC.
