@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { GetObjectCommand } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -218,4 +219,33 @@ test('the reaper finishes a run that was publishing, and leaves no dead letter',
   expect(outcomes(await job.exhausted.feed(job.startReaper()))).toEqual(['succeeded']);
   expect(await job.parts()).toEqual([CSV]);
   expect(await job.deadLetters.receive()).toEqual([]);
+});
+
+test("an event's reason tells a copy, and a tick logs each of its runs", async () => {
+  const job = await deploy({
+    dates: { day: {} },
+    inputs: { orders: { path: 'in/${day}/*' } },
+    triggers: { upload: 'orders', schedule: 'rate(1 hour)', incremental: true },
+  });
+  const event = await job.upload('in/2026-03-09/a.csv', CSV);
+  await job.deliver(event);
+  const object = { ...event.detail.object, 'version-id': 'null' };
+  // A copy in a later second has a run id of its own.
+  await sleep(1100);
+  await job.bucket.copy({ key: object.key }, { Metadata: { scanned: 'yes' } });
+  const copy = { ...event, time: new Date(), detail: { ...event.detail, object, reason: 'CopyObject' } };
+  expect(outcomes(await job.deliver(copy))).toEqual(['skipped']);
+
+  await job.upload('in/2026-03-08/a.csv', CSV);
+  expect(outcomes(await job.deliver({ scheduledTime: '2026-03-09T02:00:00Z' }))).toEqual(['succeeded', 'nothingNew']);
+  expect(await job.parts()).toEqual([CSV, CSV]);
+});
+
+test('a trigger that comes again asks about its execution, and replaces one that has stopped', async () => {
+  const job = await deploy({}, { capacity: { thresholdBytes: 1000, functionBytes: 1 << 20, diskBytes: 1 << 20 } });
+  const event = await job.upload('in/a.csv', `id\n${'1\n'.repeat(1000)}`);
+  await job.deliver(event);
+  expect([outcomes(await job.deliver(event)), job.executions.length]).toEqual([['fannedOut'], 1]);
+  job.executions[0].status = 'TIMED_OUT';
+  expect([outcomes(await job.deliver(event)), job.executions.length]).toEqual([['failed', 'fannedOut'], 2]);
 });
