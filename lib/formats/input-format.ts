@@ -37,6 +37,7 @@ export interface ReadOptions {
 export interface ReadLimits {
   readonly recordBytes: number;
   readonly columns: number;
+  readonly pageBytes: number;
 }
 
 export interface InspectContext {

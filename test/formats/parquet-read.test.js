@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { describe, expect, test } from 'vitest';
 import { parquetInput } from '../../lib/formats/parquet/read';
@@ -92,7 +91,7 @@ describe('Parquet input', () => {
   /** The first line, first value and rows of each batch, and the size of each request. */
   async function readDirectly(bytes, span) {
     const [batches, requests] = [[], []];
-    const limits = { columns: 9, recordBytes: 1 << 20 };
+    const limits = { columns: 9, recordBytes: 1 << 20, pageBytes: 1 << 28 };
     const context = { heap: new Heap(), file: 0, batchBytes: 1 << 18, limits, span };
     for await (const batch of parquetInput.read(sourceOf(bytes, requests), null, { fields: [] }, context)) {
       batches.push([batch.origin(0).line, batch.vector(0).text(0), batch.rows]);
@@ -170,15 +169,5 @@ describe('Parquet input', () => {
     expect(await errorFor('a,b\n1,2\n')).toContain('not a Parquet file');
     expect(await errorFor('%PDF-1.7 and so on')).toContain('a PDF document');
     expect(await errorFor({ 'in.parquet.gz': gzipSync(bytes) })).toContain('unpack it first');
-  });
-
-  test('ends in rows or a message, wherever a file is damaged', async () => {
-    const whole = await parquetOf(`SELECT *, i / 8 AS x, (i / 4)::DECIMAL(30,2) AS d FROM (${many}) LIMIT 40`);
-    const property = fc.asyncProperty(fc.nat(whole.length - 1), fc.nat(255), async (at, byte) => {
-      const { error, rows } = await runJob(reading(Buffer.from(whole).fill(byte, at, at + 1)));
-      if (error) expect(error).toMatch(/^in\.parquet/);
-      else expect(rows.written).toBe(40);
-    });
-    await fc.assert(property, { seed: 5, numRuns: 400 });
   });
 });

@@ -4,11 +4,13 @@ import { DataError } from '../../columns/errors';
 import { CODECS, codecOfPath } from '../codecs/index';
 import { otherKind, SIGNATURE_BYTES } from '../file-kind';
 import type { ByteRange, Source } from '../source';
+import { ByteReader, skipThrift } from './byte-reader';
 
 /** Most footers arrive in one request. */
 const TAIL_BYTES = 64 << 10;
 /** The footer's length, and the signature. */
 const ENDING_BYTES = 8;
+const MAX_GROUP_ROWS = 2 ** 32;
 const SIGNATURE = 'PAR1';
 
 export interface Footer extends FileMetaData {
@@ -48,8 +50,12 @@ export async function readFooter(source: Source): Promise<Footer> {
   const length = tail.readUInt32LE(tail.length - ENDING_BYTES) + ENDING_BYTES;
   if (length > tail.length) tail = await readRange(source, { start: end - length, end });
   return decoding(source, () => {
+    skipThrift(new ByteReader(tail.subarray(-length)));
     const metadata = parquetMetadata(tail);
     if (metadata.schema.some(({ name }) => typeof name !== 'string')) throw new Error('a column has no name');
+    if (metadata.row_groups.some(({ num_rows }) => num_rows < 0 || num_rows > MAX_GROUP_ROWS)) {
+      throw new Error('a row group has an impossible count of rows');
+    }
     const rows = metadata.row_groups.reduce((sum, group) => sum + group.num_rows, 0n);
     if (rows !== metadata.num_rows) throw new Error('its row groups do not add up to its count of rows');
     const root = parquetSchema(metadata);

@@ -4,7 +4,7 @@ import { DAY, instantOf, isInstant } from '../../values/dates/calendar';
 import { Zone } from '../../values/dates/zone';
 import { withoutTrailingZeros } from '../../values/numbers/decimal';
 import type { ReadField } from '../input-format';
-import type { Stored } from './pages';
+import type { Stored } from './encodings';
 import type { ValueDecoder } from './vectors';
 
 const FINER_DIGITS = { MILLIS: 0, MICROS: 3, NANOS: 6 };
@@ -74,4 +74,16 @@ export function timestampDecoder(unit: Unit, isUtc: boolean, field?: ReadField):
       throw new BadValue('loses-precision', reason);
     },
   };
+}
+
+const JULIAN_DAY_OF_1970 = 2_440_588;
+
+/** An INT96 is the nanoseconds into its day, and then its Julian day. */
+export function int96Decoder(field?: ReadField): ValueDecoder {
+  const { column, decode } = timestampDecoder('NANOS', true, field) as Required<ValueDecoder>;
+  const nanosOf = ({ buffer, byteOffset }: Uint8Array) => {
+    const view = new DataView(buffer, byteOffset);
+    return BigInt(view.getInt32(8, true) - JULIAN_DAY_OF_1970) * BigInt(DAY) * 1_000_000n + view.getBigInt64(0, true);
+  };
+  return { column, decode: (stored) => decode(nanosOf(stored as Uint8Array)) };
 }

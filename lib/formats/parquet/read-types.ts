@@ -2,9 +2,9 @@
 import type { LogicalType, SchemaElement, SchemaTree } from 'hyparquet';
 import { parseFloat16 } from 'hyparquet/src/convert.js';
 import { BadValue } from '../../columns/row-errors';
-import { decimalText, doubleText, fromDigits } from '../../values/numbers/decimal';
+import { decimalText, doubleText, fromDigits, MAX_DIGITS } from '../../values/numbers/decimal';
 import type { ReadField } from '../input-format';
-import { dayDecoder, timeDecoder, timestampDecoder } from './read-times';
+import { dayDecoder, int96Decoder, timeDecoder, timestampDecoder } from './read-times';
 import type { ValueDecoder } from './vectors';
 
 /** What older writers say in place of a logical type. */
@@ -20,20 +20,22 @@ const CONVERTED: Partial<Record<string, LogicalType>> = {
   INTERVAL: { type: 'INTERVAL' },
 };
 
-function logicalTypeOf({ type, logical_type, converted_type, precision = 0, scale = 0 }: SchemaElement) {
+function logicalTypeOf({ logical_type, converted_type, precision = 0, scale = 0 }: SchemaElement) {
   if (logical_type) return logical_type;
   if (converted_type === 'DECIMAL') return { type: converted_type, precision, scale };
-  if (type === 'INT96') return { type: 'TIMESTAMP', unit: 'NANOS', isAdjustedToUTC: true } as const;
   return CONVERTED[converted_type ?? ''];
 }
 
 /** For a column that cannot be read, returns what it holds, for the error message. */
 export function planDecoder({ element, children }: SchemaTree, field?: ReadField): ValueDecoder | string {
   if (children.length > 0 || element.repetition_type === 'REPEATED') return 'lists, maps or structs';
+  if (element.type === 'INT96') return int96Decoder(field);
   const logical = logicalTypeOf(element);
   switch (logical?.type) {
     case 'DECIMAL':
-      return decimalDecoder(logical.scale);
+      return Math.abs(logical.scale) <= MAX_DIGITS
+        ? decimalDecoder(logical.scale)
+        : `decimals of scale ${logical.scale}`;
     case 'DATE':
       return dayDecoder(field);
     case 'TIME':
@@ -57,7 +59,7 @@ export function planDecoder({ element, children }: SchemaTree, field?: ReadField
 function physicalDecoder({ type }: SchemaElement, unsigned: boolean): ValueDecoder {
   switch (type) {
     case 'BOOLEAN':
-      return { column: { type: 'boolean' }, decode: String };
+      return { column: { type: 'boolean' }, decode: (bit) => String(bit === 1) };
     case 'INT32':
       return { column: { type: 'integer' }, decode: unsigned ? (word) => String(Number(word) >>> 0) : String };
     case 'INT64':
@@ -79,6 +81,10 @@ function decimalDecoder(scale: number): ValueDecoder {
   return {
     column: { type: 'decimal', precision: scale },
     decode(stored) {
+      // Each byte holds more than two digits.
+      if (stored instanceof Uint8Array && stored.length > MAX_DIGITS / 2) {
+        throw new BadValue('bad-value', `a decimal of ${stored.length} bytes has more than ${MAX_DIGITS} digits`);
+      }
       const units = String(stored instanceof Uint8Array ? twosComplement(stored) : stored);
       const digits = units.replace('-', '');
       return decimalText(fromDigits(digits !== units, digits, digits.length - scale));

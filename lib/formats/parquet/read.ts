@@ -63,14 +63,15 @@ function planColumns({ path }: Source, { root }: Footer, options: ReadOptions, l
     options.fields.flatMap((field) => [field.name, ...(field.aliases ?? [])].map((name) => [index.find(name), field])),
   );
   return root.children.map((node, position) => {
-    const { name } = node.element;
+    const { element } = node;
+    const { name } = element;
     const field = fieldAt.get(position);
-    if (!field && options.unknownColumns === 'drop') return { column: stringColumn(name), schemaPath: [root, node] };
+    if (!field && options.unknownColumns === 'drop') return { column: stringColumn(name), element };
     const decoder = planDecoder(node, field);
     if (typeof decoder !== 'string') {
       // A program wrote these strings, so `25.000` among them is 25.
       const symbols = decoder.column.type === 'string' ? { decimal: '.' } : {};
-      return { column: { name, ...symbols, ...decoder.column }, schemaPath: [root, node], decoder };
+      return { column: { name, ...symbols, ...decoder.column }, element, decoder };
     }
     const hint = 'store it as text, or list only the other columns under fields and set unknownColumns: drop';
     throw new DataError('wrong-type', `it holds ${decoder}, which no column type can; ${hint}`, { path, column: name });

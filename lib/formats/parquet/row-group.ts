@@ -1,5 +1,6 @@
 // One row group, as batches of ordinary size.
-import type { ColumnMetaData, RowGroup, SchemaTree } from 'hyparquet';
+import type { ColumnMetaData, RowGroup, SchemaElement } from 'hyparquet';
+import pMap from 'p-map';
 import { Batch, writeOrigin } from '../../columns/batch';
 import type { Column } from '../../columns/column';
 import { DataError } from '../../columns/errors';
@@ -9,17 +10,24 @@ import { valueAt } from '../../values/convert/scalars';
 import { utcText } from '../../values/dates/iso';
 import type { ReadContext } from '../input-format';
 import type { Source } from '../source';
+import { ByteArrays } from './encodings';
 import { damaged, decoding, readRange } from './footer';
-import { PageCursor, rangeOf } from './pages';
+import { NULL_POSITION } from './page';
+import { PageCursor, rangeOf } from './page-cursor';
 import { takeVector, type ValueDecoder } from './vectors';
 
 /** A group up to this size is fetched in one request. In a larger one, the columns share this much. */
 const FETCH_BYTES = 16 << 20;
+/** What the columns' decoded pages should take together. Larger ones are read in slices. */
+const KEEP_BYTES = 64 << 20;
+/** What slices and dictionaries may take together, beyond `limits.pageBytes`. */
+const SPARE_BYTES = 512 << 20;
+const MAX_REQUESTS = 8;
 const MAX_ROWS = 4096;
 
 export interface FileColumn {
   readonly column: Column;
-  readonly schemaPath: [root: SchemaTree, column: SchemaTree];
+  readonly element: SchemaElement;
   /** None for a column that the input drops: it is not even fetched. */
   readonly decoder?: ValueDecoder;
 }
@@ -37,21 +45,41 @@ export class RowGroupReader {
     const { heap } = this.context;
     const cursors = await this.open(group);
     const open = [...cursors.values()];
-    try {
-      for (const cursor of open) await cursor.skip(from - first);
-      for (let row = from; row < to; ) {
-        for (const cursor of open) if (cursor.available === 0) await cursor.fill();
-        const rows = this.rowsThatFit(open, Math.min(to - row, MAX_ROWS), row + 1);
-        const mark = heap.mark();
-        yield this.take(cursors, rows, row + 1);
-        heap.rewind(mark);
-        row += rows;
-      }
-      const left = first + Number(group.num_rows) - to;
-      if (open.some((cursor) => cursor.available > left)) throw damaged(this.source, 'a column has too many values');
-    } finally {
-      for (const cursor of open) cursor.release();
+    const advance = this.advancing(open, group);
+    await advance(open, (cursor) => cursor.skip(from - first));
+    for (let row = from; row < to; ) {
+      await advance(
+        open.filter(({ available }) => available === 0),
+        (cursor) => cursor.fill(),
+      );
+      const rows = this.rowsThatFit(open, Math.min(to - row, MAX_ROWS), row + 1);
+      const mark = heap.mark();
+      yield this.take(cursors, rows, row + 1);
+      heap.rewind(mark);
+      row += rows;
     }
+    const left = first + Number(group.num_rows) - to;
+    if (open.some((cursor) => cursor.available > left)) throw damaged(this.source, 'a column has too many values');
+  }
+
+  /** Moves cursors on, several at a time where their columns are small, and keeps count of what they hold. */
+  private advancing({ length: columns }: readonly PageCursor[], group: RowGroup) {
+    const columnBytes = Number(group.total_byte_size) / columns;
+    const concurrency = Math.max(1, Math.min(MAX_REQUESTS, Math.floor(FETCH_BYTES / columnBytes) || 1));
+    const most = this.context.limits.pageBytes + SPARE_BYTES;
+    let held = 0;
+    return (cursors: readonly PageCursor[], move: (cursor: PageCursor) => Promise<void>) => {
+      const counted = async (cursor: PageCursor) => {
+        const before = cursor.heldBytes;
+        await move(cursor);
+        held += cursor.heldBytes - before;
+        if (held <= most) return;
+        const hint = 'write smaller row groups, drop columns, or raise limits.pageBytes';
+        const reason = `the pages of a row group need more than ${most} bytes at once; ${hint}`;
+        throw new DataError('limit', reason, { path: this.source.path });
+      };
+      return pMap(cursors, counted, { concurrency });
+    };
   }
 
   private async open(group: RowGroup): Promise<Map<FileColumn, PageCursor>> {
@@ -59,7 +87,7 @@ export class RowGroupReader {
     const chunks = new Map(group.columns.map(({ meta_data }) => [meta_data?.path_in_schema[0], meta_data]));
     const wanted = this.columns.flatMap((column): [FileColumn, ColumnMetaData][] => {
       if (!column.decoder) return [];
-      const { name, type } = column.schemaPath[1].element;
+      const { name, type } = column.element;
       const chunk = chunks.get(name);
       if (!chunk || chunk.type !== type || chunk.num_values !== group.num_rows) {
         throw damaged(source, 'a row group does not match the schema');
@@ -71,12 +99,15 @@ export class RowGroupReader {
     const end = ranges.reduce((most, range) => Math.max(most, range.end), start);
     const whole = end - start <= FETCH_BYTES ? await readRange(source, { start, end }) : Buffer.alloc(0);
     const fetchBytes = Math.ceil(FETCH_BYTES / wanted.length);
+    const { pageBytes } = this.context.limits;
+    const groupBytes = wanted.reduce((sum, [, chunk]) => sum + Number(chunk.total_uncompressed_size), 0);
     return new Map(
       wanted.map(([column, chunk]) => {
         const range = rangeOf(chunk);
-        const heap = column.decoder?.decode ? undefined : this.context.heap;
+        const share = Math.max(1 / wanted.length, Number(chunk.total_uncompressed_size) / groupBytes || 0);
+        const limits = { fetchBytes, keepBytes: KEEP_BYTES * Math.min(1, share), pageBytes };
         const fetched = whole.subarray(range.start - start, range.end - start);
-        return [column, new PageCursor(source, chunk, column.schemaPath, fetched, fetchBytes, heap)];
+        return [column, new PageCursor(source, chunk, column.element, fetched, limits)];
       }),
     );
   }
@@ -85,12 +116,13 @@ export class RowGroupReader {
   private rowsThatFit(cursors: readonly PageCursor[], most: number, line: number): number {
     const { batchBytes, limits } = this.context;
     const available = cursors.reduce((least, cursor) => Math.min(least, cursor.available), most);
+    const withTexts = cursors.filter(({ page }) => page.values instanceof ByteArrays);
     let rows = 0;
     for (let total = 0; rows < available && total < batchBytes; rows++) {
       let bytes = 0;
-      for (const { values, next, texts } of cursors) {
-        const value = values[next + rows];
-        if (texts && typeof value === 'number') bytes += texts.length(value);
+      for (const { page, next } of withTexts) {
+        const [texts, position] = [page.values as ByteArrays, page.positions[next + rows] as number];
+        if (position !== NULL_POSITION) bytes += texts.end(position) - texts.start(position);
       }
       if (bytes > limits.recordBytes) {
         if (rows > 0) break;

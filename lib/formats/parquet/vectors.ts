@@ -1,11 +1,16 @@
 // Stored values to vectors.
+import { isUtf8 } from 'node:buffer';
 import type { Column } from '../../columns/column';
 import { quote } from '../../columns/errors';
 import { BadValue } from '../../columns/row-errors';
 import { type Value, Vector } from '../../columns/vector';
 import type { Heap } from '../../kernels/heap';
-import type { PageCursor, Stored } from './pages';
-import type { Texts } from './texts';
+import type { ByteArrays, Stored } from './encodings';
+import { NULL_POSITION } from './page';
+import type { PageCursor } from './page-cursor';
+
+/** Up to this length, a loop copies faster than a view and a call. */
+const SHORT_BYTES = 48;
 
 export interface ValueDecoder {
   readonly column: Omit<Column, 'name'>;
@@ -23,31 +28,46 @@ export function takeVector(
   { decode }: ValueDecoder,
   refuse: Refuse,
 ): Vector {
-  const { values, next, texts } = cursor;
+  const { values } = cursor.page;
+  const positions = cursor.page.positions.subarray(cursor.next, cursor.next + rows);
   cursor.next += rows;
-  const vector = Vector.allocate(heap, rows);
-  for (let row = 0; row < rows; row++) {
-    const stored = values[next + row];
-    if (stored === undefined) throw new Error('a value is missing from its page');
+  if (!decode) return copyTexts(heap, values as ByteArrays, positions, refuse);
+  return Vector.build(heap, rows, (row) => {
+    const position = positions[row] as number;
     try {
-      if (stored === null) vector.set(row, null);
-      else if (decode) vector.set(row, decode(stored));
-      else pointAtText(vector, row, texts as Texts, stored as number);
+      return position === NULL_POSITION ? null : decode(values.at(position) as Stored);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       refuse(row, error);
-      vector.set(row, null);
+      return null;
     }
-  }
-  return vector;
+  });
 }
 
-function pointAtText(vector: Vector, row: number, texts: Texts, index: number): void {
-  const start = texts.start(index);
-  const length = texts.length(index);
-  vector.point(row, start, length);
-  if (texts.invalid.size === 0 || !texts.invalid.has(index)) return;
-  const bytes = quote(vector.heap.bytes.toString('hex', start, start + length));
-  const hint = 'store it as text, or leave the column out with fields and unknownColumns: drop';
-  throw new BadValue('invalid-encoding', `the bytes ${bytes} are not UTF-8 text; ${hint}`);
+function copyTexts(heap: Heap, texts: ByteArrays, positions: Int32Array, refuse: Refuse): Vector {
+  const rows = positions.length;
+  // With a byte between the values, one check of UTF-8 serves them all.
+  let size = rows;
+  for (const position of positions) if (position !== NULL_POSITION) size += texts.end(position) - texts.start(position);
+  const [vector, first] = [Vector.allocate(heap, rows), heap.scratch(size)];
+  const [source, target] = [texts.bytes, heap.bytes];
+  for (let row = 0, to = first; row < rows; row++) {
+    const position = positions[row] as number;
+    const start = texts.start(Math.max(position, 0));
+    const length = position === NULL_POSITION ? 0 : texts.end(position) - start;
+    if (length > SHORT_BYTES) target.set(texts.at(position), to);
+    else for (let at = 0; at < length; at++) target[to + at] = source[start + at] as number;
+    vector.point(row, to, length);
+    to += length;
+    target[to++] = 0;
+  }
+  if (isUtf8(target.subarray(first, first + size))) return vector;
+  for (let row = 0; row < rows; row++) {
+    const bytes = target.subarray(vector.start(row), vector.start(row) + vector.length(row));
+    if (isUtf8(bytes)) continue;
+    const hint = 'store it as text, or leave the column out with fields and unknownColumns: drop';
+    refuse(row, new BadValue('invalid-encoding', `the bytes ${quote(bytes.toString('hex'))} are not UTF-8 text`, hint));
+    vector.set(row, null);
+  }
+  return vector;
 }

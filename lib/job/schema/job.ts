@@ -24,6 +24,10 @@ const limits = z.strictObject({
     .max(1024 * MIB)
     .default(128 * MIB)
     .describe('What the steps that hold rows back may use between them, before they spill to disk.'),
+  pageBytes: limit
+    .max(1024 * MIB)
+    .default(256 * MIB)
+    .describe('The most bytes in one page of a Parquet file, unpacked.'),
 });
 
 const cat = z.strictObject({
