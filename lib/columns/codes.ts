@@ -65,6 +65,7 @@ export type WarningCode =
   | 'empty-file'
   | 'header-guessed'
   | 'similar-keys'
+  | 'one-column'
   | 'unlisted-columns'
   | 'value-cut'
   | 'unfinished-run'

@@ -4,30 +4,46 @@ import { JobError, quote } from './errors';
 
 const NAMES_SHOWN = 12;
 
-export const looseName = (name: string): string => name.trim().toLowerCase();
+const caseless = (name: string): string => name.trim().toLowerCase();
 
-/** Looks names up: an exact match, else a unique match ignoring case and surrounding spaces. */
+/** What all the spellings of one name share: they may differ in case, and in a space, `_` or `-` between words. */
+export const looseName = (name: string): string =>
+  caseless(name).replace(/[ _-]+/g, (marks: string, at: number, text: string) =>
+    at === 0 || at + marks.length === text.length ? marks : '_'.repeat(marks.length),
+  );
+
+/** Looks names up: an exact match, else a unique match in any case, else a unique match of `looseName`. */
 export class NameIndex {
+  readonly names: string[] = [];
   private readonly exact = new Map<string, number>();
-  private readonly loose = new Map<string, number[]>();
+  private readonly alike = [caseless, looseName].map((keyOf) => ({ keyOf, indexes: new Map<string, number[]>() }));
 
-  constructor(readonly names: readonly string[]) {
-    names.forEach((name, index) => {
-      if (!this.exact.has(name)) this.exact.set(name, index);
-      const alike = this.loose.get(looseName(name));
-      if (alike) alike.push(index);
-      else this.loose.set(looseName(name), [index]);
-    });
+  constructor(names: readonly string[]) {
+    for (const name of names) this.add(name);
+  }
+
+  add(name: string): void {
+    const index = this.names.push(name) - 1;
+    if (!this.exact.has(name)) this.exact.set(name, index);
+    for (const { keyOf, indexes } of this.alike) {
+      const key = keyOf(name);
+      if (!indexes.get(key)?.push(index)) indexes.set(key, [index]);
+    }
   }
 
   find(name: string): number | undefined {
-    const alike = this.loose.get(looseName(name));
-    return this.exact.get(name) ?? (alike?.length === 1 ? alike[0] : undefined);
+    if (this.exact.has(name)) return this.exact.get(name);
+    const alike = this.closest(name);
+    return alike?.length === 1 ? alike[0] : undefined;
+  }
+
+  private closest(name: string): number[] | undefined {
+    return this.alike.map(({ keyOf, indexes }) => indexes.get(keyOf(name))).find(Boolean);
   }
 
   /** Why `find` found nothing, with a hint at the fix. */
   explainMissing(name: string): string {
-    const alike = this.loose.get(looseName(name))?.map((index) => this.names[index] as string);
+    const alike = this.closest(name)?.map((index) => this.names[index] as string);
     if (alike) return `${quote(name)} could be any of ${listNames(alike)}; spell it exactly`;
     const near = nearest(name, this.names);
     if (near !== undefined) return `there is no column ${quote(name)}; did you mean ${quote(near)}?`;
@@ -50,16 +66,41 @@ export function columnFinder(columns: readonly Column[]): (name: string) => Foun
   };
 }
 
+/** In lower case. A number is a word of its own. */
+export const wordsOf = (name: string): string[] =>
+  name
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .toLowerCase()
+    .match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [name];
+
 /** The candidate that `name` is likely a misspelling of. */
 export function nearest(name: string, candidates: readonly string[]): string | undefined {
+  const words = wordsOf(name);
   let best: string | undefined;
-  // Two swapped letters are two edits.
-  let bestDistance = Math.ceil(name.length / 3) + 1;
+  let fewest = Number.POSITIVE_INFINITY;
   for (const candidate of candidates) {
-    const apart = distance(looseName(name), looseName(candidate));
-    if (apart < bestDistance) [best, bestDistance] = [candidate, apart];
+    const typos = typosBetween(words, wordsOf(candidate));
+    if (typos < fewest) [best, fewest] = [candidate, typos];
   }
   return best;
+}
+
+/** Infinite if the names are not near. Shared words do not bring them nearer: `min_price` is far from `max_price`. */
+function typosBetween(ours: readonly string[], theirs: readonly string[]): number {
+  const shortest = Math.min(ours.length, theirs.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && ours[head] === theirs[head]) head++;
+  while (head + tail < shortest && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
+  const rest = (words: readonly string[]) => words.slice(head, words.length - tail).join('');
+  const [a, b] = [rest(ours), rest(theirs)];
+  // Another number is another thing: `address2`, or the file of another day.
+  if (Math.abs(a.length - b.length) > 2 || a.replace(/\D/g, '') !== b.replace(/\D/g, ''))
+    return Number.POSITIVE_INFINITY;
+  const edits = distance(a, b);
+  if (edits === 2 && [...a].sort().join('') === [...b].sort().join('')) return 1;
+  const length = Math.max(a.length, b.length);
+  const allowed = length >= 8 ? 2 : length >= 4 || (length === 3 && a.length !== b.length) ? 1 : 0;
+  return edits <= allowed ? edits : Number.POSITIVE_INFINITY;
 }
 
 export function listNames(names: readonly string[]): string {

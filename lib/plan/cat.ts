@@ -5,7 +5,7 @@ import { listNames, NameIndex } from '../columns/names';
 import type { CatOptions } from '../job/schema/job';
 import { planWidening } from '../values/convert/conversion';
 import { without } from '../values/options/merge-options';
-import { bindingStep } from './binding';
+import { type BoundColumn, bindingStep } from './binding';
 import type { BoundStep } from './steps';
 
 /** The columns of one or more files, and the path of the first. */
@@ -34,22 +34,31 @@ export function planCat(sources: readonly CatSource[], options: CatOptions): { c
   const kept = options.mode === 'intersection' ? commonColumns(sources, all) : all;
   requireCompatibleTypes(kept, options);
   const columns = kept.map(mergeTypes);
-  const steps = sources.map((source) => {
-    const bound = columns.map((column, position) => {
-      const index = kept[position]?.indexes.get(source);
-      const convert = index === undefined ? undefined : planWidening(source.columns[index] as Column, column);
-      return { index, column, convert };
-    });
-    return bindingStep(source.columns, bound);
+  const own = new Map(sources.map((source) => [source, new Map<number, BoundColumn>()]));
+  columns.forEach((column, position) => {
+    for (const [source, index] of kept[position]?.indexes ?? []) {
+      own.get(source)?.set(position, { index, column, convert: planWidening(source.columns[index] as Column, column) });
+    }
   });
-  return { columns, steps };
+  return { columns, steps: Array.from(own, ([source, bound]) => catStep(source, columns, bound)) };
+}
+
+/** It lists the columns that a file lacks only while that file is read, since a union may have thousands of both. */
+function catStep(source: CatSource, columns: Column[], own: ReadonlyMap<number, BoundColumn>): BoundStep {
+  const bound = () => columns.map((column, position) => own.get(position) ?? { column });
+  return {
+    input: source.columns,
+    columns,
+    distribution: { kind: 'row' },
+    start: (context) => bindingStep(source.columns, bound()).start(context),
+  };
 }
 
 /** Every column in first-seen order. Exact matches come first, so that `ID` and `id` in one file stay apart. */
 function mergeNames(sources: readonly CatSource[]): MergedColumn[] {
   const all: MergedColumn[] = [];
+  const known = new NameIndex([]);
   for (const source of sources) {
-    const known = new NameIndex(all.map(({ first }) => first.name));
     const own = new NameIndex(source.columns.map(({ name }) => name));
     source.columns.forEach((column, index) => {
       const match = all[known.find(column.name) ?? -1];
@@ -57,6 +66,7 @@ function mergeNames(sources: readonly CatSource[]): MergedColumn[] {
       if (isMutual) match.indexes.set(source, index);
       else all.push({ first: column, indexes: new Map([[source, index]]) });
     });
+    for (const { first } of all.slice(known.names.length)) known.add(first.name);
   }
   return all;
 }

@@ -178,6 +178,13 @@ describe('formats', () => {
     expect([rounds[0], columns.length]).toEqual([{ kind: 'names', tasks: 4 }, 3]);
   });
 
+  test('the spans of a JSON Lines file agree on which spellings are one column, and keep the kinds of values', async () => {
+    const late = { 20: { E: 1 }, 40: { e: 1, E: [2] }, 55: { ID: true } };
+    const files = { 'in.jsonl': lines(60, (id) => JSON.stringify(late[id] ?? { id, e: '' })) };
+    const { rounds, columns } = await expectSameResult({ files, output: { format: 'jsonl' } }, { shardBytes: 200 });
+    expect([rounds[0].kind, columns.map(({ name }) => name)]).toEqual(['names', ['id', 'e', 'E']]);
+  });
+
   test('Parquet is divided by row groups', async () => {
     const { parquetWriteBuffer } = await import('hyparquet-writer');
     const columnData = [{ name: 'key', data: Array.from({ length: 60 }, (_, index) => key(index)), type: 'STRING' }];

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { fuzz } from '../support/fuzz';
 import { outputOf, runJob } from '../support/run-job';
 
 const reading = (text, more) => ({ files: { 'in.jsonl': text }, ...more });
@@ -28,7 +29,7 @@ describe('JSON Lines input', () => {
     expect((await runJob(misspelt)).error).toContain('did you mean "amount"');
   });
 
-  test('does not count the keys that it drops against the limit, once it has seen every field', async () => {
+  test('does not count the keys that it drops against the limit', async () => {
     const text = Array.from({ length: 50 }, (_, row) => `{"a":1,"k${row}":0}\n`).join('');
     const job = { limits: { columns: 10 } };
     expect((await runJob(reading(text, { job }))).error).toContain('raise limits.columns');
@@ -45,8 +46,24 @@ describe('JSON Lines input', () => {
     expect(columns.map(({ name }) => name)).toEqual(['a', ...files.map((_, file) => `k${file}`)]);
   });
 
-  test('warns of keys that differ only in case', async () => {
-    expect((await runJob(reading('{"id":1}\n{"ID":2}'))).warnings).toEqual([expect.stringContaining('"id"')]);
+  test('finds a field among any number of keys that it drops', async () => {
+    const text = Array.from({ length: 40_000 }, (_, row) => `{"k${row}":0}\n`).join('');
+    const written = await outputOf(reading(`${text}{"a":1}`, { input: { fields: ['a'], unknownColumns: 'drop' } }));
+    expect(written.endsWith('""\n1\n')).toBe(true);
+  });
+
+  test.each([{}, { fields: ['a'] }, { fields: ['a'], unknownColumns: 'drop' }])(
+    'reads a late spelling of a key into its column, under %j',
+    async (input) => {
+      const result = await runJob(reading(`${filler}{"A":[2]}\nbad\n`, { input, ...rejecting }));
+      expect(result.parts[0].slice(filler.length)).toBe('{"a":[2]}\n');
+    },
+  );
+
+  test('keeps two spellings apart if an object has both, or fields lists both', async () => {
+    const text = '{"e":1,"x_y":1}\n{"E":2,"X Y":2}\n';
+    expect(await outputOf(reading(`${text}{"e":null,"E":3}`))).toBe('e,x_y,E\n1,1,\n,2,2\n,,3\n');
+    expect(await outputOf(reading(text, { input: { fields: ['e', 'E'] } }))).toBe('e,x_y,E\n1,1,\n,2,2\n');
   });
 
   test('takes no columns from a leader or a trailer', async () => {
@@ -77,6 +94,19 @@ describe('JSON Lines input', () => {
     ['{}\n{}\n', 'no object has a key'],
   ])('names what %j is instead', async (text, reason) => {
     expect((await runJob(reading(text, rejecting))).error).toContain(reason);
+  });
+
+  test('ends in valid JSON or a message, whatever bytes damage a file', async () => {
+    const files = {
+      sound: '{"a":-1.5e3,"b":"é\\u00e9\\n"}\r\n{"A":[{"c":null}, true],"b":""}\n\n{"c d":{}}\n'.repeat(2),
+    };
+    const pieces = [...'"\\{}[]:,\n\r\0\x1a\ufeff', '\\ud800', '[[[[[[', '"a":', 'null', [0xff, 0xfe]];
+    await fuzz(files, pieces, 150, async (bytes) => {
+      const { error, parts, rows } = await runJob(reading(bytes, rejecting));
+      if (error) return void expect(error).toMatch(/^in\.jsonl/);
+      const lines = parts.join('').split('\n').slice(0, -1);
+      expect(lines.map((line) => JSON.parse(line))).toHaveLength(rows.read - rows.rejected);
+    });
   });
 
   test('reads a value of any depth', async () => {

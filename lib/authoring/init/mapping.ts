@@ -1,5 +1,5 @@
 // Matches target columns to source columns by name, for `init --like` and the editor.
-import { nearest } from '../../columns/names';
+import { nearest, wordsOf } from '../../columns/names';
 
 export interface Mapping {
   readonly target: string;
@@ -11,13 +11,9 @@ export interface Mapping {
 
 export const withoutAccents = (text: string): string => text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
 
-const wordsOf = (name: string): string[] =>
-  withoutAccents(name)
-    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-    .toLowerCase()
-    .match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [name];
+const plainWords = (name: string): string[] => wordsOf(withoutAccents(name));
 
-const normalized = (name: string): string => wordsOf(name).join('');
+const normalized = (name: string): string => plainWords(name).join('');
 
 /** `qty` abbreviates `quantity`: the same first letter, and the rest in order. */
 function abbreviates(short: string, long: string): boolean {
@@ -28,7 +24,7 @@ function abbreviates(short: string, long: string): boolean {
 function isNear(a: string, b: string): boolean {
   // `address1` is not a misspelling of `address2`.
   if (a.replace(/\D/g, '') !== b.replace(/\D/g, '')) return false;
-  const [ours, theirs] = [wordsOf(a), wordsOf(b)];
+  const [ours, theirs] = [plainWords(a), plainWords(b)];
   const isAlike = (word: string, other = '') =>
     word === other ||
     (Math.min(word.length, other.length) > 2 && (abbreviates(word, other) || abbreviates(other, word)));

@@ -163,7 +163,8 @@ async function explainMissing(storage: Storage, path: string): Promise<string> {
   const folder = path.slice(0, path.lastIndexOf('/') + 1);
   const [within, beside] = await Promise.all([`${path}/`, folder].map((each) => namesIn(each).catch(() => [])));
   if (within?.length) return `${path} is a folder; to read its files, end the path with /* or /*.csv`;
-  const near = nearest(path.slice(folder.length), beside ?? []);
+  const name = path.slice(folder.length);
+  const near = nearest(name, beside ?? []) ?? beside?.find((other) => other.startsWith(`${name.split('.')[0]}.`));
   const hint = near ? `did you mean ${quote(near)}?` : 'check the path, or set minFiles: 0 if it may be absent';
   return `there is no file ${path}; ${hint}`;
 }

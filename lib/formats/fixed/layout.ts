@@ -35,8 +35,9 @@ export class LineLayout {
   isHeader(line: string): boolean {
     const characters = [...line];
     return this.fields.every(({ name, aliases = [], from, to }) => {
-      const shown = looseName(characters.slice(from, to).join(''));
-      return shown !== '' && [name, ...aliases].some((spelling) => looseName(spelling).startsWith(shown));
+      const shown = characters.slice(from, to).join('').trim();
+      const isStartOf = (whole: string) => looseName(shown + whole.trim().slice(shown.length)) === looseName(whole);
+      return shown !== '' && [name, ...aliases].some(isStartOf);
     });
   }
 

@@ -18,14 +18,16 @@ export class KeyTable {
     for (const key of keys) this.add(key);
   }
 
-  /** Adds the keys that are new, until there are `most`. */
-  learn({ members, end }: ScannedObjects, most: number): void {
+  /** Adds the keys that are new, from the member `from` on, until there are `most`. Returns where it stopped. */
+  learn(from: Address, end: Address, most: number): Address {
     const { heap } = this;
-    for (let member = members; this.keys.length < most; member += MEMBER_BYTES) {
+    let member = from;
+    for (; this.keys.length < most; member += MEMBER_BYTES) {
       member = heap.kernels.nextNewKey(...this.table, member, end);
-      if (member === end) return;
+      if (member === end) break;
       this.add(new Vector(heap, 1, member).text(0));
     }
+    return member;
   }
 
   /** A vector for each key, and by row any key that it has twice. Members with other keys are ignored. */

@@ -1,7 +1,5 @@
 import { type Batch, slicesFor } from '../../columns/batch';
 import { stringColumn } from '../../columns/column';
-import { quote } from '../../columns/errors';
-import { firstDuplicate, looseName } from '../../columns/names';
 import { CELL_BYTES } from '../../columns/vector';
 import type { InputFormat, ReadContext } from '../input-format';
 import { type BodyStart, Head } from '../text/head';
@@ -10,10 +8,9 @@ import { splitText } from '../text/span';
 import { findKeys } from './find-keys';
 import { KeyTable } from './key-table';
 import { ScannedObjects } from './objects';
+import { columnsOf, type KeyColumns, mergeSpellings, withoutDropped } from './spellings';
 
-interface JsonLayout extends BodyStart {
-  readonly keys: readonly string[];
-}
+interface JsonLayout extends BodyStart, KeyColumns {}
 
 const isBlank = (line: string): boolean => /^[ \t]*$/.test(line);
 
@@ -24,12 +21,14 @@ export const jsonlInput: InputFormat<JsonLayout> = {
       const first = await head.skipEmptyLines((line) => options.skipEmptyRows && isBlank(line));
       await refuseJsonDocument(head);
       const found = first ? (context.names ?? (await findKeys(source, head.body, options, context))) : [];
-      const alike = firstDuplicate(found.map(looseName));
-      if (alike !== undefined)
-        context.warn('similar-keys', `spells the key ${quote(alike)} in several ways, and each is a column`);
       // A trailer with no rows above it must still be verified.
-      const keys = first && options.trailer && found.length === 0 ? options.fields.map(({ name }) => name) : found;
-      return { columns: keys.map(stringColumn), layout: { ...head.body, keys } };
+      const hasOnlyTrailer = first && options.trailer && found.length === 0;
+      const columns = columnsOf(
+        hasOnlyTrailer ? options.fields.map(({ name }) => name) : withoutDropped(found, options),
+        options.fields,
+      );
+      const names = columns.keys.slice(0, columns.keys.length - (columns.mergedInto?.length ?? 0));
+      return { columns: names.map(stringColumn), layout: { ...head.body, ...columns } };
     }),
 
   async namesIn(source, options, context, span) {
@@ -45,7 +44,8 @@ export const jsonlInput: InputFormat<JsonLayout> = {
     try {
       for await (const lines of readRecords(source, layout, WHOLE_LINES, options, context)) {
         for (const slice of slicesFor(lines, layout.keys.length * CELL_BYTES)) {
-          yield valuesOf(slice, table, options.skipEmptyRows, context);
+          const values = valuesOf(slice, table, options.skipEmptyRows, context);
+          yield values.with(mergeSpellings(values.vectors, layout.mergedInto));
         }
       }
     } finally {

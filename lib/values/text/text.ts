@@ -3,7 +3,7 @@ import type { Trim } from '../../columns/column';
 import { Vector } from '../../columns/vector';
 import type { Address } from '../../kernels/heap';
 
-export const codePoints = (text: string): number => [...text].length;
+export const codePoints = (text: string): number => text.length - (text.match(/[\u{10000}-\u{10ffff}]/gu)?.length ?? 0);
 
 export function trim(vector: Vector, sides: Trim): Vector {
   if (sides === 'none') return vector;
