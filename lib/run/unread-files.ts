@@ -1,12 +1,11 @@
 // Finds the files, of any date, that are still waiting for a run.
 import pMap from 'p-map';
 import { InvalidDocumentError } from '../commit/documents';
-import { listManifests, readRuns } from '../commit/history';
+import { manifestsOfJob, readRuns } from '../commit/history';
 import { type Ledger, LOOKUPS_PER_TICK } from '../commit/ledger';
 import type { Session } from '../commit/session';
 import { listInputs } from '../engine/read/list-inputs';
 import type { DatedPaths } from '../job/dated-paths';
-import { VARIES } from '../job/outline';
 import { readsPath } from '../job/paths/input-paths';
 import { jobFolders } from '../job/paths/paths';
 import type { JobLocations, ResolvedJob } from '../job/resolved-job';
@@ -85,11 +84,8 @@ export async function siftNew<T extends InputFile>(
 
 /** The job's runs, of any date, that were last written after `since`, the latest first. */
 export async function* runsSince({ storage }: Session, { root, outline, anyDay }: JobLocations, since: number) {
-  const { name } = outline;
-  const [prefix = '', ...dated] = jobFolders(root, { name, output: anyDay }).runs.split(VARIES);
-  const manifests = (await listManifests(storage, prefix, dated.length > 0 ? Number.POSITIVE_INFINITY : 0)).filter(
-    ({ path, modified }) => modified >= since && path.split('/').at(-2) === name,
-  );
+  const folder = jobFolders(root, { name: outline.name, output: anyDay }).runs;
+  const manifests = (await manifestsOfJob(storage, folder)).filter(({ modified }) => modified >= since);
   for (let at = 0; at < manifests.length; at += REQUESTS_AT_ONCE) {
     for (const run of await readRuns(storage, manifests.slice(at, at + REQUESTS_AT_ONCE))) {
       if ('manifest' in run) yield run;
