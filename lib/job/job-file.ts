@@ -1,4 +1,4 @@
-import { JobError, type Problem } from '../columns/errors';
+import { JobError, orJobError, type Problem } from '../columns/errors';
 import type { GivenParameters } from './parameters/given';
 import { missingParameter, readJob } from './read-job';
 import type { Job } from './schema/job';
@@ -10,6 +10,8 @@ export interface JobFile {
   readonly root: MapNode;
   /** Reported later, together with those that `readJob` finds. */
   readonly problems: readonly Problem[];
+  /** The job was given as an object, so its problems have no lines. */
+  readonly fromObject?: boolean;
 }
 
 export interface FilledJob {
@@ -26,6 +28,15 @@ export function parseJobFile(text: string): JobFile {
   throw new JobError([{ code: 'not-a-job', path: [], line: 1, message }]);
 }
 
+/** A job given as an object with the keys of a job file. */
+export function jobFileOf(definition: object): JobFile {
+  const file = orJobError(() => parseJobFile(JSON.stringify(definition)));
+  if (file instanceof JobError) throw withoutLines(file);
+  return { ...file, fromObject: true };
+}
+
+const withoutLines = ({ problems }: JobError) => new JobError(problems.map(({ line: _, ...problem }) => problem));
+
 /** Fills in the parameters and checks the job. Throws one `JobError` with every problem, each with its line. */
 export function fillInJob(file: JobFile, { now, ...given }: GivenParameters & { readonly now: Date }): FilledJob {
   const { job, scope, missing, problems } = readJob(file.root, given, now);
@@ -36,6 +47,7 @@ export function fillInJob(file: JobFile, { now, ...given }: GivenParameters & { 
 
 /** The same problems in the order of the file, each with the line of its option, or of the nearest one above it. */
 export function locate(file: JobFile, error: JobError): JobError {
+  if (file.fromObject) return withoutLines(error);
   const located = error.problems.map((problem) => ({
     ...problem,
     line: problem.line ?? lineAt(file.root, problem.path) ?? 1,

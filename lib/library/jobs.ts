@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { DataError, JobError } from '../columns/errors';
-import { parseJobFile } from '../job/job-file';
+import { type JobFile, jobFileOf, parseJobFile } from '../job/job-file';
 import { isOtherUrl } from '../job/paths/path-option';
 import { resolvePath } from '../job/paths/paths';
 import { type ResolvedJob, resolveJob } from '../job/resolved-job';
@@ -37,7 +37,7 @@ export async function runJob(job: string | JobDefinition, options: RunOptions = 
     const { manifestPath, doneBefore = false, partsGone = [] } = result;
     return { manifest, manifestPath, doneBefore, partsGone };
   } catch (error) {
-    throw toCatenaError(error, job, manifest);
+    throw toCatenaError(error, manifest);
   }
 }
 
@@ -58,7 +58,7 @@ export function streamJob(job: string | JobDefinition, options: JobOptions = {})
       yield* output.iterator({ destroyOnReturn: false });
       summary = await running;
     } catch (error) {
-      throw toCatenaError(error, job);
+      throw toCatenaError(error);
     } finally {
       stop.abort();
       output.resume();
@@ -90,28 +90,24 @@ async function loadJob(job: string | JobDefinition, { root, params }: JobOptions
   if (root !== undefined && isOtherUrl(root)) {
     throw JobError.at([], 'invalid-option', 'root takes a local path or s3://bucket/prefix, and no other URL');
   }
-  const [text, folder] = typeof job === 'string' ? [await readJobFile(job), dirname(job)] : [JSON.stringify(job), '.'];
-  return resolveJob(parseJobFile(text), resolvePath(process.cwd(), root ?? folder), {
+  const [file, folder] = typeof job === 'string' ? [await readJobFile(job), dirname(job)] : [jobFileOf(job), '.'];
+  return resolveJob(file, resolvePath(process.cwd(), root ?? folder), {
     values: params,
     now: new Date(),
   });
 }
 
-async function readJobFile(path: string): Promise<string> {
+async function readJobFile(path: string): Promise<JobFile> {
   const bytes = await readFile(path).catch((error: Error) => {
     throw JobError.at([], 'not-a-job', `cannot read the job file ${path}: ${error.message}`);
   });
-  return decodeYaml(bytes);
+  return parseJobFile(decodeYaml(bytes));
 }
 
 /** An abort's reason, or a bug in Catena, is passed on unchanged. */
-function toCatenaError(error: unknown, job: string | JobDefinition, manifest?: Manifest): unknown {
+function toCatenaError(error: unknown, manifest?: Manifest): unknown {
   const details = { manifest, cause: error };
-  if (error instanceof JobError) {
-    // Line numbers mean nothing for a job that was given as an object.
-    const message = typeof job === 'string' ? error.message : error.message.replace(/^line 1: /gm, '');
-    return new CatenaError('job', message, details);
-  }
+  if (error instanceof JobError) return new CatenaError('job', error.message, details);
   if (error instanceof DataError) return new CatenaError('data', error.message, details);
   const isStorage = error instanceof StorageError || error instanceof ObjectGoneError;
   return isStorage ? new CatenaError('storage', error.message, details) : error;

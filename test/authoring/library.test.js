@@ -39,6 +39,17 @@ it('blames the job, the data or the storage', async () => {
   await expect(runJob(intoFile, { root })).rejects.toMatchObject({ kind: 'storage' });
 });
 
+it('gives lines for the problems of a job file, and none for those of an object', async () => {
+  const unfit = { ...JOB, steps: [{ sort: { by: 'm' } }] };
+  const root = scratch({ 'in.csv': 'n\n1\n', 'job.json': `\n${JSON.stringify(unfit)}` });
+  await expect(runJob(join(root, 'job.json'))).rejects.toThrow(/^line 2: steps\[0\]/);
+  const message = expect.stringMatching(/^steps\[0\]/);
+  await expect(runJob(unfit, { root })).rejects.toMatchObject({ message, manifest: { error: message } });
+  await expect(text(streamJob(unfit, { root }))).rejects.toMatchObject({ message });
+  await expect(runJob({ ...JOB, stepz: [] }, { root })).rejects.toThrow(/^stepz: /);
+  await expect(runJob([], { root })).rejects.toThrow(/^this is not a job file/);
+});
+
 it('streams chunks that may be kept, and stores nothing', async () => {
   const root = scratch({ 'in.csv': LARGE });
   const stream = streamJob(JOB, { root });
