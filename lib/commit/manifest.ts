@@ -51,7 +51,7 @@ const publication = z.object({
   ),
 });
 
-export const manifestSchema = z.looseObject({
+const manifest = z.object({
   version: z.literal(1),
   job: z.string(),
   run: z.string().regex(new RegExp(`^${RUN_ID}$`)),
@@ -101,7 +101,10 @@ export const manifestSchema = z.looseObject({
   publication: publication.optional(),
 });
 
-export type Manifest = z.output<typeof manifestSchema>;
+/** Keeps the keys that a later release may add. The type leaves them out, so that a misspelt key does not compile. */
+export const manifestSchema = manifest.loose();
+
+export type Manifest = z.output<typeof manifest>;
 export type RunInput = Manifest['inputs'][number];
 export type Execution = z.output<typeof executionSchema>;
 export type Lease = z.output<typeof lease>;

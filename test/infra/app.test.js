@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSyn
 import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { dependencies, peerDependencies } from '../../package.json';
 import { newFolder, UPLOAD_JOB } from '../support/synthesis.js';
 
 function folderWith(files) {
@@ -15,11 +16,11 @@ function folderWith(files) {
 }
 
 /** Runs an app as the CDK's command does. */
-function synthesise(app, context = {}) {
+function synthesise(app, context = {}, nodeFlags = []) {
   const outdir = newFolder();
   const allContext = { ...JSON.parse(readFileSync('cdk.json', 'utf8')).context, ...context };
   const env = { ...process.env, CDK_OUTDIR: outdir, CDK_CONTEXT_JSON: JSON.stringify(allContext) };
-  const { status, stderr } = spawnSync(process.execPath, [app], { env, encoding: 'utf8' });
+  const { status, stderr } = spawnSync(process.execPath, [...nodeFlags, app], { env, encoding: 'utf8' });
   const templates = readdirSync(outdir).filter((name) => name.endsWith('.template.json'));
   const workersIn = (name) =>
     Object.values(JSON.parse(readFileSync(join(outdir, name), 'utf8')).Resources)
@@ -67,7 +68,7 @@ test("the app lists every job's problems, with no stack trace", () => {
   expect(stderr).not.toContain('    at ');
 });
 
-test('a CommonJS TypeScript app type-checks and synthesises against the built package alone', () => {
+test('a CommonJS TypeScript app type-checks and synthesises against the installed package', () => {
   const compilerOptions = { module: 'node16', strict: true, skipLibCheck: true, types: [] };
   const project = folderWith({
     'job.yaml': {},
@@ -78,20 +79,26 @@ test('a CommonJS TypeScript app type-checks and synthesises against the built pa
       const job = new BatchJob(new Stack(new App(), 'Mine'), 'Job', { jobFile: JOB_FILE });
       job.metric('RowsRead');
       // @ts-expect-error
-      export const wrong: BatchJobProps = { jobFile: 1 };`,
+      export const wrong: BatchJobProps = { jobFile: 1 };
+      // @ts-expect-error
+      export type Misspelt = import('catena').Manifest['prats'];`,
   });
   const app = join(project, 'app.ts');
   writeFileSync(app, readFileSync(app, 'utf8').replace('JOB_FILE', JSON.stringify(join(project, 'job.yaml'))));
   for (const name of ['dist', 'package.json'])
     cpSync(name, join(project, 'node_modules/catena', name), { recursive: true });
-  for (const peer of ['aws-cdk-lib', 'constructs'])
-    symlinkSync(resolve('node_modules', peer), join(project, 'node_modules', peer));
+  for (const name of Object.keys({ ...dependencies, ...peerDependencies })) {
+    const link = join(project, 'node_modules', name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(resolve('node_modules', name), link);
+  }
 
   const compiled = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', project], {
     encoding: 'utf8',
   });
   expect(compiled.status, compiled.stdout).toBe(0);
-  const { status, stderr, workers } = synthesise(join(project, 'app.js'));
+  // Under Jest, an app cannot require an ES module, as some of the dependencies are.
+  const { status, stderr, workers } = synthesise(join(project, 'app.js'), {}, ['--no-experimental-require-module']);
   expect(status, stderr).toBe(0);
   expect(workers.Mine).toHaveLength(1);
 });
