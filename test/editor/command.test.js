@@ -19,7 +19,7 @@ test("--input gives the rows, in place of the job's own path", async () => {
   expect(problems).toMatchObject([{ line: 2, message: expect.stringMatching(/^--input: .* no input "people"/) }]);
 });
 
-test('a file with a slip in its YAML opens', async () => {
+test('a file with a typo in its YAML opens', async () => {
   const text = `${JOB}steps: "open\n`;
   const { call } = await edit({ 'job.yaml': text });
   expect(await (await call('GET', 'job')).json()).toMatchObject({ text });

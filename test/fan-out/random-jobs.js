@@ -49,7 +49,7 @@ const file = fc.record({
   oddLines: fc.array(fc.tuple(fc.nat(24), fc.constantFrom('', ',,,', ...BAD_LINES)), { maxLength: 3 }),
   newline: fc.constantFrom('\n', '\r\n', '\r'),
   tail: fc.nat(3),
-  packed: fc.constantFrom(false, false, false, true),
+  compressed: fc.constantFrom(false, false, false, true),
 });
 
 const STEPS = [
@@ -171,7 +171,7 @@ export const randomCase = fc
     const keys = { last: 100 };
     const contents = files.map((file, index) => {
       const text = textOf(file, keys, shape);
-      return file.packed ? [`${index}.csv.gz`, gzipSync(text)] : [`${index}.csv`, text];
+      return file.compressed ? [`${index}.csv.gz`, gzipSync(text)] : [`${index}.csv`, text];
     });
     return {
       files: Object.fromEntries(contents),

@@ -49,7 +49,7 @@ describe('fixed-width input', () => {
     expect(headless.warnings).toEqual([expect.stringContaining('lacks the names in fields')]);
   });
 
-  test('verifies a leader and a trailer, in a packed file of another encoding', async () => {
+  test('verifies a leader and a trailer, in a compressed file of another encoding', async () => {
     const feed = (total) => gzipSync(Buffer.from(`H0309\n001Zoë  000150\n002Bo   001000\nT2${total}\n`, 'latin1'));
     const job = (total) =>
       fixed({ 'in.txt.gz': feed(total) }, [id, name, amount], {

@@ -43,7 +43,7 @@ describe('a file as people save it', () => {
   });
 });
 
-describe('a slip', () => {
+describe('a typo', () => {
   test.each([
     [field('format: #,##0.00'), 6, 'start of a comment'],
     [field('format: $ #,##0.00'), 6, 'start of a comment'],

@@ -8,7 +8,7 @@ import { catenaOf, openSite, ROOT, TODAY } from './site.js';
 
 const EXAMPLES = readdirSync(join(import.meta.dirname, 'fixtures/examples')).map((name) => name.replace('.yaml', ''));
 
-/** Packed bytes differ with the version of zlib. */
+/** Compressed bytes differ with the version of zlib. */
 const outputOf = ({ parts }, files) =>
   parts.map((part) => (part.path.endsWith('.gz') ? [part.path, gunzipSync(bytesOf(files[nameOf(part.path)]))] : part));
 

@@ -42,14 +42,14 @@ function expectSameWriting(options, values, shape) {
 }
 
 /** A character put in, taken out or replaced. */
-const slip = fc.record({ at: fc.nat(), cut: fc.nat(1), text: pick('', ...'00123569,. -+:eEZT\t') });
-const slipped = (text, { at, cut, text: added }) => {
+const typo = fc.record({ at: fc.nat(), cut: fc.nat(1), text: pick('', ...'00123569,. -+:eEZT\t') });
+const withTypo = (text, { at, cut, text: added }) => {
   const place = at % (text.length + 1);
   return text.slice(0, place) + added + text.slice(place + cut);
 };
 const withSlips = (texts, typos) => [
   ...texts,
-  ...texts.map((text, index) => slipped(text, typos[index])),
+  ...texts.map((text, index) => withTypo(text, typos[index])),
   ` ${texts[0]} `,
   `${texts[1]}  `,
   ' ',
@@ -106,7 +106,7 @@ test('numbers are written alike', () => {
 });
 
 test('numbers are read alike', () => {
-  check(numberOptions, many(numberText), many(slip), (options, texts, typos) => {
+  check(numberOptions, many(numberText), many(typo), (options, texts, typos) => {
     const write = valueWriter(
       column({ ...options, mayRound: true, rounding: 'down' }),
       options.impliedDecimals ? { decimals: 2 } : {},
@@ -127,7 +127,7 @@ test('numbers change their type alike', () => {
 test('booleans are read alike', () => {
   check(
     many(pick('true', 'FALSE', 'Yes', 'no', 'Y', 'n', '1', '0', 'y\0', 'tru', 'T', 'f', 'SÍ', 'sí')),
-    many(slip),
+    many(typo),
     (texts, typos) => {
       expectSameReading({ type: 'boolean', trueIf: ['Sí', 'n'] }, withSlips(texts, typos));
       expectSameReading({ type: 'boolean' }, withSlips(texts, typos));
@@ -189,7 +189,7 @@ test('dates are written alike', () => {
 });
 
 test('dates are read alike under masks', () => {
-  check(dateOptions, many(instant), many(slip), (options, instants, typos) => {
+  check(dateOptions, many(instant), many(typo), (options, instants, typos) => {
     // Written in UTC, so that some of the times are ones which the zone skips or repeats.
     const write = valueWriter(
       column({ ...options, timeZone: options.lenient ? options.timeZone : 'UTC', mayRound: true }),
@@ -205,7 +205,7 @@ test('dates are read alike with no mask', () => {
     pick('T', ' '),
     pick('', '', '', '000', 'Z', '+01', '-0330', '+05:30'),
   );
-  check(dateOptions, many(iso), many(slip), (options, forms, typos) => {
+  check(dateOptions, many(iso), many(typo), (options, forms, typos) => {
     const texts = forms.map(
       ([at, length, between, end]) => utcText(at).replace('Z', '').slice(0, length).replace('T', between) + end,
     );

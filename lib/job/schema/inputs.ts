@@ -65,7 +65,7 @@ const trailer = z
 export const inputPath = oneOrMore(pathOption);
 
 const inputKeys = z.strictObject({
-  path: inputPath.describe('A path, a glob (`*`, `**`) or a list of them. A `.gz` file is unpacked.'),
+  path: inputPath.describe('A path, a glob (`*`, `**`) or a list of them. A `.gz` file is decompressed.'),
   format: z.enum(FILE_FORMATS).optional().describe("By each file's extension unless given, else `csv`."),
   minFiles: z.int().min(0).default(1).describe('Fewer files than this is an error.'),
   separator: z.string().min(1).optional().describe('The text between fields; found in the header line unless given.'),
