@@ -198,3 +198,8 @@ it('drafts a job that spells any names, values and path as they are', async () =
   });
   await fc.assert(property, { seed: 1, numRuns: 60 });
 });
+
+it('a formula is no fault of the file that is profiled', async () => {
+  const { columns, badRows } = await profile('=a,b\n=1+1,x\n', { skipLines: 0 });
+  expect({ columns, badRows }).toMatchObject({ columns: [{ example: '=1+1' }, { example: 'x' }], badRows: [] });
+});

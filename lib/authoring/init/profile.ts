@@ -59,7 +59,7 @@ export interface Profile extends Pick<Preview, 'sample' | 'badRows'> {
 
 /** A job that only reads one input. Its options are literal text, never parameters. */
 export function readingJobFile(input: object): JobFile {
-  const job = { name: 'sample', inputs: { file: input }, output: { path: 'out' } };
+  const job = { name: 'sample', inputs: { file: input }, output: { path: 'out', escapeFormulas: false } };
   return parseJobFile(JSON.stringify(job).replaceAll('${', () => '$${'));
 }
 
