@@ -151,12 +151,15 @@ test('the policy allows what only versioned buckets and very large parts call fo
   const input = { ...(await storage.stat(`${job.bucket.url}/incoming/a.csv`)), versionId: 'v1' };
   await buffer(storage.read(input));
   const move = { from: `${job.work.url}/part`, to: `${job.bucket.url}/out/part`, bytes: large.length };
+  expect(await storage.wasMoved(move)).toBe(false);
   await storage.move(move);
-  job.proxy.denies = ({ headers }) => 'x-amz-copy-source-range' in headers;
+  job.proxy.denies = ({ headers }) => 'x-amz-copy-source' in headers;
   await expect(storage.move(move)).rejects.toThrow(/denied/);
 
   expect(job.denied()).toEqual([]);
-  expect([...job.actions()]).toEqual(expect.arrayContaining(['s3:GetObjectVersion', 's3:AbortMultipartUpload']));
+  expect([...job.actions()]).toEqual(
+    expect.arrayContaining(['s3:GetObjectVersion', 's3:ListBucketVersions', 's3:AbortMultipartUpload']),
+  );
 });
 
 test("a job's text never widens its policy, and what lies outside its prefixes is denied", () => {

@@ -147,10 +147,10 @@ describe('the role', () => {
       '<Tuned/Bucket>.Arn/us/*',
       'arn:aws:s3:::reference/rates.csv',
       'arn:aws:s3:::lake/out/*',
-      'arn:aws:s3:::lake/_manifests/orders/*',
-      'arn:aws:s3:::lake/_manifests/_names/*',
+      '<Tuned/Bucket>.Arn/_manifests/orders/*',
+      '<Tuned/Bucket>.Arn/_manifests/_names/*',
     ]);
-    expect(resourcesFor(tuned.worker, 's3:ListBucketVersions')).toEqual(['arn:aws:s3:::lake']);
+    expect(resourcesFor(tuned.worker, 's3:ListBucketVersions')).toEqual(['arn:aws:s3:::lake', '<Tuned/Bucket>.Arn']);
     expect(resourcesFor(tuned.worker, 's3:PutObject')).toEqual([
       'arn:aws:s3:::lake/out/*',
       '<Tuned/Bucket>.Arn/_manifests/orders/*',
