@@ -1,5 +1,5 @@
 import type { Address, Heap } from '../kernels/heap';
-import { CELL_BYTES, type Vector } from './vector';
+import { CELL_BYTES, type RowList, type Vector } from './vector';
 
 /** Where a record starts: the input file's position in the run's list, and the line, from 1. */
 export interface RowOrigin {
@@ -59,6 +59,11 @@ export class Batch {
     return new Batch(this.heap, count, vectors, origins, this.records?.take(rowNumbers, count));
   }
 
+  /** As `take`, for a list that ascends. */
+  only({ rowNumbers, count }: RowList): Batch {
+    return count === this.rows ? this : this.take(rowNumbers, count);
+  }
+
   /** As `take`, but asks JavaScript about each row. */
   where(keep: (row: number) => boolean): Batch {
     const kept: number[] = [];
@@ -79,5 +84,31 @@ export function* slicesFor(batch: Batch, bytesPerRow: number): Generator<Batch> 
     const mark = batch.heap.mark();
     yield batch.slice(from, Math.min(from + step, batch.rows));
     batch.heap.rewind(mark);
+  }
+}
+
+/** About what a row takes in a batch, beside its values. */
+const cellBytes = ({ vectors }: Batch): number => (vectors.length + 2) * CELL_BYTES;
+
+/**
+ * A row for each of `owners`, which are rows of `batch`. They share their values, which a later step may copy, so they
+ * come in slices. Each has the columns of `batch`, and then `added`.
+ */
+export function* repeatedRows(
+  batch: Batch,
+  { rowNumbers: owners, count }: RowList,
+  added: readonly Vector[],
+): Generator<Batch> {
+  const { heap } = batch;
+  const vectors = [...batch.vectors, ...(batch.records ? [batch.records] : [])];
+  const sizes = heap.scratch(batch.rows * 4);
+  heap.bytes.fill(0, sizes, sizes + batch.rows * 4);
+  for (const { cells } of vectors) heap.kernels.addLengths(cells, batch.rows, sizes);
+  for (let from = 0, to = 0; from < count; from = to) {
+    to = heap.kernels.endOfSlice(sizes, owners, from, count, cellBytes(batch), SLICE_BYTES);
+    const mark = heap.mark();
+    const rows = batch.take(owners + from * 4, to - from);
+    yield rows.with([...rows.vectors, ...added.map((vector) => vector.slice(from, to))]);
+    heap.rewind(mark);
   }
 }

@@ -12,6 +12,12 @@ export const CELL_BYTES = 8;
 export const BARE_JSON = 1 << 30;
 export const LENGTH_BITS = BARE_JSON - 1;
 
+/** Some row numbers, in scratch memory. */
+export interface RowList {
+  readonly rowNumbers: Address;
+  readonly count: number;
+}
+
 /** Rows whose original CSV text is still in memory. */
 export interface SourceRows {
   /**
@@ -142,6 +148,22 @@ export class Vector {
     const copy = Vector.allocate(heap, rows);
     heap.bytes.copyWithin(copy.cells, cells, cells + rows * CELL_BYTES);
     return copy;
+  }
+
+  /** The cells and then their values, copied to `address`, where there is room for `copyBytes`. */
+  copyTo(address: Address): Vector {
+    const { heap, rows } = this;
+    const copy = new Vector(heap, rows, address);
+    for (let row = 0, to = address + rows * CELL_BYTES; row < rows; to += this.length(row++)) {
+      const start = this.start(row);
+      heap.bytes.copyWithin(to, start, start + this.length(row));
+      copy.point(row, this.isNull(row) ? start : to, this.markedLength(row));
+    }
+    return copy;
+  }
+
+  get copyBytes(): number {
+    return this.rows * CELL_BYTES + this.byteBound;
   }
 
   slice(from: number, to: number): Vector {

@@ -1,6 +1,6 @@
 // The one loop that drives a plan, for a run, a preview and a shard: each file, its own steps, the phases, the outputs.
 import { setImmediate } from 'node:timers/promises';
-import type { Batch } from '../columns/batch';
+import { type Batch, slicesFor } from '../columns/batch';
 import type { Phase } from '../plan/plan';
 import type { BoundStep } from '../plan/steps';
 import { eachBatch, type Operator } from '../steps/step';
@@ -71,8 +71,10 @@ class Pipeline implements BatchSink {
   ) {
     this.operators = steps.flatMap((step) => {
       const context = state.contextFor(step);
-      const { prepare } = step;
-      return [...(prepare ? [eachBatch((batch) => prepare(batch, context))] : []), step.start(context)];
+      const { addedBytes, prepare } = step;
+      const slicer = addedBytes && { push: (batch: Batch) => slicesFor(batch, addedBytes(batch)), end: () => [] };
+      const preparer = prepare && eachBatch((batch) => prepare(batch, context));
+      return [slicer, preparer, step.start(context)].filter((operator) => operator !== undefined);
     });
   }
 

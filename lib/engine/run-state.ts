@@ -2,20 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
-import type { Batch } from '../columns/batch';
-import type { Column } from '../columns/column';
 import { DataError, quote } from '../columns/errors';
-import { type RowError, RowErrors } from '../columns/row-errors';
-import type { Vector } from '../columns/vector';
+import type { RowError } from '../columns/row-errors';
 import { Warnings } from '../columns/warnings';
 import type { Job } from '../job/schema/job';
 import { Heap } from '../kernels/heap';
 import type { InputFile } from '../plan/input-file';
 import type { BoundStep } from '../plan/steps';
+import { valuesAsRecords } from '../steps/checks';
 import type { SpillContext } from '../steps/spill/run-file';
 import type { SpillFile, StepContext } from '../steps/step';
-import { planText } from '../values/convert/conversion';
-import { join } from '../values/text/join';
+import { StorageError } from '../storage/storage';
 import { type BadRowPolicy, BadRows } from './bad-rows';
 import type { RowCounts } from './counts';
 
@@ -48,14 +45,20 @@ export class RunState {
   contextFor({ input, label, memoryBytes = 0 }: Pick<BoundStep, 'input' | 'label' | 'memoryBytes'>): StepContext {
     const labelled = (error: RowError): RowError =>
       label ? { ...error, reason: `${error.reason} (in the step ${quote(label)})` } : error;
+    const failure: StepContext['failure'] = (batch, row, error) => {
+      const { file, line } = batch.origin(row);
+      return new DataError(error.code, labelled(error).reason, { path: this.pathOf(file), line, column: error.column });
+    };
     return {
       ...this.spill,
+      failure,
       memoryBytes,
       recordBytes: this.job.limits.recordBytes,
       dropBadRows: (batch, errors, result = batch) => {
         if (errors.byRow.size === 0) return result;
         const records = batch.records ?? valuesAsRecords(batch, input);
-        for (const [row, error] of errors.byRow) {
+        for (const [row, error] of [...errors.byRow].sort(([a], [b]) => a - b)) {
+          if (error.code === 'limit') throw failure(batch, row, error);
           const origin = batch.origin(row);
           this.badRows.add({
             ...origin,
@@ -65,11 +68,6 @@ export class RunState {
           });
         }
         return result.where((row) => !errors.byRow.has(row));
-      },
-      failure: (batch, row, error) => {
-        const { file, line } = batch.origin(row);
-        const location = { path: this.pathOf(file), line, column: error.column };
-        return new DataError(error.code, labelled(error).reason, location);
       },
       countFiltered: (rows) => {
         this.rows.filtered += rows;
@@ -86,10 +84,18 @@ export class RunState {
   /** The file is unlinked as soon as it is open, so not even a kill can leave it behind. */
   private createSpillFile(folder: string): SpillFile {
     const path = resolve(folder, `catena-${randomUUID()}`);
-    const descriptor = openSync(path, 'wx+', 0o600);
+    function writing<T>(action: () => T): T {
+      try {
+        return action();
+      } catch (cause) {
+        const reason = `${(cause as Error).message}; make room on that disk, or set TMPDIR to a folder on a larger one`;
+        throw new StorageError('hold rows back in a temporary file in', folder, reason, { cause });
+      }
+    }
+    const descriptor = writing(() => openSync(path, 'wx+', 0o600));
     unlinkSync(path);
     const file: SpillFile = {
-      append: (bytes) => writeFileSync(descriptor, bytes),
+      append: (bytes) => writing(() => writeFileSync(descriptor, bytes)),
       read: (into, position) => readSync(descriptor, into, 0, into.length, position),
       discard: () => {
         if (this.spillFiles.delete(file)) closeSync(descriptor);
@@ -98,10 +104,4 @@ export class RunState {
     this.spillFiles.add(file);
     return file;
   }
-}
-
-/** As a CSV line, with no masks: a mask may be the very thing that the row failed. */
-function valuesAsRecords(batch: Batch, columns: readonly Column[]): Vector {
-  const texts = columns.map(({ name, type }, index) => planText({ name, type })(batch.vector(index), new RowErrors()));
-  return join(batch.heap, batch.rows, texts, { separator: ',', enclosure: '"' });
 }

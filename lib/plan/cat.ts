@@ -3,8 +3,7 @@ import { type Column, type ColumnType, isNumeric } from '../columns/column';
 import { DataError, quote } from '../columns/errors';
 import { listNames, NameIndex } from '../columns/names';
 import type { CatOptions } from '../job/schema/job';
-import { planWidening } from '../values/convert/conversion';
-import { without } from '../values/options/merge-options';
+import { commonColumn, planWidening } from '../values/convert/conversion';
 import { type BoundColumn, bindingStep } from './binding';
 import type { BoundStep } from './steps';
 
@@ -33,7 +32,9 @@ export function planCat(sources: readonly CatSource[], options: CatOptions): { c
   if (options.mode === 'exact') requireSameColumns(sources, all);
   const kept = options.mode === 'intersection' ? commonColumns(sources, all) : all;
   requireCompatibleTypes(kept, options);
-  const columns = kept.map(mergeTypes);
+  const columns = kept.map(({ indexes }) =>
+    commonColumn([...indexes].map(([source, index]) => source.columns[index] as Column)),
+  );
   const own = new Map(sources.map((source) => [source, new Map<number, BoundColumn>()]));
   columns.forEach((column, position) => {
     for (const [source, index] of kept[position]?.indexes ?? []) {
@@ -130,13 +131,4 @@ function requireCompatibleTypes(kept: readonly MergedColumn[], options: CatOptio
   const conversion = clashes.every((merged) => typesOf(merged).every(isNumeric)) ? 'numeric' : 'unrestricted';
   const hint = `declare one type in both inputs, or set cat.typeConversion to ${conversion}`;
   throw new DataError('column-mismatch', [...differences, hint].join('; '), { path: source.path });
-}
-
-function mergeTypes(merged: MergedColumn): Column {
-  const { first } = merged;
-  const types = typesOf(merged);
-  const isAllJson = [...merged.indexes].every(([source, index]) => source.columns[index]?.json);
-  if (types.every((type) => type === first.type)) return first.json && !isAllJson ? without(first, 'json') : first;
-  if (types.every(isNumeric)) return { ...first, type: types.includes('decimal') ? 'decimal' : 'number' };
-  return { name: first.name, type: 'string', length: first.length };
 }

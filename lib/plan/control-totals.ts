@@ -5,12 +5,12 @@ import { DataError, JobError, quote, within } from '../columns/errors';
 import { columnFinder } from '../columns/names';
 import { BadValue, RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
+import { sum } from '../expressions/aggregates/accumulators';
 import type { Trailer } from '../formats/input-format';
 import type { InputOptions } from '../job/schema/inputs';
 import { planConversion } from '../values/convert/conversion';
 import { valueReader } from '../values/convert/scalars';
 import { addDecimals, compareDecimals, type Decimal, decimalText, parseDecimal, ZERO } from '../values/numbers/decimal';
-import { sum } from '../values/numbers/sum';
 import type { BoundColumn } from './binding';
 
 interface ControlSum {

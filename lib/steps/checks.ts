@@ -2,8 +2,10 @@ import type { Batch } from '../columns/batch';
 import type { Column } from '../columns/column';
 import { JobError, quote } from '../columns/errors';
 import { firstDuplicate } from '../columns/names';
-import type { RowErrors } from '../columns/row-errors';
+import { RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
+import { planText } from '../values/convert/conversion';
+import { join } from '../values/text/join';
 import type { StepContext } from './step';
 
 /** Two columns with one name are an error, wherever a step would make them. */
@@ -24,7 +26,7 @@ export function appendColumn(columns: readonly Column[], target: Column, removed
   return { columns: [...kept(columns), target], kept };
 }
 
-/** Fails the run on a joined value past `limits.recordBytes`, unless its row is bad anyway. */
+/** Fails the run on a value past `limits.recordBytes`, unless its row is bad anyway. */
 export function requireWithinLimit(
   joined: Vector,
   column: string,
@@ -35,7 +37,13 @@ export function requireWithinLimit(
   if (joined.byteBound <= context.recordBytes) return;
   for (let row = 0; row < joined.rows; row++) {
     if (joined.length(row) <= context.recordBytes || errors.byRow.has(row)) continue;
-    const reason = `the joined value has more than ${context.recordBytes} bytes; raise limits.recordBytes`;
+    const reason = `the value has more than ${context.recordBytes} bytes; raise limits.recordBytes`;
     throw context.failure(batch, row, { code: 'limit', column, reason });
   }
+}
+
+/** As a CSV line, with no masks: a mask may be the very thing that the row failed. */
+export function valuesAsRecords(batch: Batch, columns: readonly Column[]): Vector {
+  const texts = columns.map(({ name, type }, index) => planText({ name, type })(batch.vector(index), new RowErrors()));
+  return join(batch.heap, batch.rows, texts, { separator: ',', enclosure: '"' });
 }

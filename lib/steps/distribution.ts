@@ -10,7 +10,7 @@ export interface KeyEntry {
 export type Distribution =
   /** Each row alone. With `drops`, far fewer rows may leave than came. */
   | { readonly kind: 'row'; readonly drops?: boolean }
-  /** Each row alone, but with its line or its position in the stream. */
+  /** Each row alone, but with its line, its position in the stream or the values above it. */
   | { readonly kind: 'numbered' }
   /** Each run of rows with equal keys. The keys ascend. */
   | { readonly kind: 'adjacent'; readonly keys: readonly KeyEntry[] }

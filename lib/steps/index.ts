@@ -1,12 +1,19 @@
-import { addFields } from './add-fields/step';
+import { addFields } from './add-fields';
+import { compute } from './compute';
 import { concatFields } from './concat-fields/step';
-import { concatRows } from './concat-rows/step';
+import { concatRows } from './concat-rows';
+import { dedupe } from './dedupe';
+import { fillDown } from './fill-down';
 import { filter } from './filter/step';
+import { groupRows } from './group-rows';
 import { mergeColumns } from './merge-columns';
 import { replace } from './replace';
 import { selectValues } from './select-values';
 import { sort } from './sort';
+import { splitField } from './split-field';
 import type { Step } from './step';
+import { unnest } from './unnest';
+import { unpivot } from './unpivot';
 
 /** Every step, under the key that a job file gives it. */
 export const STEPS = {
@@ -18,6 +25,13 @@ export const STEPS = {
   addFields,
   filter,
   replace,
+  compute,
+  groupRows,
+  dedupe,
+  splitField,
+  unnest,
+  unpivot,
+  fillDown,
 } satisfies Record<string, Step>;
 
 export type StepName = keyof typeof STEPS;

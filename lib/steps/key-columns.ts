@@ -1,12 +1,22 @@
 import * as z from 'zod';
 import type { Batch } from '../columns/batch';
 import type { Column } from '../columns/column';
-import { JobError, type Problem } from '../columns/errors';
+import { JobError, type Problem, quote } from '../columns/errors';
 import { type FoundColumn, NameIndex } from '../columns/names';
+import { unmasked } from '../values/convert/constant';
+import { valueAt, valueWriter } from '../values/convert/scalars';
 import type { KeyPart } from '../values/keys';
 import type { KeyEntry } from './distribution';
 
 export const descending = z.boolean().default(false).describe('Largest first, and nulls last.');
+
+export const ignoreCase = z.boolean().default(false).describe('Compares a string as if it were in lower case.');
+
+/** One entry, or a list that may be empty. */
+export const anyNumberOf = <T extends z.ZodType>(entry: T) =>
+  z.union([z.array(entry), entry.transform((one) => [one])]).default([]);
+
+export const namesIn = (...lists: (readonly KeyEntry[])[]): string[] => lists.flat().map(({ name }) => name);
 
 export type KeyColumn = FoundColumn & KeyEntry;
 
@@ -39,3 +49,13 @@ export const keyParts = (keys: readonly KeyColumn[], batch: Batch): KeyPart[] =>
     descending,
     ignoreCase,
   }));
+
+/** A value for a message. */
+export function showValue({ index, column }: FoundColumn, batch: Batch, row: number): string {
+  const value = valueAt(batch.vector(index), row, column.type);
+  if (value === null) return 'null';
+  return quote(typeof value === 'string' ? value : valueWriter(unmasked(column))(value));
+}
+
+export const showValues = (sources: readonly FoundColumn[], batch: Batch, row: number): string =>
+  sources.map((source) => `${source.column.name} is ${showValue(source, batch, row)}`).join(' and ');

@@ -1,13 +1,27 @@
 import * as z from 'zod';
-import { type Column, TRIMS } from '../columns/column';
+import { TRIMS } from '../columns/column';
 import { JobError, planEach, quote, within } from '../columns/errors';
-import { columnFinder } from '../columns/names';
+import { columnFinder, type FoundColumn } from '../columns/names';
 import { RowErrors } from '../columns/row-errors';
-import { type Value, Vector } from '../columns/vector';
+import { Vector } from '../columns/vector';
+import { lookUp } from '../expressions/compare';
+import { coalesce } from '../expressions/logic';
+import { Selection } from '../expressions/selection';
+import {
+  bytesPerRow,
+  columnTerm,
+  constantTerm,
+  integerTerm,
+  shared,
+  stored,
+  type Term,
+  textTerm,
+  typed,
+} from '../expressions/term';
+import { changeCase, replacedByPattern, sliced, trimmed } from '../expressions/text';
 import { readConstantFor } from '../values/convert/constant';
 import { columnName, mapOption } from '../values/options/format-options';
-import { captureGroups, compilePattern, patternOption } from '../values/text/pattern';
-import { trim } from '../values/text/text';
+import { captureGroups, patternOption } from '../values/text/pattern';
 import { requireWithinLimit } from './checks';
 import { defineStep, eachBatch } from './step';
 
@@ -40,71 +54,61 @@ const entry = z
   });
 
 type Entry = z.output<typeof entry>;
-type Edit = (text: string) => string;
 
 const TEXT_KEYS = ['trim', 'case', 'substring', 'pattern', 'map'] as const;
 
 /** Refuses a group that does not exist, which JavaScript would leave as text. `$0` becomes JavaScript's `$&`. */
-function planReplacement(pattern: string, replacement: string): Edit {
+function planReplacement(pattern: string, replacement: string): string {
   const { count, names } = captureGroups(pattern);
-  const checked = replacement.replace(/\$(\$|0?[1-9]|0|<[^>]*>|['`])/g, (reference, group: string) => {
+  return replacement.replace(/\$(\$|0?[1-9]|0|<[^>]*>|['`])/g, (reference, group: string) => {
     if (group === '0') return '$&';
     if (group === "'" || group === '`') return `$${reference}`;
     if (group === '$' || Number(group) <= count || names.includes(group.slice(1, -1))) return reference;
     const message = `the pattern has no capture group ${reference}; add one, or write $$ for a dollar sign`;
     throw JobError.at(['with'], 'invalid-option', message);
   });
-  const matches = compilePattern(pattern, 'g');
-  return (text) => (text === '' ? text : text.replace(matches, checked));
 }
 
-function substring(from: number, to: number | undefined): Edit {
-  return (text) => (/[\ud800-\udfff]/.test(text) ? [...text].slice(from, to).join('') : text.slice(from, to));
+/** Empty text becomes null, as it does in a column. */
+const settled = (term: Term): Term => ({
+  ...term,
+  mayBeEmpty: false,
+  evaluate: (selection) => stored(term, selection),
+});
+
+function mapped(text: Term, map: NonNullable<Entry['map']>): Term {
+  const keys = map.map(([from]) => from);
+  const source = keys.includes('') ? coalesce([text, textTerm('')]) : text;
+  const results = { column: typed('string'), values: map.map(([, to]) => to ?? ''), missing: null };
+  return shared(source, (value) => coalesce([lookUp(value, keys, results), value]));
 }
 
-function planEdits(given: Entry): Edit[] {
-  const edits: Edit[] = [];
-  if (given.case) edits.push(given.case === 'upper' ? (text) => text.toUpperCase() : (text) => text.toLowerCase());
-  if (given.substring) edits.push(substring(given.substring[0] ?? 0, given.substring[1]));
-  if (given.pattern !== undefined) edits.push(planReplacement(given.pattern, given.with ?? ''));
-  if (given.map) {
-    const map = new Map(given.map.map(([from, to]) => [from, to ?? '']));
-    edits.push((text) => map.get(text) ?? text);
-  }
-  return edits;
-}
-
-function applyEdits(vector: Vector, edits: readonly Edit[]): Vector {
-  if (edits.length === 0) return vector;
-  const edited = Vector.allocate(vector.heap, vector.rows);
-  for (let row = 0; row < vector.rows; row++) {
-    const before = vector.text(row);
-    let text = before;
-    for (const edit of edits) text = edit(text);
-    if (text === before) edited.point(row, vector.start(row), vector.markedLength(row));
-    else edited.set(row, text);
-  }
-  return edited;
-}
-
-function fillNulls(vector: Vector, value: Value | null): Vector {
-  if (value === null) return vector;
-  const { heap, rows, cells } = vector;
-  const [filler, filled] = [Vector.repeat(heap, 1, value), Vector.allocate(heap, rows)];
-  heap.kernels.replaceNulls(cells, cells, rows, filler.start(0), filler.length(0), filled.cells);
-  return filled;
-}
-
-function planChange(given: Entry, column: Column): (vector: Vector) => Vector {
+function planChange(given: Entry, { index, column }: FoundColumn): Term {
   const textKey = TEXT_KEYS.find((key) => given[key] !== undefined);
   if (textKey && column.type !== 'string') {
     const hint = 'make it a string with selectValues.meta, or declare its type after this step';
     const message = `works on strings, and ${quote(column.name)} is of type ${column.type}; ${hint}`;
     throw JobError.at([textKey], 'wrong-type', message, column.name);
   }
-  const edits = planEdits(given);
+  const { substring: [from, to] = [], pattern } = given;
+  let term = columnTerm(index, column);
+  if (given.trim) term = trimmed(term, given.trim);
+  if (given.case) term = changeCase(term, given.case);
+  if (from !== undefined)
+    term = sliced('middle', term, to === undefined ? to : integerTerm(to - from), integerTerm(from + 1));
+  if (pattern !== undefined)
+    term = replacedByPattern(settled(term), pattern, 'g', planReplacement(pattern, given.with ?? ''));
+  if (given.map) term = mapped(term, given.map);
   const filler = within(['ifNull'], () => readConstantFor(given.ifNull ?? '', column));
-  return (vector) => fillNulls(applyEdits(trim(vector, given.trim ?? 'none'), edits), filler);
+  return filler === null ? term : coalesce([settled(term), constantTerm(column, filler)]);
+}
+
+/** A JSON number or `""` that the entry leaves as it is must still be written as one. */
+function withMarksKept(before: Vector, after: Vector): Vector {
+  if (before.plainFor !== undefined) return after;
+  const kept = Vector.allocate(after.heap, after.rows);
+  after.heap.kernels.keepUnchanged(before.cells, after.cells, after.rows, kept.cells);
+  return kept;
 }
 
 export const replace = defineStep({
@@ -116,20 +120,22 @@ export const replace = defineStep({
   plan(entries, columns) {
     const find = columnFinder(columns);
     const changes = planEach([], entries, (given) => {
-      const { index, column } = find(given.name);
-      return { index, name: column.name, grows: given.pattern !== undefined, change: planChange(given, column) };
+      const source = find(given.name);
+      return { ...source, grows: given.pattern !== undefined, term: planChange(given, source) };
     });
     return {
       columns,
+      addedBytes: bytesPerRow(changes.map(({ term }) => term)),
       start: (context) =>
         eachBatch((batch) => {
-          const vectors = [...batch.vectors];
-          for (const { index, name, grows, change } of changes) {
-            const changed = change(vectors[index] as Vector);
-            if (grows) requireWithinLimit(changed, name, batch, new RowErrors(), context);
-            vectors[index] = changed;
+          const [vectors, errors] = [[...batch.vectors], new RowErrors()];
+          for (const { index, column, grows, term } of changes) {
+            const before = batch.with([...vectors]);
+            const changed = stored(term, Selection.of(before, errors, context.recordBytes, column.name));
+            if (grows) requireWithinLimit(changed, column.name, batch, errors, context);
+            vectors[index] = withMarksKept(before.vector(index), changed);
           }
-          return batch.with(vectors);
+          return context.dropBadRows(batch, errors, batch.with(vectors));
         }),
     };
   },

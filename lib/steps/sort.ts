@@ -2,11 +2,9 @@ import * as z from 'zod';
 import type { Batch } from '../columns/batch';
 import { AdjacentKeys, encodeKeys } from '../values/keys';
 import { fieldEntry, oneOrMore } from '../values/options/format-options';
-import { descending, findColumnLists, keyParts } from './key-columns';
+import { descending, findColumnLists, ignoreCase, keyParts } from './key-columns';
 import { Sorter } from './spill/sorter';
 import { defineStep, type StepContext } from './step';
-
-const ignoreCase = z.boolean().default(false).describe('Compares a string as if it were in lower case.');
 
 const options = z.strictObject({
   by: oneOrMore(fieldEntry({ descending, ignoreCase })).describe('The key columns, the most significant first.'),

@@ -20,6 +20,15 @@ export interface SpillFile {
 export interface StreamPosition {
   rows: number;
   last: RowOrigin;
+  carry?: Carry;
+}
+
+/** The last values that a step has seen under one key and in one file. It is plain JSON, so that shards can pass it on. */
+export interface Carry {
+  readonly key: string;
+  readonly values: readonly (string | null)[];
+  /** The key or the file changed after the first row that this process saw. */
+  readonly restarted?: boolean;
 }
 
 export const streamStart = (): StreamPosition => ({ rows: 0, last: { file: 0, line: 0 } });
@@ -40,7 +49,10 @@ export interface StepContext {
   readonly memoryBytes: number;
   readonly shard?: ShardContext;
   createSpillFile(): SpillFile;
-  /** Reports the bad rows of `batch`, which has the step's input columns. Returns `result` without them. */
+  /**
+   * Reports the bad rows of `batch`, which has the step's input columns. Returns `result` without them.
+   * An error with the code `limit` fails the run instead.
+   */
   dropBadRows(batch: Batch, errors: RowErrors, result?: Batch): Batch;
   /** An error that fails the run at this row, whatever `onError` says. */
   failure(batch: Batch, row: number, error: RowError): DataError;
@@ -67,6 +79,8 @@ export interface Operator {
 export interface PlannedStep {
   /** The columns that the step yields. */
   readonly columns: readonly Column[];
+  /** About how many bytes the step makes for each row. Where that is much, it gets the batch in slices. */
+  addedBytes?(batch: Batch): number;
   /**
    * Work on each row alone that comes before the operator: it may drop bad rows, and append columns.
    * A step with keys does such work here, so that the run divides just the rows that the operator will see.

@@ -7,5 +7,24 @@ export const SAMPLES = {
   sort: { csv: 'customer,amount\nBo,5\nAda,9\nAda,10\n', fields: [{ name: 'amount', type: 'integer' }] },
   addFields: { csv: 'id\n7\n8\n' },
   filter: { csv: 'status,amount\npaid,9.50\nopen,80\nshipped,12\n', fields: [{ name: 'amount', type: 'decimal' }] },
+  compute: {
+    csv: 'amount,quantity\n19.90,3\n250.00,4\n',
+    fields: [
+      { name: 'amount', type: 'decimal' },
+      { name: 'quantity', type: 'integer' },
+    ],
+  },
+  groupRows: {
+    csv: 'city,quantity,price\nUlm,2,1.25\nGraz,1,9.99\nUlm,3,0.10\n',
+    fields: [
+      { name: 'quantity', type: 'integer' },
+      { name: 'price', type: 'decimal' },
+    ],
+  },
+  dedupe: { csv: 'customer,changed_at,city\nAda,2024-03-09,Ulm\nBo,2024-01-02,Graz\nAda,2024-02-01,Bonn\n' },
+  splitField: { csv: 'id,place\n7,"Ulm, DE"\n8,Graz\n' },
+  unnest: { csv: 'id,tags\n7,new|rush\n8,\n' },
+  unpivot: { csv: 'site,Jan,Feb\nNorth,12,15\nSouth,,9\n' },
+  fillDown: { csv: 'region,manager,shop\nNorth,Ada,Kiel\n,,Bremen\nSouth,Bo,Ulm\n,,Passau\n' },
   replace: { csv: 'id,state\n7, ny\n8,tx\n9,\n' },
 };

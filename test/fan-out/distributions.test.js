@@ -23,12 +23,28 @@ const OPTIONS = {
   ],
   filter: [{ field: 'tag', equals: 'a' }],
   replace: [[{ name: 'tag', case: 'upper' }]],
+  compute: [[{ name: 'tag', expression: 'upper(tag) || key' }]],
+  groupRows: [
+    { by: ['key'], sorted: true, aggregates: [{ name: 'tags', expression: 'count(DISTINCT tag)' }] },
+    { by: ['tag'], aggregates: [{ name: 'latest', expression: 'last(n)' }] },
+    { aggregates: [{ name: 'rows', expression: 'count(*)' }] },
+  ],
+  dedupe: [{ by: ['tag'], keep: 'last' }],
+  splitField: [{ name: 'key', separator: 'k', into: ['before', 'after'] }],
+  unnest: [{ name: 'key', separator: 'k', position: 'at' }],
+  unpivot: [{ allBut: ['n'] }],
+  fillDown: [{ fields: ['rare'] }, { fields: ['rare'], by: ['key'] }],
 };
 
-// `key` ascends in runs of seven, and `tag` goes round.
-const ROWS = Array.from({ length: 60 }, (_, n) => ({ key: `k${Math.floor(n / 7)}`, tag: 'cab'[n % 3], n }));
+// `key` ascends in runs of seven, `tag` goes round, and `rare` is null for longer than a shard.
+const ROWS = Array.from({ length: 60 }, (_, n) => ({
+  key: `k${Math.floor(n / 7)}`,
+  tag: 'cab'[n % 3],
+  n,
+  rare: n % 29 === 1 ? n : '',
+}));
 const caseFor = (step, rows) => ({
-  files: `key,tag,n\n${rows.map(({ key, tag, n }) => `${key},${tag},${n}\n`).join('')}`,
+  files: `key,tag,n,rare\n${rows.map((row) => `${Object.values(row)}\n`).join('')}`,
   steps: [step],
   output: { header: false },
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { concatRows } from '../../lib/steps/concat-rows/step';
+import { concatRows } from '../../lib/steps/concat-rows';
 import { compareRows } from '../support/ordering.js';
 import { conditions, drive, randomNumbers, strings, tables } from './drive.js';
 

@@ -5,11 +5,11 @@ import { Batch, type RowOrigin } from '../../columns/batch';
 import type { DataError } from '../../columns/errors';
 import { Vector } from '../../columns/vector';
 import type { RowRange } from '../../engine/write/part-cutter';
+import { sum } from '../../expressions/aggregates/accumulators';
 import type { ByteRange } from '../../formats/source';
 import type { Heap } from '../../kernels/heap';
 import type { PartTotals } from '../../plan/parts';
 import type { PinnedObject } from '../../storage/storage';
-import { sum } from '../../values/numbers/sum';
 
 export interface StagedRows {
   readonly count: number;

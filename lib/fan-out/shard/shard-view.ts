@@ -48,7 +48,7 @@ export class ShardView {
     const goesOn = (name: string) => name.startsWith('run/') || (to.within && name.startsWith(`${to.file}/`));
     const positions = [...this.positions]
       .filter(([name, { rows }]) => rows > 0 && goesOn(name))
-      .map(([name, { rows, last }]) => [name, { rows, last: { ...last, file: known[last.file] } }]);
+      .map(([name, { last, ...rest }]) => [name, { ...rest, last: { ...last, file: known[last.file] } }]);
     return { began, ended, groups, head, tail, positions: Object.fromEntries(positions) };
   }
 
@@ -88,8 +88,8 @@ export class ShardView {
       const { distribution } = step;
       if (distribution.kind === 'adjacent') return this.withKeysWatched(step, distribution, scope);
       if (distribution.kind !== 'numbered') return step;
-      const { rows, last } = this.task.positions[`${scope}/${index}`] ?? streamStart();
-      const position = { rows, last: { ...last, file: this.known.indexOf(last.file) } };
+      const { last, ...rest } = this.task.positions[`${scope}/${index}`] ?? streamStart();
+      const position = { ...rest, last: { ...last, file: this.known.indexOf(last.file) } };
       this.positions.set(`${scope}/${index}`, position);
       return { ...step, start: (context) => step.start({ ...context, shard: { position, continues } }) };
     });

@@ -1,7 +1,7 @@
 // Shards start on assumptions: where a record begins, on which line, and how many rows each step has seen.
 // Here each is checked against what the shards before it found. Each pass gets at least one more of them right.
 import type { Position } from '../../formats/input-format';
-import type { StreamPosition } from '../../steps/step';
+import type { Carry, StreamPosition } from '../../steps/step';
 import {
   type Boundary,
   type Positions,
@@ -59,9 +59,18 @@ function positionsAfter(before: Positions, task: ShardTask, report: ShardReport,
   const goesOn = (name: string) => name.startsWith('run/') || name.startsWith(`${task.to.file}/`);
   const kept = Object.entries(before).filter(([name]) => goesOn(name));
   const after: Record<string, StreamPosition> = Object.fromEntries(kept);
-  for (const [name, { rows, last }] of Object.entries(report.positions) as [keyof Positions, StreamPosition][]) {
+  for (const [name, { rows, last, carry }] of Object.entries(report.positions) as [keyof Positions, StreamPosition][]) {
     const seen = rows - (task.positions[name]?.rows ?? 0);
-    if (seen > 0) after[name] = { rows: (before[name]?.rows ?? 0) + seen, last: shifted(last, shift) };
+    if (seen === 0) continue;
+    const position = { rows: (before[name]?.rows ?? 0) + seen, last: shifted(last, shift) };
+    const above = before[name]?.last.file === position.last.file ? before[name]?.carry : undefined;
+    after[name] = carry ? { ...position, carry: carryAfter(above, carry) } : position;
   }
   return after;
+}
+
+/** Where a shard has had no value of its own, that of the shards before it still holds. */
+function carryAfter(above: Carry | undefined, { key, values, restarted }: Carry): Carry {
+  const goesOn = !restarted && above?.key === key;
+  return { key, values: values.map((value, index) => value ?? ((goesOn && above.values[index]) || null)) };
 }

@@ -1,7 +1,7 @@
 // The lines above a text file's data.
 import { quote } from '../../columns/errors';
 import type { Address } from '../../kernels/heap';
-import { compilePattern } from '../../values/text/pattern';
+import { matchOne } from '../../values/text/timed-match';
 import type { InspectContext, Inspection, ReadOptions } from '../input-format';
 import type { Source } from '../source';
 import { BYTE_ORDER_MARK, utf8Chunks } from './decode';
@@ -161,11 +161,10 @@ export class Head {
   }
 
   private async readLeader(match: string): Promise<void> {
-    const pattern = compilePattern(match);
     for (;;) {
       const line = await this.peekLine();
       if (!line) throw this.window.error('bad-leader', 'there is no leader; the file is empty');
-      const captures = pattern.exec(line.text);
+      const captures = matchOne(match, line.text, (reason) => this.window.error('limit', reason));
       if (captures) {
         this.leader = Array.from(captures, (text) => text ?? '');
         return this.window.consume(line.next, 1);

@@ -1,5 +1,6 @@
 // What ends a line, and which lines hold nothing.
-import { compilePattern } from '../../values/text/pattern';
+import { DataError } from '../../columns/errors';
+import { matchOne } from '../../values/text/timed-match';
 import type { ReadOptions } from '../input-format';
 
 export const LF = 10;
@@ -27,9 +28,10 @@ export type LineFilter = (line: string, whole: boolean) => boolean;
 export function filledLines({ comment, trailer }: ReadOptions, separator: string): LineFilter {
   // A spreadsheet leaves its separators in the empty rows below a trailer, whatever the format.
   const blanks = new Set(` \t\r\n${separator}${trailer ? ',;|' : ''}`);
-  const trailerPattern = trailer && compilePattern(trailer.match);
+  const isTrailer = (line: string) =>
+    trailer && matchOne(trailer.match, line, (reason) => new DataError('limit', reason));
   return (line, whole) => {
-    if (comment && line.startsWith(comment)) return whole && Boolean(trailerPattern?.exec(line));
+    if (comment && line.startsWith(comment)) return whole && Boolean(isTrailer(line));
     if (!whole && comment?.startsWith(line)) return false;
     for (const character of line) if (!blanks.has(character)) return true;
     return false;

@@ -3,7 +3,7 @@ import type { Batch } from '../../columns/batch';
 import { quote } from '../../columns/errors';
 import type { Vector } from '../../columns/vector';
 import type { Heap } from '../../kernels/heap';
-import { compilePattern } from '../../values/text/pattern';
+import { matchOne } from '../../values/text/timed-match';
 import type { Position, ReadContext, ReadOptions, Span } from '../input-format';
 import type { Source } from '../source';
 import { utf8Chunks } from './decode';
@@ -104,7 +104,7 @@ function readLastLines(
   if (trailer) {
     const last = lines.filter((line) => isFilled(line, true)).length > skipLastLines ? lines.shift() : undefined;
     if (last === undefined) throw window.error('bad-trailer', 'there is no trailer; the file may be cut short');
-    const captures = compilePattern(trailer.match).exec(last);
+    const captures = matchOne(trailer.match, last, (reason) => window.error('limit', reason));
     if (!captures) {
       const found = `the last line, ${quote(last)}, does not match the trailer ${quote(trailer.match)}`;
       throw window.error('bad-trailer', `${found}; the file may be cut short`);

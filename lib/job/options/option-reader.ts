@@ -5,8 +5,9 @@ import * as z from 'zod';
 import type { ErrorCode } from '../../columns/codes';
 import { JobError, type OptionPath, orJobError, type Problem, quote } from '../../columns/errors';
 import { nearest } from '../../columns/names';
+import { takesExpression, WithParameters } from '../../expressions/option';
 import { STEPS } from '../../steps/index';
-import { type ParameterUse, type Scope, substitute } from '../parameters/substitution';
+import { type ParameterUse, type Scope, substitute, WHOLE_REFERENCE } from '../parameters/substitution';
 import { describeForms, type Form, findForm, formsOf, type Schema } from '../schema/forms';
 import { fromJson, type Json, MAX_SIZE, type MapNode, ownSize, type TreeNode, toJson } from '../yaml/tree';
 import { COMMA_ENDS_VALUE, isStrayKey, likelyTypoInCollection } from '../yaml/typos';
@@ -51,9 +52,14 @@ export class OptionReader {
       this.problems.push({ code: 'limit', path, message: 'has further problems from here on; fix those above' });
     }
     if (this.problems.length > MAX_PROBLEMS) return;
-    const parameter = ancestry(path).flatMap((key) => this.parameterAt.get(key) ?? [])[0];
+    const parameter = this.parameterAbove(path);
     const source = parameter ? ` (from the parameter ${quote(parameter)})` : '';
     this.problems.push({ code, path, message: message + source });
+  }
+
+  /** The parameter that gave this option, or one that holds it. */
+  private parameterAbove(path: OptionPath): string | undefined {
+    return ancestry(path).flatMap((key) => this.parameterAt.get(key) ?? [])[0];
   }
 
   private giveUp(path: OptionPath, ...problems: Pick<Problem, 'code' | 'message'>[]): typeof UNUSABLE {
@@ -64,13 +70,18 @@ export class OptionReader {
 
   private read(node: TreeNode, schema: Schema, path: OptionPath, scope?: Scope): unknown {
     if (this.problems.length > MAX_PROBLEMS) return UNUSABLE;
+    const forms = formsOf(schema);
+    const isExpression = takesExpression(forms);
     if (scope && node.kind === 'scalar' && node.text.includes('${')) {
+      if (isExpression && !WHOLE_REFERENCE.test(node.text)) return this.withParameters(node.text, path, scope);
+      if (isExpression) this.uses.push({ name: node.text.slice(2, -1), path, isCode: true });
       const value = this.fillIn(node.text, path, scope);
       // A parameter's value is data, so it is read with no scope.
       return value === UNUSABLE ? value : this.read(fromJson(value), schema, path);
     }
     if (!scope) this.grow(ownSize(node), path);
-    const forms = formsOf(schema);
+    const holder = isExpression && this.parameterAbove(path.slice(0, -1));
+    if (holder) this.uses.push({ name: holder, path, isCode: true });
     if (findForm(forms, 'unknown')) return toJson(node);
     if (node.kind === 'list') {
       const element = findForm(forms, 'array')?.element;
@@ -88,12 +99,26 @@ export class OptionReader {
     if (this.size > 4 * MAX_SIZE) throw JobError.at(path, 'limit', 'parameters swell the job past the limit of 16 MiB');
   }
 
-  private fillIn(text: string, path: OptionPath, scope: Scope): Json | typeof UNUSABLE {
-    const names: string[] = [];
-    const pieces = orJobError(() => substitute(text, scope, (name) => names.push(name)));
+  /** What `substitute` gives, and the parameters that it took, if all of them are known. */
+  private substituted(text: string, path: OptionPath, scope: Scope, takesLists = false) {
+    const used = new Set<string>();
+    const pieces = orJobError(() => substitute(text, scope, (name) => used.add(name), takesLists));
     if (pieces instanceof JobError) return this.giveUp(path, ...pieces.problems);
-    for (const name of new Set(names)) this.uses.push({ name, path });
-    if (pieces.includes(undefined)) return this.giveUp(path);
+    for (const name of used) this.uses.push({ name, path });
+    return pieces.includes(undefined) ? this.giveUp(path) : { pieces, names: [...used] };
+  }
+
+  private withParameters(text: string, path: OptionPath, scope: Scope): WithParameters | typeof UNUSABLE {
+    const found = this.substituted(text, path, scope, true);
+    if (found === UNUSABLE) return found;
+    for (const piece of found.pieces) this.grow(JSON.stringify(piece).length, path);
+    return new WithParameters(text, Object.fromEntries(found.names.map((name) => [name, scope.get(name) ?? null])));
+  }
+
+  private fillIn(text: string, path: OptionPath, scope: Scope): Json | typeof UNUSABLE {
+    const found = this.substituted(text, path, scope);
+    if (found === UNUSABLE) return found;
+    const { pieces, names } = found;
     if (pieces.length === 1) {
       this.parameterAt.set(keyOf(path), names[0] as string);
       return pieces[0] as Json;

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { ErrorCode } from '../../columns/codes';
 import type { OptionPath, Problem } from '../../columns/errors';
 
 type Issue = z.core.$ZodRawIssue;
@@ -32,7 +33,8 @@ export function problemsOf(issues: readonly z.core.$ZodIssue[], above: OptionPat
   return issues.flatMap((issue) => {
     const path = [...above, ...(issue.path as OptionPath)];
     const branch = issue.code === 'invalid_union' && issue.errors.find((found) => !isOfOtherKind(found));
-    return branch ? problemsOf(branch, path) : [{ code: 'invalid-option', path, message: issue.message }];
+    const code: ErrorCode = (issue.code === 'custom' && issue.params?.code) || 'invalid-option';
+    return branch ? problemsOf(branch, path) : [{ code, path, message: issue.message }];
   });
 }
 

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { JobError } from '../../columns/errors';
 import { valueWriter } from '../../values/convert/scalars';
-import { DAY, HOUR, instantOf, MINUTE } from '../../values/dates/calendar';
+import { addMonths, DAY, HOUR, instantOf, MINUTE } from '../../values/dates/calendar';
 import { Zone } from '../../values/dates/zone';
 import { mapOption, timeZoneOption } from '../../values/options/format-options';
 
@@ -30,14 +30,6 @@ function requireInRange(time: number): number {
 function moveByCalendar(wall: number, amount: number, unit: string): number {
   if (unit === 'd' || unit === 'w') return wall + amount * (unit === 'w' ? 7 : 1) * DAY;
   return addMonths(wall, amount * (unit === 'y' ? 12 : 1));
-}
-
-/** A day that the other month lacks becomes its last. */
-function addMonths(wall: number, months: number): number {
-  const date = new Date(wall);
-  const day = date.getUTCDate();
-  date.setUTCMonth(date.getUTCMonth() + months);
-  return date.getUTCDate() === day ? date.getTime() : date.setUTCDate(0);
 }
 
 const parameterName = z.string().regex(/^[^\s${}=]+$/, {

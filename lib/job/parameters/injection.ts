@@ -1,4 +1,4 @@
-// Whoever can upload a file sets the injected parameters, so these must not steer where a job reads or writes.
+// Whoever can upload a file sets the injected parameters, so these must not steer where a job reads or writes, or be code.
 import { type OptionPath, type Problem, quote } from '../../columns/errors';
 import { explainUndeclared, type ParameterUse, type Scope } from './substitution';
 
@@ -15,7 +15,7 @@ const isGuarded = (path: OptionPath): boolean =>
   GUARDED.some((guarded) => guarded.every((key, i) => i >= path.length || key === ANY || key === path[i]));
 
 export function injectionProblems(inject: readonly string[], scope: Scope, uses: readonly ParameterUse[]): Problem[] {
-  const guarded = uses.filter(({ path }) => isGuarded(path));
+  const guarded = uses.filter(({ path, isCode }) => isCode || isGuarded(path));
   const guardedNames = new Set(guarded.map(({ name }) => name));
   const throughDates = uses.filter(
     ({ path: [top, date] }) => top === 'dates' && (date === undefined || guardedNames.has(String(date))),
@@ -25,8 +25,9 @@ export function injectionProblems(inject: readonly string[], scope: Scope, uses:
       ? []
       : [{ code: 'unknown-parameter', path: ['triggers', 'inject', index], message: explainUndeclared(name, scope) }],
   );
-  const unsafe = [...guarded, ...throughDates].flatMap(({ name, path }): Problem[] => {
-    const message = `an upload may set ${quote(name)}, so it cannot be part of a path, a name or a trigger; take it out of inject`;
+  const unsafe = [...guarded, ...throughDates].flatMap(({ name, path, isCode }): Problem[] => {
+    const role = isCode ? 'an expression, only a value inside one' : 'part of a path, a name or a trigger';
+    const message = `an upload may set ${quote(name)}, so it cannot be ${role}; take it out of inject`;
     return inject.includes(name) ? [{ code: 'unsafe-parameter', path, message }] : [];
   });
   return [...undeclared, ...unsafe];

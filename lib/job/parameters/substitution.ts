@@ -8,10 +8,12 @@ export type Scope = ReadonlyMap<string, Json | undefined>;
 export interface ParameterUse {
   readonly name: string;
   readonly path: OptionPath;
+  /** Its text is read as an expression. */
+  readonly isCode?: boolean;
 }
 
 const REFERENCE = /\$\$\{|\$\{([^{}]*)\}|\$\{/g;
-const WHOLE_REFERENCE = /^\$\{([^{}]*)\}$/;
+export const WHOLE_REFERENCE = /^\$\{([^{}]*)\}$/;
 
 export function explainUndeclared(name: string, scope: Scope): string {
   const near = nearest(name, [...scope.keys()]);
@@ -22,7 +24,12 @@ export function explainUndeclared(name: string, scope: Scope): string {
  * What `text` stands for: a parameter whole, or text with its parameters filled in, a piece at a time.
  * A piece is `undefined` if its parameter has no value yet. Throws a `JobError` for references that are wrong.
  */
-export function substitute(text: string, scope: Scope, onUse: (name: string) => void): (Json | undefined)[] {
+export function substitute(
+  text: string,
+  scope: Scope,
+  onUse: (name: string) => void,
+  takesLists = false,
+): (Json | undefined)[] {
   const whole = WHOLE_REFERENCE.test(text);
   const pieces: (Json | undefined)[] = [];
   const messages = new Set<string>();
@@ -35,7 +42,7 @@ export function substitute(text: string, scope: Scope, onUse: (name: string) => 
     else if (!scope.has(name)) messages.add(`${explainUndeclared(name, scope)} (for the text \${, write $\${)`);
     else {
       const value = scope.get(name);
-      if (!whole && typeof value === 'object') {
+      if (!whole && !takesLists && typeof value === 'object') {
         messages.add(`the parameter ${quote(name)} is a list or a map, so it must stand alone, not inside text`);
       }
       onUse(name);

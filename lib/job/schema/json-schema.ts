@@ -1,5 +1,6 @@
 // The JSON Schema that lets editors complete and check job files. No run needs it.
 import * as z from 'zod';
+import { EXPRESSION_MEDIA_TYPE } from '../../expressions/option';
 import type { Schema } from './forms';
 import { jobSchema } from './job';
 
@@ -14,6 +15,10 @@ export function describeOptions(schema: Schema, definitions: Definitions): JsonS
     unrepresentable: 'any',
     override({ zodSchema, jsonSchema }) {
       const { def } = zodSchema._zod;
+      if (jsonSchema.contentMediaType === EXPRESSION_MEDIA_TYPE) {
+        delete jsonSchema.anyOf;
+        jsonSchema.type = 'string';
+      }
       if (def.type !== 'map') return;
       jsonSchema.type = 'object';
       jsonSchema.additionalProperties = describeOptions(def.valueType, definitions);

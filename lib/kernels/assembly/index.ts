@@ -1,9 +1,13 @@
 export { RESULTS } from './cell';
 export { compareBytes } from './compare';
+export * from './expressions/arithmetic';
+export * from './expressions/logic';
+export { packNumbers, setTextEnd, spellNumbers } from './expressions/packed';
+export { changeCase, measureText, replaceText, searchText, sliceText } from './expressions/strings';
+export * from './group/accumulate';
 export { clearSet, rehashSet } from './group/byte-set';
-export * from './group/group-ranks';
 export * from './group/join-groups';
-export * from './group/sums';
+export * from './group/key-numbers';
 export { dropFirstSpaces, fieldCells, scanRows, unquoteCells } from './scan/csv';
 export * from './scan/fixed';
 export * from './scan/json-keys';
@@ -11,11 +15,19 @@ export { markCompactJson, scanObjects } from './scan/json-scan';
 export * from './sort/keys';
 export * from './sort/merge-runs';
 export * from './sort/radix-sort';
-export { copyRecords, countRecords, packRecords, unpackRecords } from './sort/records';
+export {
+  copyRecords,
+  countRecords,
+  findLatest,
+  listRecords,
+  packRecords,
+  takeRecords,
+  unpackRecords,
+} from './sort/records';
 export * from './values/booleans';
 export * from './values/epoch-dates';
-export * from './values/marks';
 export * from './values/origins';
+export * from './values/pieces';
 export { readDates } from './values/read-dates';
 export { readIsoDates } from './values/read-iso-dates';
 export { readNumbers } from './values/read-numbers';

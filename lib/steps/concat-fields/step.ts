@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { slicesFor } from '../../columns/batch';
 import type { Column, FormatOptions } from '../../columns/column';
 import { RowErrors } from '../../columns/row-errors';
 import { Line, type LineField, paddingBytes } from '../../values/line/line';
@@ -67,9 +66,12 @@ export const concatFields = defineStep({
       { name: target, type: 'string', length: targetLength },
       removed,
     );
-    const growth = paddingBytes(line.fields);
+    const growth =
+      paddingBytes(line.fields) +
+      line.fields.length * Buffer.byteLength(settings.separator + settings.enclosure.repeat(2));
     return {
       columns,
+      addedBytes: () => growth,
       start(context) {
         const { heap } = context;
         const framing =
@@ -77,14 +79,12 @@ export const concatFields = defineStep({
             ? new FramingRows(heap, settings, line.names(heap), columns.length, context.shard)
             : undefined;
         return {
-          *push(whole) {
-            for (const batch of slicesFor(whole, growth)) {
-              const errors = new RowErrors();
-              const lines = line.write(batch, { errors, countWarning: context.countWarning });
-              requireWithinLimit(lines, target, batch, errors, context);
-              const rows = context.dropBadRows(batch, errors, batch.with([...kept(batch.vectors), lines]));
-              yield* framing?.around(rows) ?? [rows];
-            }
+          push(batch) {
+            const errors = new RowErrors();
+            const lines = line.write(batch, { errors, countWarning: context.countWarning });
+            requireWithinLimit(lines, target, batch, errors, context);
+            const rows = context.dropBadRows(batch, errors, batch.with([...kept(batch.vectors), lines]));
+            return framing?.around(rows) ?? [rows];
           },
           end: () => framing?.end() ?? [],
         };

@@ -1,4 +1,7 @@
 import * as z from 'zod';
+import { columnsIn } from '../../expressions/bind';
+import { expressionOption } from '../../expressions/option';
+import type { ExpressionSource } from '../../expressions/tokens';
 import { columnName } from '../../values/options/format-options';
 import { patternOption } from '../../values/text/pattern';
 
@@ -16,22 +19,33 @@ const comparisons = z.object({
   atLeast: constant('The value is greater than this, or equals it.'),
 });
 
-export const COMPARISONS = comparisons.keyof().options;
-export type Comparison = (typeof COMPARISONS)[number];
+export const TEST_KEYS = comparisons.keyof().options;
+export type TestKey = (typeof TEST_KEYS)[number];
 
 export interface Condition extends z.output<typeof comparisons> {
   field?: string;
+  where?: ExpressionSource;
   all?: Condition[];
   any?: Condition[];
   not?: Condition;
 }
 
-const nested: z.ZodType<Condition, Condition> = z
+/** As a job gives it. */
+export interface WrittenCondition extends z.input<typeof comparisons> {
+  field?: string;
+  where?: z.input<typeof expressionOption>;
+  all?: WrittenCondition[];
+  any?: WrittenCondition[];
+  not?: WrittenCondition;
+}
+
+const nested: z.ZodType<Condition, WrittenCondition> = z
   .lazy(() => z.strictObject(conditionKeys()).superRefine(requireOneForm))
   .meta({ id: 'condition' });
 
 /** Made afresh for the step and for `nested`, so that a JSON Schema finds its only cycle at `nested`. */
 export const conditionKeys = () => ({
+  where: expressionOption.optional().describe('A SQL condition, such as `amount * quantity >= 10`. Null fails it.'),
   field: columnName.optional().describe('The column to test, compared by its type.'),
   ...comparisons.shape,
   all: z.array(nested).min(1).optional().describe('Every one of these conditions holds.'),
@@ -40,15 +54,16 @@ export const conditionKeys = () => ({
 });
 
 export function requireOneForm(given: Condition, context: z.RefinementCtx): void {
-  const forms = (['field', 'all', 'any', 'not'] as const).filter((key) => given[key] !== undefined);
-  const tests = COMPARISONS.filter((key) => given[key] !== undefined);
+  const forms = (['field', 'where', 'all', 'any', 'not'] as const).filter((key) => given[key] !== undefined);
+  const tests = TEST_KEYS.filter((key) => given[key] !== undefined);
   const refuse = (message: string) => context.addIssue({ code: 'custom', message });
   if (forms.length > 1) refuse(`holds both ${forms[0]} and ${forms[1]}; list them as two conditions under all`);
   else if (given.field === undefined && tests.length > 0) refuse(`needs a field for ${tests[0]} to test`);
-  else if (forms.length === 0) refuse('needs a field and a comparison, or one of all, any, not');
-  else if (given.field !== undefined && tests.length === 0) refuse(`needs one of ${COMPARISONS.join(', ')}`);
+  else if (forms.length === 0) refuse('needs a field and a comparison, or one of where, all, any, not');
+  else if (given.field !== undefined && tests.length === 0) refuse(`needs one of ${TEST_KEYS.join(', ')}`);
 }
 
-export function fieldsOf({ field, all, any, not }: Condition): string[] {
+export function fieldsOf({ field, where, all, any, not }: Condition): string[] {
+  if (where) return columnsIn(where);
   return field === undefined ? (all ?? any ?? [not as Condition]).flatMap(fieldsOf) : [field];
 }

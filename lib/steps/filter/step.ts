@@ -1,11 +1,14 @@
 import * as z from 'zod';
 import type { Batch } from '../../columns/batch';
-import { quote } from '../../columns/errors';
-import { columnFinder, type FoundColumn } from '../../columns/names';
+import { within } from '../../columns/errors';
 import { type RowError, RowErrors } from '../../columns/row-errors';
-import { unmasked } from '../../values/convert/constant';
-import { valueAt, valueWriter } from '../../values/convert/scalars';
-import { defineStep, eachBatch, type StepContext } from '../step';
+import type { RowList } from '../../columns/vector';
+import { FALSE, NULL, rowsThatAre, Selection, TRUE } from '../../expressions/selection';
+import { bytesPerRow } from '../../expressions/term';
+import { templateOption } from '../../values/text/template';
+import { showValues } from '../key-columns';
+import { defineStep, eachBatch } from '../step';
+import { planTemplate } from '../template';
 import { conditionKeys, fieldsOf, requireOneForm } from './condition';
 import { planRule, type Rule } from './rule';
 
@@ -16,18 +19,20 @@ const options = z
       .enum(['drop', 'reject'])
       .default('drop')
       .describe('A row that fails is dropped and counted as filtered, or is a bad row.'),
+    message: templateOption
+      .min(1)
+      .optional()
+      .describe('The reason of a rejected row, with `{column}` or `{column:MASK}`.'),
   })
-  .superRefine(requireOneForm);
-
-function shownValue({ index, column }: FoundColumn, batch: Batch, row: number): string {
-  const value = valueAt(batch.vector(index), row, column.type);
-  if (value === null) return 'null';
-  return quote(typeof value === 'string' ? value : valueWriter(unmasked(column))(value));
-}
+  .superRefine(requireOneForm)
+  .refine(({ message, otherwise }) => message === undefined || otherwise === 'reject', {
+    path: ['message'],
+    error: 'is the reason of a rejected row, so it needs otherwise: reject',
+  });
 
 function explain(rule: Rule, batch: Batch, row: number): RowError {
   const sources = [...new Map(rule.sources.map((source) => [source.index, source])).values()];
-  const values = sources.map((source) => `${source.column.name} is ${shownValue(source, batch, row)}`).join(' and ');
+  const values = showValues(sources, batch, row) || 'there is a row';
   return {
     code: 'failed-filter',
     column: sources.length === 1 ? sources[0]?.column.name : undefined,
@@ -35,27 +40,13 @@ function explain(rule: Rule, batch: Batch, row: number): RowError {
   };
 }
 
-function keepOrReject(rule: Rule, batch: Batch, context: StepContext): Batch {
-  const errors = new RowErrors();
-  const { marks, failedBy } = rule.test(batch, errors);
-  const view = batch.heap.bytes.subarray(marks, marks + batch.rows);
-  for (let row = view.indexOf(0); row >= 0; row = view.indexOf(0, row + 1)) {
-    errors.add(row, explain(failedBy(row), batch, row));
+/** Reports each row with every part of the rule that it fails, in the rule's order. */
+function blame(rule: Rule, selection: Selection, failed: (row: number, part: Rule) => void): void {
+  if (rule.parts) for (const part of rule.parts) blame(part, selection, failed);
+  else {
+    const { rowNumbers, count } = rowsThatAre(FALSE | NULL, rule.term.evaluate(selection));
+    for (let index = 0; index < count; index++) failed(selection.heap.word(rowNumbers, index), rule);
   }
-  return context.dropBadRows(batch, errors);
-}
-
-function keepOrDrop(rule: Rule, batch: Batch, context: StepContext): Batch {
-  const { heap, rows } = batch;
-  const errors = new RowErrors();
-  const { marks } = rule.test(batch, errors);
-  // A value that `matches` could not write as text makes a bad row, not a filtered one.
-  if (errors.byRow.size > 0) context.dropBadRows(batch, errors);
-  for (const row of errors.byRow.keys()) heap.bytes[marks + row] = 0;
-  const rowNumbers = heap.scratch(rows * 4);
-  const kept = heap.kernels.listMarked(marks, rows, rowNumbers);
-  context.countFiltered(rows - kept - errors.byRow.size);
-  return kept === rows ? batch : batch.take(rowNumbers, kept);
 }
 
 export const filter = defineStep({
@@ -72,8 +63,35 @@ export const filter = defineStep({
   reads: fieldsOf,
   distribution: () => ({ kind: 'row', drops: true }),
   plan(settings, columns) {
-    const rule = planRule(settings, columnFinder(columns));
-    const keep = settings.otherwise === 'reject' ? keepOrReject : keepOrDrop;
-    return { columns, start: (context) => eachBatch((batch) => keep(rule, batch, context)) };
+    const rule = planRule(settings, columns);
+    const { message, otherwise } = settings;
+    const fill = message === undefined ? undefined : within(['message'], () => planTemplate(message, columns));
+
+    function reject(batch: Batch, { rowNumbers, count }: RowList, errors: RowErrors, maxBytes: number): void {
+      const failing = batch.take(rowNumbers, count);
+      const reasons = fill?.(failing, new RowErrors());
+      blame(rule, Selection.of(failing, new RowErrors(), maxBytes), (index, part) => {
+        const row = batch.heap.word(rowNumbers, index);
+        if (errors.byRow.has(row)) return;
+        const error = explain(part, failing, index);
+        errors.add(row, { ...error, reason: reasons?.text(index) || error.reason });
+      });
+    }
+
+    return {
+      columns,
+      addedBytes: bytesPerRow([rule.term], 1, message?.length),
+      start: (context) =>
+        eachBatch((batch) => {
+          const errors = new RowErrors();
+          const truths = rule.term.evaluate(Selection.of(batch, errors, context.recordBytes));
+          const failing = otherwise === 'reject' ? rowsThatAre(FALSE | NULL, truths) : undefined;
+          if (failing?.count) reject(batch, failing, errors, context.recordBytes);
+          const verdicts = context.dropBadRows(batch, errors, batch.with([truths, ...batch.vectors]));
+          const kept = rowsThatAre(TRUE, verdicts.vector(0));
+          context.countFiltered(verdicts.rows - kept.count);
+          return verdicts.with(verdicts.vectors.slice(1)).only(kept);
+        }),
+    };
   },
 });

@@ -63,6 +63,16 @@ function checkEpoch(from: Column, { format }: FormatOptions, type: ColumnType): 
   }
 }
 
+/** The column that holds the values of all of these. It has the first one's name and options. */
+export function commonColumn(columns: readonly Column[]): Column {
+  const [first] = columns as [Column];
+  const types = columns.map(({ type }) => type);
+  if (types.every((type) => type === first.type))
+    return columns.every(({ json }) => json) ? first : without(first, 'json');
+  if (types.every(isNumeric)) return { ...first, type: types.includes('decimal') ? 'decimal' : 'number' };
+  return { name: first.name, type: 'string', length: first.length };
+}
+
 /** Brings one file's column to the type that it has in the whole stream. */
 export function planWidening(from: Column, to: Column): Convert | undefined {
   if (from.json && !to.json) return (vector, errors) => toBareJson(vector, from.name, errors);

@@ -25,6 +25,14 @@ export const modulo = (value: number, size: number): number => ((value % size) +
 export const dayOf = (year: number, month: number, dayOfMonth: number): number =>
   new Date(0).setUTCFullYear(year, month - 1, dayOfMonth) / DAY;
 
+/** A day that the other month lacks becomes its last. */
+export function addMonths(wall: number, months: number): number {
+  const date = new Date(wall);
+  const day = date.getUTCDate();
+  date.setUTCMonth(date.getUTCMonth() + months);
+  return date.getUTCDate() === day ? date.getTime() : date.setUTCDate(0);
+}
+
 /** Monday is 1, and Sunday 7. */
 export const weekdayOf = (day: number): number => modulo(day + 3, 7) + 1;
 

@@ -65,7 +65,7 @@ export function fromUnits(units: bigint, scale: number): Decimal {
   return fromDigits(units < 0n, digits, digits.length - scale);
 }
 
-function units({ negative, whole, fraction }: Decimal, scale: number): bigint {
+export function unitsOf({ negative, whole, fraction }: Decimal, scale: number): bigint {
   const size = BigInt(whole + fraction.padEnd(scale, '0'));
   return negative ? -size : size;
 }
@@ -73,11 +73,11 @@ function units({ negative, whole, fraction }: Decimal, scale: number): bigint {
 /** The sum has the larger of the two scales. */
 export function addDecimals(a: Decimal, b: Decimal): Decimal {
   const scale = Math.max(a.fraction.length, b.fraction.length);
-  return fromUnits(units(a, scale) + units(b, scale), scale);
+  return fromUnits(unitsOf(a, scale) + unitsOf(b, scale), scale);
 }
 
 /** By value, whatever the scales. */
 export function compareDecimals(a: Decimal, b: Decimal): number {
   const scale = Math.max(a.fraction.length, b.fraction.length);
-  return Math.sign(Number(units(a, scale) - units(b, scale)));
+  return Math.sign(Number(unitsOf(a, scale) - unitsOf(b, scale)));
 }

@@ -22,15 +22,20 @@ export function captureGroups(pattern: string): { count: number; names: string[]
   return { count: match.length - 1, names: Object.keys(match.groups ?? {}) };
 }
 
+export function whyNoPattern(pattern: string): string | undefined {
+  try {
+    compilePattern(pattern);
+    return undefined;
+  } catch (error) {
+    const cause = (error as Error).message.split(': ').at(-1)?.toLowerCase();
+    return `is not a regular expression (${cause}); put \\ before a mark that stands for itself`;
+  }
+}
+
 export const patternOption = z
   .string()
   .min(1)
   .superRefine((pattern, context) => {
-    try {
-      compilePattern(pattern);
-    } catch (error) {
-      const cause = (error as Error).message.split(': ').at(-1)?.toLowerCase();
-      const message = `is not a regular expression (${cause}); put \\ before a mark that stands for itself`;
-      context.addIssue({ code: 'custom', message });
-    }
+    const message = whyNoPattern(pattern);
+    if (message) context.addIssue({ code: 'custom', message });
   });

@@ -1,5 +1,5 @@
-// A hash set of byte strings, with open addressing. Members lie one after another, each a word of length and its
-// bytes. A slot is 0, or a member's offset in its low bits and some of the member's hash in the rest.
+// A hash set of byte strings, with open addressing. Members lie one after another, each its number, its length and
+// its bytes. A slot is 0, or a member's offset in its low bits and some of the member's hash in the rest.
 import { append, cellAt, lengthOf, setWord, startOf, wordAt } from '../cell';
 import { prefetch } from '../prefetch';
 import { sameBytes } from '../values/text';
@@ -17,7 +17,11 @@ class ByteSet {
   mask: u32;
 }
 
+/** How far before a member's bytes its length and its number stand. */
 const LENGTH: u32 = 4;
+const NUMBER: u32 = 8;
+/** A set with fewer slots stays in the processor's cache. */
+const CACHED_SLOTS: u32 = 1 << 13;
 const FEWEST_SLOTS: u32 = 16;
 
 export function setAt(address: usize): ByteSet {
@@ -51,14 +55,14 @@ function tagOf(set: ByteSet, hash: u32): u32 {
 export function rehashSet(address: usize): void {
   const set = setAt(address);
   memory.fill(set.slots, 0, (set.mask + 1) * 4);
-  for (let offset = LENGTH; offset <= set.used; ) {
+  for (let offset = NUMBER; offset <= set.used; ) {
     const member = set.members + offset;
     const length = load<u32>(member - LENGTH);
     const hash = inline.always(hashBytes(member, length));
     let index = hash & set.mask;
     while (wordAt(set.slots, index)) index = (index + 1) & set.mask;
     setWord(set.slots, index, tagOf(set, hash) | offset);
-    offset += length + LENGTH;
+    offset += length + NUMBER;
   }
 }
 
@@ -74,11 +78,16 @@ export function findMember(set: ByteSet, start: usize, length: u32, hash: u32): 
   return ~index;
 }
 
-/** Adds what `findMember` missed. Returns its offset, which is above all earlier ones, or 0 if there is no room. */
+export function numberOf(set: ByteSet, offset: u32): u32 {
+  return load<u32>(set.members + offset - NUMBER);
+}
+
+/** Adds what `findMember` missed. Returns its offset, or 0 if there is no room. */
 export function addMember(set: ByteSet, start: usize, length: u32, hash: u32, missed: i32): u32 {
-  const offset = set.used + LENGTH;
+  const offset = set.used + NUMBER;
   if (offset + length >= set.memberBytes || set.count >= (set.slotBytes / 16) * 3) return 0;
-  store<u32>(set.members + set.used, length);
+  store<u32>(set.members + offset - NUMBER, set.count);
+  store<u32>(set.members + offset - LENGTH, length);
   append(set.members + offset, start, length);
   setWord(set.slots, ~missed, tagOf(set, hash) | offset);
   set.used = offset + length;
@@ -94,6 +103,7 @@ export function hashAndPrefetch(set: ByteSet, cells: usize, rows: i32, hashes: u
   for (let row = 0; row < rows; row++) {
     setWord(hashes, row, inline.always(hashBytes(startOf(cellAt(cells, row)), lengthOf(cellAt(cells, row)))));
   }
+  if (set.mask < CACHED_SLOTS) return;
   const slots = set.slots;
   const mask = set.mask;
   const members = set.members;
@@ -105,6 +115,6 @@ export function hashAndPrefetch(set: ByteSet, cells: usize, rows: i32, hashes: u
     const tags = v128.and(v128.xor(tried, i32x4.splat(wordAt(hashes, row))), i32x4.splat(tagBits));
     const skipped = ctz(i32x4.bitmask(i32x4.eq(tags, i32x4.splat(0))) | 8);
     const offset = wordAt(slots, (wordAt(hashes, row) + skipped) & mask) & ~tagBits;
-    prefetch(members + offset - LENGTH, 20);
+    prefetch(members + offset - NUMBER, 24);
   }
 }

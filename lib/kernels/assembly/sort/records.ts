@@ -1,9 +1,21 @@
 // A record is one row packed for sorting and spilling: its size as a word, its origin, its key and then its values.
 // The key and each value are a length and the bytes. A length is one byte, or LONG and then a word.
 // Only the word has room for the `BARE_JSON` bit.
-import { append, cellAt, jsonLengthOf, LENGTH_BITS, lengthOf, setCell, setResult, startOf, wordAt } from '../cell';
-import { compareBytes } from '../compare';
+import {
+  append,
+  cellAt,
+  jsonLengthOf,
+  LENGTH_BITS,
+  lengthOf,
+  setCell,
+  setResult,
+  setWord,
+  startOf,
+  wordAt,
+} from '../cell';
+import { compareBytes, sharedBytes } from '../compare';
 import { PREFETCH_ROWS, prefetch } from '../prefetch';
+import { takeWords } from '../vectors';
 
 const ORIGIN: usize = 4;
 const KEY: usize = 12;
@@ -129,4 +141,36 @@ export function copyRecords(records: usize, count: i32, out: usize, end: usize):
   }
   setResult(0, out);
   return copied;
+}
+
+/** Lists the addresses of records that lie one after another. */
+export function listRecords(record: usize, count: i32, out: usize): void {
+  for (let i = 0; i < count; i++, record += recordSize(record)) setWord(out, i, <u32>record);
+}
+
+/** As `takeWords` from a list of records, which it also draws into the cache. */
+export function takeRecords(records: usize, indexes: usize, count: i32, missing: u32, out: usize): void {
+  takeWords(records, indexes, count, missing, out);
+  for (let i = 0; i < count; i++) prefetch(wordAt(out, i), 48);
+}
+
+/**
+ * Among records in key order, finds for each key the last that is not greater and that starts as the key does, for
+ * the length of the row's cell in `prefixes`. Gives the low word of that record's origin, or -1.
+ */
+export function findLatest(records: usize, count: i32, keys: usize, prefixes: usize, rows: i32, out: usize): void {
+  for (let row = 0; row < rows; row++) {
+    const key = startOf(cellAt(keys, row));
+    let low = 0;
+    for (let high = count; low < high; ) {
+      const middle = (low + high) >> 1;
+      const other = <usize>wordAt(records, middle) + KEY;
+      if (compareBytes(valueStart(other), valueLength(other), key, lengthOf(cellAt(keys, row))) > 0) high = middle;
+      else low = middle + 1;
+    }
+    const record: usize = wordAt(records, max(low - 1, 0));
+    const prefix = lengthOf(cellAt(prefixes, row));
+    const found = low > 0 && sharedBytes(valueStart(record + KEY), key, prefix) === prefix;
+    setWord(out, row, found ? load<u32>(record, ORIGIN) : -1);
+  }
 }

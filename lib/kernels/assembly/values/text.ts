@@ -38,7 +38,7 @@ export function firstBits(length: u32): u32 {
   return (1 << min<u32>(length, 16)) - 1;
 }
 
-function countCodePoints(start: usize, length: u32): u32 {
+export function countCodePoints(start: usize, length: u32): u32 {
   let continuations: u32 = 0;
   for (let done: u32 = 0; done < length; done += 16) {
     const isContinuation = i8x16.lt_s(v128.load(start + done), i8x16.splat(-64));
@@ -48,7 +48,7 @@ function countCodePoints(start: usize, length: u32): u32 {
 }
 
 /** The bytes of the first `points` code points of a text that has more. */
-function prefixLength(start: usize, points: u32): u32 {
+export function prefixLength(start: usize, points: u32): u32 {
   let length: u32 = 0;
   for (let seen: u32 = 0; seen < points; seen++) {
     do length++;

@@ -1,0 +1,101 @@
+// The general path: an operation in TypeScript, on one row at a time. It defines what the kernels only speed up.
+
+import type { Column } from '../columns/column';
+import { BadValue } from '../columns/row-errors';
+import type { Value, Vector } from '../columns/vector';
+import { matchEach, tooSlow } from '../values/text/timed-match';
+import type { Selection } from './selection';
+import { bytesPerRow, isExact, setValue, spelled, type Term, valueIn } from './term';
+
+type Result = Value | null;
+
+export interface RowWise<Values extends readonly Value[]> {
+  /** Called if no operand is null. It may throw a `BadValue`. */
+  readonly compute: (values: Values, selection: Selection) => Result;
+  /** Returns a function that fills `result` from a row on, and gives the first row left undone. */
+  readonly kernel?: (operands: readonly Vector[], result: Vector) => (row: number) => number;
+  /** The pattern that `compute` matches, which puts a limit on its time. */
+  readonly pattern?: string;
+  readonly bytes?: Term['bytes'];
+}
+
+export const tooLong = ({ maxBytes }: Selection): BadValue =>
+  new BadValue('limit', `the value would have more than ${maxBytes} bytes`, 'raise limits.recordBytes');
+
+export function rowWise<Values extends readonly Value[] = string[]>(
+  column: Column,
+  args: readonly Term[],
+  { compute, kernel, pattern, bytes = bytesPerRow(args) }: RowWise<Values>,
+): Term {
+  function resultAt(operands: readonly Vector[], row: number, selection: Selection): Result | BadValue {
+    const values: Value[] = [];
+    for (const [index, { column: from, constant }] of args.entries()) {
+      const value = constant ?? valueIn(operands[index] as Vector, row, from.type);
+      if (value === null) return null;
+      values.push(value);
+    }
+    try {
+      return compute(values as readonly Value[] as Values, selection);
+    } catch (error) {
+      if (error instanceof BadValue) return error;
+      // JavaScript's own limit on the length of a string.
+      if (error instanceof RangeError) return tooLong(selection);
+      throw error;
+    }
+  }
+
+  function evaluate(selection: Selection): Vector {
+    const { rows } = selection;
+    const raw = args.map((arg) => arg.evaluate(selection));
+    const result = selection.allocate();
+    let operands: Vector[] | undefined;
+    const texts = () => (operands ??= raw.map((vector, index) => (args[index]?.packed ? spelled(vector) : vector)));
+    const runFrom = kernel?.(raw, result) ?? ((row: number) => row);
+    const matched = pattern === undefined ? undefined : matchRows(texts(), selection);
+    for (let row = runFrom(0); row < rows; row = runFrom(row + 1)) {
+      const value = matched ? matched[row] : resultAt(texts(), row, selection);
+      const error = value === undefined ? new BadValue('limit', tooSlow(pattern ?? '')) : value;
+      if (!(error instanceof BadValue)) {
+        setValue(result, row, error);
+        continue;
+      }
+      selection.fail(row, { code: error.code, reason: error.message });
+      // A limit fails the run, so the other rows no longer matter.
+      for (const end = error.code === 'limit' ? rows : row + 1; row < end; row++) result.set(row, null);
+      row--;
+    }
+    return result;
+  }
+
+  function matchRows(operands: readonly Vector[], selection: Selection) {
+    // Cells are filled on first use, which an interruption must not cut short.
+    for (const vector of operands) void vector.cells;
+    return matchEach(selection.rows, (row) => resultAt(operands, row, selection));
+  }
+
+  return { column, evaluate, bytes, packed: kernel && isExact(column), mayBeEmpty: column.type === 'string' };
+}
+
+/** An operation that a kernel does for every row. A row in which an operand is null becomes null afterwards. */
+export function columnWise(
+  column: Column,
+  args: readonly Term[],
+  run: (operands: Vector[], selection: Selection) => Vector,
+  bytes = bytesPerRow(args),
+): Term {
+  return {
+    column,
+    bytes,
+    packed: isExact(column),
+    mayBeEmpty: column.type === 'string',
+    evaluate(selection) {
+      const operands = args.map((arg) => arg.evaluate(selection));
+      const result = run(operands, selection);
+      for (const [index, { cells }] of operands.entries()) {
+        if ((args[index]?.constant ?? null) === null)
+          selection.heap.kernels.spreadNulls(cells, selection.rows, result.cells);
+      }
+      return result;
+    },
+  };
+}

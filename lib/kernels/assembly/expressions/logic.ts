@@ -1,0 +1,125 @@
+// Comparisons, three-valued logic, and the lists of rows that branches run over.
+import { BARE_JSON, cellAt, lengthOf, setCell, setWord, startOf, wordAt } from '../cell';
+import { compareCells } from '../compare';
+import { copyCell, EMPTY, isNull, setBoolean, TRUE_LENGTH } from './operand';
+import { canShift, MAX_SCALE, powerOfTen, scale, units, unpack } from './packed';
+
+// How values compare, as lib/expressions/compare.ts names them.
+const AS_EXACT_NUMBERS = 1;
+const AS_DATES = 2;
+
+/** In place of an order. */
+const TOO_LONG = 2;
+
+function compareNumbers(left: usize, right: usize): i32 {
+  if (!inline.always(unpack(right, MAX_SCALE))) return TOO_LONG;
+  let b = units;
+  const bScale = scale;
+  if (!inline.always(unpack(left, MAX_SCALE))) return TOO_LONG;
+  let a = units;
+  if (!canShift(scale < bScale ? a : b, abs(scale - bScale))) return TOO_LONG;
+  if (scale < bScale) a *= powerOfTen(bScale - scale);
+  else b *= powerOfTen(scale - bScale);
+  return <i32>(a > b) - <i32>(a < b);
+}
+
+/** `outcomes` has a bit each for less, equal and greater, set if that gives true. Returns the first row left undone. */
+export function compareValues(
+  how: i32,
+  outcomes: i32,
+  left: usize,
+  right: usize,
+  row: i32,
+  rows: i32,
+  out: usize,
+): i32 {
+  for (; row < rows; row++) {
+    const a = cellAt(left, row);
+    const b = cellAt(right, row);
+    if (isNull(a) || isNull(b)) {
+      setCell(cellAt(out, row), 0, 0);
+      continue;
+    }
+    let order: i32;
+    if (how === AS_EXACT_NUMBERS) {
+      order = inline.always(compareNumbers(a, b));
+      if (order === TOO_LONG) break;
+    } else {
+      const difference = how === AS_DATES ? compareInstants(a, b) : inline.always(compareCells(a, b));
+      order = <i32>(difference > 0) - <i32>(difference < 0);
+    }
+    setBoolean(cellAt(out, row), ((outcomes >> (order + 1)) & 1) !== 0);
+  }
+  return row;
+}
+
+function compareInstants(a: usize, b: usize): i32 {
+  return <i32>(load<i64>(startOf(a)) > load<i64>(startOf(b))) - <i32>(load<i64>(startOf(a)) < load<i64>(startOf(b)));
+}
+
+/** 1 for true, 2 for false and 4 for null. A value of another type counts as true or false, but never as null. */
+function truthOf(cell: usize): i32 {
+  return select<i32>(4, 2 - <i32>(lengthOf(cell) === TRUE_LENGTH), isNull(cell));
+}
+
+/** Gives whether each row's truth is among the `wanted` ones. With `keepsNulls`, a null stays one. */
+export function testTruth(cells: usize, rows: i32, wanted: i32, keepsNulls: bool, out: usize): void {
+  for (let row = 0; row < rows; row++) {
+    if (keepsNulls && isNull(cellAt(cells, row))) setCell(cellAt(out, row), 0, 0);
+    else setBoolean(cellAt(out, row), (inline.always(truthOf(cellAt(cells, row))) & wanted) !== 0);
+  }
+}
+
+/** Lists the rows whose truth is among the `wanted` ones, and returns their count. */
+export function listTruth(cells: usize, rows: i32, wanted: i32, rowNumbers: usize): i32 {
+  let count = 0;
+  for (let row = 0; row < rows; row++) {
+    setWord(rowNumbers, count, row);
+    count += <i32>((inline.always(truthOf(cellAt(cells, row))) & wanted) !== 0);
+  }
+  return count;
+}
+
+/** The reverse of `takeRows`. */
+export function putRows(items: usize, rowNumbers: usize, count: i32, out: usize): void {
+  for (let i = 0; i < count; i++) copyCell(cellAt(out, wordAt(rowNumbers, i)), cellAt(items, i));
+}
+
+/** Folds the next operand of AND or OR into the listed rows of `out`. A null there yields only to the `decisive` truth. */
+export function putTruths(cells: usize, rowNumbers: usize, count: i32, decisive: i32, out: usize): void {
+  for (let i = 0; i < count; i++) {
+    const soFar = cellAt(out, wordAt(rowNumbers, i));
+    if (!isNull(soFar) || truthOf(cellAt(cells, i)) === decisive) copyCell(soFar, cellAt(cells, i));
+  }
+}
+
+/** Makes null, in place, each row in which `operand` is null. */
+export function spreadNulls(operand: usize, rows: i32, cells: usize): void {
+  for (let row = 0; row < rows; row++) if (isNull(cellAt(operand, row))) setCell(cellAt(cells, row), 0, 0);
+}
+
+/** Copies the cells, with each that has no bytes made empty text or, on the way into a column, null. */
+export function settleEmpty(cells: usize, rows: i32, asText: bool, out: usize): void {
+  const empty: u64 = asText ? EMPTY : 0;
+  for (let row = 0; row < rows; row++) {
+    const cell = cellAt(cells, row);
+    store<u64>(cellAt(out, row), select<u64>(load<u64>(cell), empty, lengthOf(cell) > 0));
+  }
+}
+
+/** Copies the cells, with empty text in the form that JSON writes as `""`. */
+export function quoteEmpty(cells: usize, rows: i32, out: usize): void {
+  for (let row = 0; row < rows; row++) {
+    const cell = cellAt(cells, row);
+    if (lengthOf(cell) === 0 && !isNull(cell)) setCell(cellAt(out, row), 0, BARE_JSON);
+    else copyCell(cellAt(out, row), cell);
+  }
+}
+
+/** Copies `after`, but where a value is still the same, the cell in `before` with its marks. */
+export function keepUnchanged(before: usize, after: usize, rows: i32, out: usize): void {
+  for (let row = 0; row < rows; row++) {
+    const old = cellAt(before, row);
+    copyCell(cellAt(out, row), compareCells(old, cellAt(after, row)) === 0 ? old : cellAt(after, row));
+  }
+}
