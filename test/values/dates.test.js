@@ -185,3 +185,9 @@ test('English dates in UTC never wait for Intl', async () => {
   expect(formats).not.toHaveBeenCalled();
   formats.mockRestore();
 });
+
+test('a month is read with its accent as a character of its own', async () => {
+  const input = { fields: [{ name: 'day', type: 'date', format: 'd. MMMM yyyy', locale: 'de-DE' }] };
+  const output = { fields: [{ name: 'day', format: 'yyyy-MM-dd' }] };
+  expect(await outputOf({ files: 'day\n4. Ma\u0308rz 2021\n', input, output })).toBe('day\n2021-03-04\n');
+});

@@ -31,7 +31,10 @@ const readings = (column: Column): [text: string, value: string][] =>
 
 export function booleanParser(column: Column): Parse<string> {
   const values = new Map(readings(column));
-  const unknown = new ParseFailure(`only ${[...values.keys()].join(', ')} are`, 'list it under trueIf or falseIf');
+  const unknown = new ParseFailure(
+    `only ${[...values.keys()].join(', ')} are`,
+    'list it under trueIf, falseIf or nullIf',
+  );
   return (text) => values.get(folded(text)) ?? (column.lenient ? 'false' : unknown);
 }
 

@@ -99,11 +99,12 @@ export function spellings<T>(entries: readonly Spelling<T>[]): Spelling<T>[] {
   return lowered.filter(([name]) => name !== '').sort(([a], [b]) => b.length - a.length);
 }
 
-/** Each name with its number, from 1. One that ends in a dot is also read without it. */
+/** Each name with its number, from 1. One that ends in a dot is also read without it, and an accent may stand apart. */
 export function calendarSpellings(lists: readonly (readonly string[])[]): Spelling<number>[] {
   const names = lists.flatMap((list) => list.map((name, index) => [name, index + 1] as const));
   const dotless = names.map(([name, number]) => [name.replace(/\.$/, ''), number] as const);
-  const all = spellings([...names, ...dotless]);
+  const decomposed = [...names, ...dotless].map(([name, number]) => [name.normalize('NFD'), number] as const);
+  const all = spellings([...names, ...dotless, ...decomposed]);
   return all.filter(([name], index) => all.findIndex(([other]) => other === name) === index);
 }
 
