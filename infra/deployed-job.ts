@@ -7,7 +7,7 @@ import { type JobOutline, outlineJob, VARIES } from '../lib/job/outline';
 import type { Glob } from '../lib/job/paths/glob';
 import { excludedGlobs } from '../lib/job/paths/input-paths';
 import { isS3, jobFolders } from '../lib/job/paths/paths';
-import { allSteps, type Job } from '../lib/job/schema/job';
+import { allSteps, DEFAULT_TABLE_BYTES, type Job } from '../lib/job/schema/job';
 import { distributionOf } from '../lib/job/schema/steps';
 import { decodeYaml } from '../lib/job/yaml/syntax';
 import { needsExchange } from '../lib/steps/distribution';
@@ -33,6 +33,9 @@ export interface DeployedJob {
   readonly triggers: JobOutline['triggers'];
   /** It may spill rows to disk. */
   readonly needsDisk: boolean;
+  /** The memory that its tables may take; 0 with none. */
+  readonly tableBytes: number;
+  /** All that it reads, tables included. */
   readonly inputs: readonly JobPath[];
   readonly uploads: readonly JobPath[];
   /** The uploads that start no run. */
@@ -72,6 +75,7 @@ export function readDeployedJob(path: string, values: Readonly<Record<string, un
     name: outline.name,
     triggers: outline.triggers,
     needsDisk: !filledIn || spills(filledIn),
+    tableBytes: outline.tables.length > 0 ? (filledIn?.limits.tableBytes ?? DEFAULT_TABLE_BYTES) : 0,
     ...inputsOf(outline, roots.root),
     ...outputsOf(outline, filledIn, roots.root),
     formerState: roots.destination ? outputsOf(outline, filledIn, roots.destination).state : [],
@@ -82,13 +86,15 @@ export function readDeployedJob(path: string, values: Readonly<Record<string, un
 
 const spills = (job: Job): boolean => allSteps(job).some((step) => needsExchange(distributionOf(step)));
 
-function inputsOf({ inputs, triggers }: JobOutline, root: string) {
-  const pathsOf = ({ name, path }: JobOutline['inputs'][number]): JobPath[] =>
-    path.map((glob) => ({ option: ['inputs', name, 'path'], pattern: globPattern(root, glob) }));
+function inputsOf({ inputs, tables, triggers }: JobOutline, root: string) {
+  const pathsOf = (key: string, list: JobOutline['inputs']): JobPath[] =>
+    list.flatMap(({ name, path }) =>
+      path.map((glob) => ({ option: [key, name, 'path'], pattern: globPattern(root, glob) })),
+    );
   const uploaded = inputs.filter(({ name }) => name === triggers.upload);
   return {
-    inputs: inputs.flatMap(pathsOf),
-    uploads: uploaded.flatMap(pathsOf),
+    inputs: [...pathsOf('inputs', inputs), ...pathsOf('tables', tables)],
+    uploads: pathsOf('inputs', uploaded),
     excluded: uploaded.flatMap((input) => excludedGlobs(root, input)),
   };
 }

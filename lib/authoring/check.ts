@@ -3,11 +3,12 @@ import { JobError, type Problem, quote, Refusal } from '../columns/errors';
 import { listNames, NameIndex, nearest } from '../columns/names';
 import { Warnings } from '../columns/warnings';
 import { inspectFiles } from '../engine/read/inspect';
-import { listInputs } from '../engine/read/list-inputs';
+import { listInputs, withTablesAsInputs } from '../engine/read/list-inputs';
 import { pinnedReader } from '../engine/read/sources';
+import { inspectTables } from '../engine/tables';
 import { formatOfPath } from '../formats/index';
 import type { ResolvedJob } from '../job/resolved-job';
-import { type InputOptions, mayBePartitioned } from '../job/schema/inputs';
+import { describeInput, type InputOptions, mayBePartitioned } from '../job/schema/inputs';
 import type { Job } from '../job/schema/job';
 import { Heap } from '../kernels/heap';
 import { leaderColumns } from '../plan/binding';
@@ -31,6 +32,16 @@ interface Check extends Findings {
   readonly files: number;
 }
 
+/** The job, with what is the same however often it is planned. */
+interface Planning {
+  readonly job: Job;
+  readonly tables: readonly Inspected[];
+  readonly heap: Heap;
+}
+
+/** A table's file may yet bring the column, or its type. */
+const dependsOnColumns = ({ code }: Problem): boolean => ['unknown-column', 'no-columns', 'wrong-type'].includes(code);
+
 const NOTHING: Findings = { columns: [], problems: [], warnings: [], unchecked: [] };
 
 /**
@@ -40,17 +51,26 @@ const NOTHING: Findings = { columns: [], problems: [], warnings: [], unchecked: 
 export async function checkJob(storage: Storage, resolved: ResolvedJob): Promise<Check> {
   const { job } = resolved;
   const { files, absent, warnings } = await listWhatExists(storage, resolved);
-  const heap = new Heap();
+  const ofTables = await listWhatExists(storage, withTablesAsInputs(resolved));
+  const [heap, read] = [new Heap(), pinnedReader(storage)];
+  const planning = { job, heap, tables: await inspectTables({ job, tables: ofTables.files, read }, heap) };
   const inspected: Inspected[] = [];
-  for await (const each of inspectFiles({ job, files, read: pinnedReader(storage) }, heap)) inspected.push(each);
+  for await (const each of inspectFiles({ job, files, read }, heap)) inspected.push(each);
 
-  const found = await (absent.length > 0 ? planAssuming(absent, job, inspected, heap) : planOnce(job, inspected, heap));
-  const unread = absent.map(({ name }) => `the dialect and columns of the input ${quote(name)}, which has no file yet`);
+  const found = await (absent.length > 0 ? planAssuming(absent, planning, inspected) : planOnce(planning, inspected));
+  const unread = [...absent, ...ofTables.absent].map(
+    (input) => `the dialect and columns of the ${describeInput(input)}, which has no file yet`,
+  );
+  const awaitsTable = ofTables.absent.some(({ minFiles }) => minFiles > 0);
+  const problems = found.problems.filter((problem) => !(awaitsTable && dependsOnColumns(problem)));
+  if (problems.length < found.problems.length)
+    unread.push('the steps and the output, whose columns may come from a table');
   return {
     ...found,
-    warnings: [...warnings, ...found.warnings],
+    problems,
+    warnings: [...warnings, ...ofTables.warnings, ...found.warnings],
     unchecked: [...unread, ...found.unchecked],
-    files: files.length,
+    files: files.length + ofTables.files.length,
   };
 }
 
@@ -71,12 +91,16 @@ async function listWhatExists(storage: Storage, resolved: ResolvedJob) {
 }
 
 /** Gives no warning about a file that stands in for an `absent` input. */
-async function planOnce(job: Job, inspected: Inspected[], heap: Heap, absent: InputOptions[] = []): Promise<Findings> {
+async function planOnce(
+  { job, tables, heap }: Planning,
+  inspected: Inspected[],
+  absent: InputOptions[] = [],
+): Promise<Findings> {
   const warnings = new Warnings();
   const standIns = new Set<string | undefined>(absent.map(standInPath));
   const texts = () => warnings.list().flatMap(({ path, text }) => (standIns.has(path) ? [] : text));
   try {
-    const plan = await planAsFarAsPossible(job, inspected, heap, warnings);
+    const plan = await planAsFarAsPossible(job, inspected, heap, warnings, tables);
     const unchecked = plan.columns.length > 0 ? [] : ['the steps, since every input file is empty'];
     return { columns: columnsAlong(job, plan), problems: plan.problems, warnings: texts(), unchecked };
   } catch (error) {
@@ -86,20 +110,20 @@ async function planOnce(job: Job, inspected: Inspected[], heap: Heap, absent: In
 }
 
 /** Plans again for each column that is found missing, with the absent files assumed to have it. */
-async function planAssuming(absent: InputOptions[], given: Job, present: Inspected[], heap: Heap) {
+async function planAssuming(absent: InputOptions[], planning: Planning, present: Inspected[]) {
   if (absent.some(({ format, path }) => (format ?? formatOfPath(path[0] ?? '')) === 'parquet')) {
     return { ...NOTHING, unchecked: ['the steps and the output, since only a Parquet file can tell its types'] };
   }
   // Assumed columns need not be the same as another input's.
-  const job: Job = { ...given, cat: { ...given.cat, mode: 'union' } };
+  const job: Job = { ...planning.job, cat: { ...planning.job.cat, mode: 'union' } };
   const wanted: string[] = [];
   for (;;) {
     const inspected = job.inputs.flatMap((input) =>
       absent.includes(input) ? standIn(input, wanted) : present.filter(({ file }) => file.name === input.name),
     );
-    const found = await planOnce(job, inspected, heap, absent);
+    const found = await planOnce({ ...planning, job }, inspected, absent);
     // A column that an earlier step removed is not missing from the file.
-    const seen = found.columns.flatMap(({ columns }) => columns.map(({ name }) => name));
+    const seen = found.columns.flatMap(({ columns, isTable }) => (isTable ? [] : columns.map(({ name }) => name)));
     const known = new NameIndex([...new Set([...wanted, ...seen])]);
     const next = unknownColumnsIn(found.problems).find((name) => known.find(name) === undefined);
     if (next !== undefined && absent.some(takesOtherColumns)) {

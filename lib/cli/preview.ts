@@ -3,7 +3,7 @@ import { previewJob } from '../authoring/preview/preview';
 import type { Preview, PreviewPart, PreviewTable } from '../authoring/preview/report';
 import { isNumeric } from '../columns/column';
 import { DataError, JobError } from '../columns/errors';
-import { listInputs } from '../engine/read/list-inputs';
+import { listFiles } from '../engine/read/list-inputs';
 import { pinnedReader } from '../engine/read/sources';
 import { locate } from '../job/job-file';
 import type { Job } from '../job/schema/job';
@@ -30,12 +30,12 @@ export async function preview(jobPath: string, flags: PreviewFlags): Promise<num
   const { job } = resolved;
   const after = flags.step === undefined ? undefined : parseStepFlag(job, flags.step);
   const storage = openStorage();
-  const { inputs: files, warnings } = await listInputs(storage, resolved);
-  const result = await previewJob({ job, files, read: pinnedReader(storage), after, rows: flags.rows });
+  const { inputs: files, tables, warnings } = await listFiles(storage, resolved);
+  const result = await previewJob({ job, files, tables, read: pinnedReader(storage), after, rows: flags.rows });
 
   const { table, part, problems, failure, sample } = result;
   const sections = table && [
-    describeTable(job, table, files.length > 1, sample.whole),
+    describeTable(job, table, (table.isTable ? tables : files).length > 1, sample.whole),
     part && describePart(job, part),
     describeBadRows(result),
     describeSample(result),

@@ -16,7 +16,7 @@ import type { Manifest, Warned } from './manifest';
 import type { StagedMove } from './moves';
 import { listedPart } from './parts';
 import { finishRun } from './publish';
-import { addWarnings } from './start';
+import { addWarnings, withRows } from './start';
 import type { Staged } from './work-area';
 
 const rejectsMove = ({ path }: Claim, { rejects }: Staged): Move | undefined =>
@@ -30,9 +30,10 @@ function contentTypeOf({ job: { output } }: ResolvedJob): string | undefined {
 
 /** Leaves the run `publishing`, or ends it as failed or skipped, and gives its manifest. */
 export async function decide(claim: Claim, resolved: ResolvedJob, staged: Staged) {
-  const { inputs } = claim.manifest;
+  const { inputs, tables } = claim.manifest;
   const counted = {
-    inputs: inputs.map((input, index) => ({ ...input, rows: staged.inputRows[index] ?? 0 })),
+    inputs: withRows(inputs, staged.inputRows),
+    ...(tables && { tables: withRows(tables, staged.tableRows) }),
     columns: [...staged.columns],
     rows: staged.rows,
     ...addWarnings(claim.manifest, staged.warnings),

@@ -24,6 +24,16 @@ const lease = z.object({
 
 const partition = z.record(z.string(), z.string().nullable());
 
+const pinnedFile = z.object({
+  name: z.string(),
+  path: z.string(),
+  version: z.string(),
+  versionId: z.string().optional(),
+  bytes: count,
+  partition: partition.optional(),
+  rows: count,
+});
+
 const part = z.object({
   path: z.string(),
   output: z.string().optional(),
@@ -61,17 +71,9 @@ const manifest = z.object({
   finishedAt: time.nullable(),
   trigger: z.object({ kind: z.enum(['command', 'upload', 'schedule']), time, path: z.string().optional() }),
   params: z.record(z.string(), z.unknown()),
-  inputs: z.array(
-    z.object({
-      name: z.string(),
-      path: z.string(),
-      version: z.string(),
-      versionId: z.string().optional(),
-      bytes: count,
-      partition: partition.optional(),
-      rows: count,
-    }),
-  ),
+  inputs: z.array(pinnedFile),
+  /** Left out if the run read none. */
+  tables: z.array(pinnedFile).optional(),
   columns: z.array(
     z.object({ name: z.string(), type: z.string(), length: z.number().optional(), precision: z.number().optional() }),
   ),

@@ -23,14 +23,14 @@ export async function releasingOnFault<T>(claim: Claim, work: () => Promise<T>):
 
 async function release(claim: Claim, error: unknown): Promise<void> {
   const { session, manifest } = claim;
-  // A command is never retried. A trigger's next attempt keeps the inputs, unless one of them is gone.
+  // A command is never retried. A trigger's next attempt keeps the inputs and tables, unless one of them is gone.
   const changes =
     manifest.trigger.kind === 'command'
       ? failedBy(error)
       : {
           error: messageOf(error),
           ...(error instanceof OutOfTimeError && { outOfTime: true as const }),
-          ...(error instanceof ObjectGoneError && { inputs: [] }),
+          ...(error instanceof ObjectGoneError && { inputs: [], tables: undefined }),
         };
   const now = await claim.release(changes);
   const folder = attemptFolder(session, manifest);

@@ -1,6 +1,6 @@
 import { previewJob } from '../authoring/preview/preview';
 import { DataError, JobError, type OptionPath, type Problem } from '../columns/errors';
-import { listInputs } from '../engine/read/list-inputs';
+import { listFiles } from '../engine/read/list-inputs';
 import { pinnedReader } from '../engine/read/sources';
 import { type JobFile, locate, parseJobFile } from '../job/job-file';
 import type { GivenParameters } from '../job/parameters/given';
@@ -58,9 +58,9 @@ async function attempt(
   try {
     const resolved = resolveJob(withFlags(file), root, { ...given, now: new Date() });
     const { job } = resolved;
-    const { inputs: files, warnings } = await listInputs(storage, resolved);
+    const { inputs: files, tables, warnings } = await listFiles(storage, resolved);
     const read = pinnedReader(storage, signal);
-    const preview = await previewJob({ job, files, read, after, rows: ROWS, signal });
+    const preview = await previewJob({ job, files, tables, read, after, rows: ROWS, signal });
     return {
       problems: preview.problems,
       failure: preview.failure?.message,
@@ -81,7 +81,7 @@ function failed(error: unknown): PreviewResult {
 }
 
 /** These keys decide which rows are read, so they cannot be dropped. */
-const NEEDED = ['inputs', 'cat', 'params', 'dates'];
+const NEEDED = ['inputs', 'tables', 'cat', 'params', 'dates'];
 
 function changed(map: MapNode, [key, ...rest]: OptionPath, change: (node?: TreeNode) => TreeNode | undefined): MapNode {
   const entries = new Map(map.entries);
@@ -107,7 +107,7 @@ function truncateBefore(job: MapNode, path: OptionPath): MapNode | undefined {
   const bare = changed(job, ['output'], bareOutput);
   if (key === 'output') return bare;
   if (key === 'steps') return changed(bare, ['steps'], firstItems(path[1]));
-  if (key === 'inputs' && option === 'steps') {
+  if ((key === 'inputs' || key === 'tables') && option === 'steps') {
     return changed(changed(bare, ['steps'], firstItems(0)), [key, name, option], firstItems(index));
   }
   if (path.length === 0 || NEEDED.includes(String(key))) return undefined;

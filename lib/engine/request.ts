@@ -16,6 +16,8 @@ export interface StreamRequest {
   readonly job: Job;
   /** In the order that their rows flow. */
   readonly files: readonly InputFile[];
+  /** The files of the job's tables, in the order of those. */
+  readonly tables?: readonly InputFile[];
   readonly read: ReadFile;
   /** Up to `openParts` may still be closing when the next opens. */
   readonly openPart: (id: PartId) => ByteSink;
@@ -42,6 +44,8 @@ export interface WrittenPart {
 export interface StreamResult {
   /** Data rows read from each of `files`. */
   readonly inputRows: readonly number[];
+  /** Likewise for `tables`. */
+  readonly tableRows: readonly number[];
   readonly columns: readonly Pick<Column, 'name' | 'type' | 'length' | 'precision'>[];
   readonly parts: readonly WrittenPart[];
   readonly rows: RowCounts;

@@ -2,25 +2,29 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
-import { DataError, quote } from '../columns/errors';
+import { DataError, JobError, quote } from '../columns/errors';
 import type { RowError } from '../columns/row-errors';
 import { Warnings } from '../columns/warnings';
 import type { Job } from '../job/schema/job';
-import { Heap } from '../kernels/heap';
+import { Heap, OutOfMemoryError } from '../kernels/heap';
 import type { InputFile } from '../plan/input-file';
 import type { BoundStep } from '../plan/steps';
 import { valuesAsRecords } from '../steps/checks';
 import type { SpillContext } from '../steps/spill/run-file';
 import type { SpillFile, StepContext } from '../steps/step';
+import type { Table } from '../steps/table';
 import { StorageError } from '../storage/storage';
-import { type BadRowPolicy, BadRows } from './bad-rows';
+import { type BadRowPolicy, BadRows, failOnBadRow } from './bad-rows';
 import type { RowCounts } from './counts';
 
 /** What the readers, steps and writer of one run share: its memory, its counts, its bad rows and its warnings. */
 export class RunState {
-  readonly heap = new Heap();
+  readonly heap: Heap;
+  /** Those that have been read. */
+  readonly tables: Map<string, Table>;
   readonly rows: RowCounts = { read: 0, written: 0, rejected: 0, filtered: 0, skipped: 0 };
   readonly inputRows: number[];
+  tableRows: readonly number[] = [];
   readonly warnings = new Warnings();
   readonly badRows: BadRows;
   readonly spill: Omit<SpillContext, 'memoryBytes'>;
@@ -31,10 +35,18 @@ export class RunState {
     private readonly files: readonly InputFile[],
     policy: BadRowPolicy,
     spillFolder = tmpdir(),
+    shared?: Pick<RunState, 'heap' | 'tables' | 'spill'>,
   ) {
+    this.heap = shared?.heap ?? new Heap();
+    this.tables = shared?.tables ?? new Map();
     this.inputRows = files.map(() => 0);
     this.badRows = new BadRows(policy);
-    this.spill = { heap: this.heap, createSpillFile: () => this.createSpillFile(spillFolder) };
+    this.spill = shared?.spill ?? { heap: this.heap, createSpillFile: () => this.createSpillFile(spillFolder) };
+  }
+
+  /** For reading a table, which shares the run's memory, but has its own counts and allows no bad row. */
+  forTable(files: readonly InputFile[]): RunState {
+    return new RunState({ ...this.job, onError: 'fail' }, files, failOnBadRow, undefined, this);
   }
 
   pathOf(file: number): string {
@@ -74,7 +86,22 @@ export class RunState {
       },
       countWarning: (code, text, count) => this.warnings.count(code, text, count),
       pathOf: (file) => this.pathOf(file),
+      table: (name) => this.tables.get(name) as Table,
     };
+  }
+
+  /** The error that the job or the data is to blame for. Any other is rethrown. */
+  firstFailure(error: unknown): JobError | DataError {
+    if (error instanceof JobError) return error;
+    if (error instanceof OutOfMemoryError) return new DataError('limit', error.message);
+    if (!(error instanceof DataError)) throw error;
+    try {
+      this.badRows.flush(error);
+      return error;
+    } catch (earlier) {
+      if (earlier instanceof DataError) return earlier;
+      throw earlier;
+    }
   }
 
   close(): void {

@@ -1,6 +1,4 @@
-import { DataError, JobError } from '../columns/errors';
 import type { ByteRange } from '../formats/source';
-import { OutOfMemoryError } from '../kernels/heap';
 import type { InputFile } from '../plan/input-file';
 import { type Plan, planJob } from '../plan/plan';
 import { writeWhole } from '../storage/write-file';
@@ -10,6 +8,7 @@ import { inspectFiles } from './read/inspect';
 import { scanFiles } from './read/scan';
 import type { StreamRequest, StreamResult, WrittenPart } from './request';
 import { RunState } from './run-state';
+import { addTableCounts, inspectTables, loadTables } from './tables';
 import { PartWriter } from './write/part-writer';
 import { Rejects } from './write/rejects';
 import { RowRenderer } from './write/rendered-rows';
@@ -24,10 +23,12 @@ export async function streamJob(request: StreamRequest): Promise<StreamResult> {
   let outcome: WrittenPart[] | Error;
   try {
     try {
-      plan = await planJob(job, inspectFiles(request, state.heap), state.heap, state.warnings);
+      const tables = await inspectTables(request, state.heap);
+      plan = await planJob(job, inspectFiles(request, state.heap), state.heap, state.warnings, tables);
+      addTableCounts(await loadTables(plan.tables, request, state), state);
       outcome = await writeParts(plan, request, state);
     } catch (error) {
-      outcome = firstFailure(error, state);
+      outcome = state.firstFailure(error);
     }
     if (rejects.count > 0) await writeWhole(request.openRejects(), rejects.lines());
   } finally {
@@ -66,24 +67,11 @@ export function resultOf(state: RunState, plan: Plan | undefined, outcome: Writt
   const fields = plan?.outputs[0]?.writer.fields ?? [];
   return {
     inputRows: state.inputRows,
+    tableRows: state.tableRows,
     columns: fields.map(({ column: { name, type, length, precision } }) => ({ name, type, length, precision })),
     parts,
     rows: { ...state.rows, written: parts.reduce((sum, part) => sum + part.rows, 0) },
     warnings: state.warnings.list(),
     failure,
   };
-}
-
-/** The error that the job or the data is to blame for. Any other is rethrown. */
-export function firstFailure(error: unknown, state: RunState): JobError | DataError {
-  if (error instanceof JobError) return error;
-  if (error instanceof OutOfMemoryError) return new DataError('limit', error.message);
-  if (!(error instanceof DataError)) throw error;
-  try {
-    state.badRows.flush(error);
-    return error;
-  } catch (earlier) {
-    if (earlier instanceof DataError) return earlier;
-    throw earlier;
-  }
 }

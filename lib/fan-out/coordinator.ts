@@ -1,8 +1,10 @@
 // The coordinator of a fanned-out run, from its files to its staged parts.
+
 import { failOnBadRow } from '../engine/bad-rows';
 import type { StreamResult, WrittenPart } from '../engine/request';
 import { RunState } from '../engine/run-state';
-import { firstFailure, resultOf } from '../engine/stream-job';
+import { resultOf } from '../engine/stream-job';
+import { addTableCounts } from '../engine/tables';
 import type { InputFile } from '../plan/input-file';
 import { type Plan, planJob } from '../plan/plan';
 import { assembleParts } from './assemble/assemble-parts';
@@ -19,18 +21,29 @@ import { surveyFiles } from './survey/survey-files';
 import { onlyOutput, schemaFilesOf } from './survey/worker-plan';
 
 /** Gives what `streamJob` would, and stages the same files. */
-export async function* shardJob(context: FanOutContext, files: InputFile[], sizes: Sizes): Rounds<StreamResult> {
+export async function* shardJob(
+  context: FanOutContext,
+  files: InputFile[],
+  sizes: Sizes,
+  tables: InputFile[] = [],
+): Rounds<StreamResult> {
   const { job } = context;
+  const [ofTables] = yield* round('tables', job.tables.length > 0 ? [{ tables }] : []);
+  const { inspected, counts, failure } = ofTables ?? {};
   const surveys = yield* surveyFiles(job, files, sizes.shardBytes);
 
   const state = new RunState(job, files, failOnBadRow);
   const surveyed = () => surveyedFiles(surveys);
   let plan: Plan | undefined;
   try {
-    plan = await planJob(job, surveyed(), state.heap, state.warnings);
+    // One process inspects the tables, then plans the job, and then reads their rows.
+    if (failure && !inspected) throw errorOf(failure);
+    plan = await planJob(job, surveyed(), state.heap, state.warnings, inspected);
+    if (failure) throw errorOf(failure);
+    if (counts) addTableCounts(counts, state);
     return resultOf(state, plan, yield* stageParts(state, plan, [...surveyed()], sizes));
   } catch (error) {
-    return resultOf(state, plan, firstFailure(error, state));
+    return resultOf(state, plan, state.firstFailure(error));
   }
 }
 

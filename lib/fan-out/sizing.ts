@@ -2,6 +2,7 @@
 
 import { isCompressed } from '../formats/index';
 import type { Job } from '../job/schema/job';
+import { tablesJob } from '../job/tables-job';
 import { type InputFile, typeOf } from '../plan/input-file';
 
 export interface Capacity {
@@ -23,6 +24,8 @@ const FILE_BYTES = 256 << 10;
 const SHARD_BYTES = 64 << 20;
 /** Past this many, shards grow instead, which keeps the coordinator's work small. */
 const USUAL_SHARDS = 4000;
+/** Every shard reads the tables anew, so it gets at least this many times their size in rows. */
+const ROWS_TO_TABLES = 2;
 
 export const textBytes = (job: Job, file: InputFile): number =>
   file.bytes * (isCompressed(typeOf(job, file)) ? COMPRESSION_RATIO : 1);
@@ -34,10 +37,17 @@ export const totalWork = (job: Job, files: readonly InputFile[]): number =>
   files.reduce((sum, file) => sum + workOf(job, file), 0);
 
 /** A run at the threshold gets at least four shards, and a shard takes a small share of a function's time. */
-export function shardBytesFor(job: Job, files: readonly InputFile[], capacity: Capacity): number {
+export function shardBytesFor(
+  job: Job,
+  files: readonly InputFile[],
+  capacity: Capacity,
+  tables: readonly InputFile[] = [],
+): number {
   const usual = Math.min(SHARD_BYTES, capacity.thresholdBytes / 4);
   const needed = totalWork(job, files) / USUAL_SHARDS;
-  return Math.ceil(Math.min(Math.max(usual, needed), capacity.functionBytes / 32));
+  const ofTables = tablesJob(job);
+  const worthwhile = ROWS_TO_TABLES * tables.reduce((sum, file) => sum + textBytes(ofTables, file), 0);
+  return Math.ceil(Math.min(Math.max(usual, needed, worthwhile), capacity.functionBytes / 32));
 }
 
 export const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;

@@ -3,7 +3,7 @@ import type { JobFile } from './job-file';
 import { OptionReader } from './options/option-reader';
 import { type JobOutline, outlineJob, VARIES } from './outline';
 import { type DateParameter, datesOption, formatDateParameter } from './parameters/declarations';
-import { parseGlob } from './paths/glob';
+import { parseGlob, withZeros } from './paths/glob';
 import { excludedGlobs } from './paths/input-paths';
 import { readJob } from './read-job';
 
@@ -29,9 +29,6 @@ const fillIn = (patterns: readonly string[], textOf: (date: string) => string) =
 
 const datesIn = (patterns: readonly string[]) =>
   [...patterns.join().matchAll(MARKED_DATE)].map(([, date = '']) => date);
-
-/** Writes each digit as 0, but for that of `s3:`. */
-const withZeros = (text: string) => text.replace(/(?!(?<=^s)3:)\d/g, '0');
 
 /** Finds any text that has numbers where this date has them. */
 const likeDate = (text: string) => new RegExp(text.replace(/\d+|\D+/g, (run) => (/\d/.test(run) ? '\\d+' : '\\D+')));

@@ -14,12 +14,15 @@ import { triggersOption } from './schema/triggers';
 /** Stands in an outline's paths for a `dates` parameter, whose text differs from run to run and may hold slashes. */
 export const VARIES = '\uffff';
 
+const namedPaths = mapOption(z.string(), z.object({ path: inputPath, exclude: inputPath.optional() })).transform(
+  (entries) => entries.map(([name, paths]) => ({ name, ...paths })),
+);
+
 const outlineSchema = z.object({
   name: jobName,
   triggers: triggersOption,
-  inputs: mapOption(z.string(), z.object({ path: inputPath, exclude: inputPath.optional() })).transform((entries) =>
-    entries.map(([name, paths]) => ({ name, ...paths })),
-  ),
+  inputs: namedPaths,
+  tables: namedPaths.prefault({}),
   // With no `name`, parts have the default one, which starts with `{run}/`.
   output: outputKeys.pick({ path: true, manifests: true, name: true, redshiftManifest: true }),
 });

@@ -11,6 +11,8 @@ export interface JobLocations {
   readonly outline: JobOutline;
   /** With `VARIES` for each date, so it stands for the output of every day. */
   readonly anyDay: JobOutline['output'];
+  /** The tables' paths, likewise. */
+  readonly anyDayTables: JobOutline['tables'];
   readonly folders: JobFolders;
   /** For what outlives a run, which must stay in one place even if manifests go by date. */
   readonly undatedFolders: JobFolders;
@@ -21,10 +23,11 @@ export interface ResolvedJob extends FilledJob, JobLocations {
   readonly file: JobFile;
 }
 
-export function locationsOf(root: string, outline: JobOutline, anyDay: JobOutline['output']): JobLocations {
+export function locationsOf(root: string, outline: JobOutline, ofAnyDay: JobOutline): JobLocations {
+  const { output: anyDay, tables: anyDayTables } = ofAnyDay;
   const undated = { ...anyDay, manifests: anyDay.manifests.replaceAll(VARIES, '_') };
   const undatedFolders = jobFolders(root, { name: outline.name, output: undated });
-  return { root, outline, anyDay, folders: jobFolders(root, outline), undatedFolders };
+  return { root, outline, anyDay, anyDayTables, folders: jobFolders(root, outline), undatedFolders };
 }
 
 /** `root` is an absolute folder or an `s3://` URL. Throws a `JobError` with all of the job's problems. */
@@ -32,7 +35,7 @@ export function resolveJob(file: JobFile, root: string, given: GivenParameters &
   const { job, params } = fillInJob(file, given);
   const dates = keysOf(file.root.entries.get('dates'));
   const values = Object.fromEntries(Object.entries(params).filter(([name]) => !dates.includes(name)));
-  const anyDay = dates.length > 0 ? outlineJob(file, { values }).output : job.output;
+  const anyDay = dates.length > 0 ? outlineJob(file, { values }) : job;
   return { file, job, params, ...locationsOf(root, job, anyDay) };
 }
 

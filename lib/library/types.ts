@@ -14,6 +14,7 @@ export interface JobDefinition {
   readonly params?: Options;
   readonly dates?: Readonly<Record<string, Options>>;
   readonly inputs: Readonly<Record<string, Options & { readonly path: string | readonly string[] }>>;
+  readonly tables?: JobDefinition['inputs'];
   readonly cat?: Options;
   readonly steps?: readonly Options[] | string;
   readonly output: Options & { readonly path: string };

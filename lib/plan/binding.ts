@@ -4,7 +4,7 @@ import { DataError, type DataLocation, planEach, quote } from '../columns/errors
 import { firstDuplicate, listNames, NameIndex } from '../columns/names';
 import { RowErrors } from '../columns/row-errors';
 import { Vector } from '../columns/vector';
-import type { InputField, InputOptions } from '../job/schema/inputs';
+import { type InputField, type InputOptions, optionPathOf } from '../job/schema/inputs';
 import { eachBatch } from '../steps/step';
 import { planField } from '../values/convert/field';
 import type { Convert } from '../values/convert/rows';
@@ -35,7 +35,7 @@ export const leaderColumns = (input: InputOptions): Column[] =>
 /** `where` names the file and, if it is likely a title instead, its header line. */
 export function bindColumns(columns: readonly Column[], input: InputOptions, where: DataLocation): Binding {
   const fieldAt = matchFields(columns, input, where);
-  const planned = planEach(['inputs', input.name, 'fields'], input.fields, (field): BoundColumn => {
+  const planned = planEach([...optionPathOf(input), 'fields'], input.fields, (field): BoundColumn => {
     const index = fieldAt.get(field);
     const source = (index === undefined ? undefined : columns[index]) ?? stringColumn(field.name);
     return {

@@ -7,7 +7,7 @@ import { BadValue, RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
 import { sum } from '../expressions/aggregates/accumulators';
 import type { Trailer } from '../formats/input-format';
-import type { InputOptions } from '../job/schema/inputs';
+import { type InputOptions, optionPathOf } from '../job/schema/inputs';
 import { planConversion } from '../values/convert/conversion';
 import { valueReader } from '../values/convert/scalars';
 import { addDecimals, compareDecimals, type Decimal, decimalText, parseDecimal, ZERO } from '../values/numbers/decimal';
@@ -37,7 +37,7 @@ export class ControlTotals {
   ) {
     const find = columnFinder(bound.map(({ column }) => column));
     this.sums = (input.trailer?.sums ?? []).map(({ name, group }) =>
-      within(['inputs', input.name, 'trailer', 'sums', name], () =>
+      within([...optionPathOf(input), 'trailer', 'sums', name], () =>
         planSum(bound[find(name).index] as BoundColumn, group),
       ),
     );

@@ -9,7 +9,7 @@ import { withoutFolderFields } from './folder-columns';
 
 /** One input file, pinned to a version. */
 export interface InputFile {
-  /** The key under `inputs` that it belongs to. */
+  /** The key under `inputs` or `tables` that it belongs to. */
   readonly name: string;
   /** Absolute, or an `s3://` URL. */
   readonly path: string;

@@ -6,7 +6,7 @@ import { listNames, looseName } from '../columns/names';
 import type { Warning } from '../columns/warnings';
 import type { Inspection } from '../formats/input-format';
 import type { Partition } from '../job/paths/input-paths';
-import type { InputField, InputOptions } from '../job/schema/inputs';
+import { type InputField, type InputOptions, optionPathOf } from '../job/schema/inputs';
 import type { Job } from '../job/schema/job';
 import { stepOf } from '../job/schema/steps';
 import { bindColumns, bindingStep, leaderColumns, spellingsOf } from './binding';
@@ -14,7 +14,7 @@ import { planCat } from './cat';
 import { ControlTotals } from './control-totals';
 import { folderKeysOf, isFromFolder } from './folder-columns';
 import { type InputFile, inputOf } from './input-file';
-import { type BoundStep, columnsAfter, planSteps, requireColumnsWithinLimit } from './steps';
+import { type BoundStep, columnsAfter, planSteps, requireColumnsWithinLimit, type StepScope } from './steps';
 
 /** The steps from a file to `cat`. Files of one input with the same columns share it. */
 export interface FilePlan {
@@ -38,7 +38,8 @@ export function expectedColumns(input: InputOptions, job: Job, partition?: Parti
   const required = fields.filter((field) => !field.optional);
   if (fields.length > 0) return (required.length > 0 ? required : fields).map(spellingsOf);
   const [step] = [...input.steps, ...job.steps];
-  const read = step ? stepOf(step).reads(step.options) : (job.output.fields ?? []).map(({ name }) => name);
+  const atTheEnd = input.table?.lookedUp ?? (job.output.fields ?? []).map(({ name }) => name);
+  const read = step ? stepOf(step).reads(step.options) : atTheEnd;
   return read.filter((name) => inHeader({ name })).map((name) => [name]);
 }
 
@@ -48,13 +49,13 @@ export class InputPlanner {
   headerHint: string | undefined;
   private readonly plans = new Map<string, FilePlan>();
 
-  constructor(private readonly job: Job) {}
+  constructor(private readonly scope: StepScope) {}
 
   /** Undefined for a file that holds nothing. */
   add(file: InputFile, { columns, doubtfulHeader }: Inspection<unknown>): FilePlan | undefined {
     if (columns.length === 0) return undefined;
     const { path, partition } = file;
-    const input = inputOf(this.job, file);
+    const input = inputOf(this.scope.job, file);
     const headerHint = doubtfulHeader
       ? `if line ${doubtfulHeader} of ${path} is not its header, set skipLines; if it is split wrongly, set separator`
       : undefined;
@@ -79,8 +80,8 @@ export class InputPlanner {
       folderKeys,
       columns: columnsAfter(steps, []),
     }));
-    const { columns, steps } = planCat(sources, this.job.cat);
-    within(['cat'], () => requireColumnsWithinLimit(columns, this.job));
+    const { columns, steps } = planCat(sources, this.scope.job.cat);
+    within(['cat'], () => requireColumnsWithinLimit(columns, this.scope.job));
     for (const [index, plan] of plans.entries()) plan.steps.push(steps[index] as BoundStep);
     return columns;
   }
@@ -94,8 +95,8 @@ export class InputPlanner {
   ): Omit<FilePlan, 'folderKeys'> {
     const { bound, unknown } = bindColumns(columns, input, { path, line });
     const fields = bindingStep(columns, bound);
-    const stepsPath = ['inputs', input.name, 'steps'];
-    const steps = planSteps(input.steps, stepsPath, fields.columns, this.job, headerHint ?? `reading ${path}`);
+    const stepsPath = [...optionPathOf(input), 'steps'];
+    const steps = planSteps(input.steps, stepsPath, fields.columns, this.scope, headerHint ?? `reading ${path}`);
     const undropped = bindColumns(columns, { ...input, unknownColumns: 'pass' }, { path });
     const warns = input.unknownColumns === 'warn' && unknown.length > 0;
     return {

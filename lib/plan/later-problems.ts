@@ -3,9 +3,8 @@
 import { type Column, stringColumn } from '../columns/column';
 import { JobError, orJobError, type Problem } from '../columns/errors';
 import { nearest } from '../columns/names';
-import type { Job } from '../job/schema/job';
 import type { JobStep } from '../job/schema/steps';
-import { type BoundStep, columnsAfter, planSteps } from './steps';
+import { type BoundStep, columnsAfter, planSteps, type StepScope } from './steps';
 
 /** A column that is only assumed to exist has no known type or length, so problems with those are ignored. */
 export const isAboutAssumed = ({ code, column }: Problem, assumed: readonly string[]): boolean =>
@@ -16,7 +15,7 @@ export const unknownColumnsIn = (problems: readonly Problem[]): string[] =>
 
 /** `steps` are the job's steps before the first that has a problem. */
 export function laterProblems(
-  job: Job,
+  scope: StepScope,
   inputColumns: readonly Column[],
   steps: readonly BoundStep[],
   planOutput: (columns: readonly Column[]) => unknown,
@@ -27,13 +26,13 @@ export function laterProblems(
   const add = (found: readonly Problem[]) => problems.push(...found.filter((each) => !isAboutAssumed(each, assumed)));
 
   let columns = columnsAfter(steps, inputColumns);
-  for (const [index, step] of [...job.steps.entries()].slice(first)) {
-    let result = attempt(step, columns, job);
+  for (const [index, step] of [...scope.job.steps.entries()].slice(first)) {
+    let result = attempt(step, columns, scope);
     if (result instanceof JobError) {
       if (index > first) add(result.problems.map((each) => ({ ...each, path: each.path.with(1, index) })));
       const typos = likelyTyposIn(result, columns);
       assumed.push(...[...typos].filter(([, meant]) => !meant).map(([name]) => name));
-      result = attemptCorrected(step, columns, typos, job);
+      result = attemptCorrected(step, columns, typos, scope);
     }
     if (result instanceof JobError) return problems;
     columns = result;
@@ -43,8 +42,8 @@ export function laterProblems(
   return problems;
 }
 
-const attempt = (step: JobStep, columns: readonly Column[], job: Job) =>
-  orJobError(() => columnsAfter(planSteps([step], ['steps'], columns, job), columns));
+const attempt = (step: JobStep, columns: readonly Column[], scope: StepScope) =>
+  orJobError(() => columnsAfter(planSteps([step], ['steps'], columns, scope), columns));
 
 /** Each missing name, with the column that it likely means. */
 function likelyTyposIn({ problems }: JobError, columns: readonly Column[]): Map<string, Column | undefined> {
@@ -53,9 +52,14 @@ function likelyTyposIn({ problems }: JobError, columns: readonly Column[]): Map<
   return new Map(unknownColumnsIn(problems).map((name) => [name, meant(name)]));
 }
 
-function attemptCorrected(step: JobStep, columns: readonly Column[], typos: Map<string, Column | undefined>, job: Job) {
+function attemptCorrected(
+  step: JobStep,
+  columns: readonly Column[],
+  typos: Map<string, Column | undefined>,
+  scope: StepScope,
+) {
   const added = [...typos].map(([name, meant]) => ({ ...(meant ?? stringColumn(name)), name }));
-  const result = attempt(step, [...columns, ...added], job);
+  const result = attempt(step, [...columns, ...added], scope);
   if (result instanceof JobError) return result;
   return result.flatMap((column) => {
     const meant = typos.get(column.name);

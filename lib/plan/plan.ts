@@ -1,20 +1,23 @@
 // A job and its inputs' columns become a plan, which a run, a preview, a check and a shard all work from.
 
-import type { Column } from '../columns/column';
-import { JobError, type Problem, within } from '../columns/errors';
+import { type Column, stringColumn } from '../columns/column';
+import { JobError, orJobError, type Problem, within } from '../columns/errors';
 import type { Warning, Warnings } from '../columns/warnings';
 import { FORMATS } from '../formats/index';
 import type { Inspection } from '../formats/input-format';
+import { type InputOptions, optionPathOf } from '../job/schema/inputs';
 import { allSteps, type Job } from '../job/schema/job';
 import { type JobStep, stepOf } from '../job/schema/steps';
+import { tablesJob } from '../job/tables-job';
 import type { Heap } from '../kernels/heap';
 import { needsExchange } from '../steps/distribution';
+import type { TableColumns } from '../steps/table';
 import { Charset, loadCharsets } from '../values/text/charset';
 import { type FileReader, type InputFile, type Inspected, readerOf } from './input-file';
 import { type FilePlan, InputPlanner } from './inputs';
 import { laterProblems } from './later-problems';
 import { type OutputPlan, planOutput } from './output';
-import { type BoundStep, columnsAfter, planSteps, withHint } from './steps';
+import { type BoundStep, columnsAfter, planSteps, type StepScope, withHint } from './steps';
 
 export interface PlannedFile extends FileReader, Pick<Inspection<unknown>, 'layout' | 'leader'> {
   readonly file: InputFile;
@@ -25,7 +28,13 @@ export interface PlannedFile extends FileReader, Pick<Inspection<unknown>, 'layo
 /** Consecutive steps, of which only the first may need an exchange. */
 export type Phase = readonly BoundStep[];
 
+export interface TablePlan extends TableColumns {
+  readonly files: readonly PlannedFile[];
+}
+
 export interface Plan {
+  /** They are read first, in this order. */
+  readonly tables: readonly TablePlan[];
   /** In the order that their rows flow. Each has its own steps, up to and including `cat`. */
   readonly files: readonly PlannedFile[];
   /** After `cat`. None if every file is empty. */
@@ -55,8 +64,14 @@ export function phasesOf(steps: readonly BoundStep[]): Phase[] {
 }
 
 /** Throws a `JobError` for a job that does not suit the columns, and a `DataError` for files that do not suit the job. */
-export async function planJob(job: Job, inspected: InspectedFiles, heap: Heap, warnings: Warnings): Promise<Plan> {
-  const { problems, ...plan } = await planAsFarAsPossible(job, inspected, heap, warnings);
+export async function planJob(
+  job: Job,
+  inspected: InspectedFiles,
+  heap: Heap,
+  warnings: Warnings,
+  tableFiles: readonly Inspected[] = [],
+): Promise<Plan> {
+  const { problems, ...plan } = await planAsFarAsPossible(job, inspected, heap, warnings, tableFiles);
   if (problems.length > 0) throw new JobError(problems);
   return plan;
 }
@@ -67,31 +82,62 @@ export async function planAsFarAsPossible(
   inspected: InspectedFiles,
   heap: Heap,
   warnings: Warnings,
+  tableFiles: readonly Inspected[] = [],
 ): Promise<PartialPlan> {
-  const { files, columns, headerHint } = await planFiles(job, inspected, warnings);
+  const tables = await planTables(job, tableFiles, warnings);
+  const scope = { job, tables };
+  const { files, columns, headerHint } = await planFiles(scope, inspected, warnings);
   const format = await FORMATS[job.output.format].writer();
-  const bind = (steps: readonly JobStep[]) => planSteps(steps, ['steps'], columns, job, headerHint);
+  const bind = (steps: readonly JobStep[]) => planSteps(steps, ['steps'], columns, scope, headerHint);
   const outputFor = (reaching: readonly Column[]) => planOutput(format, reaching, job, heap);
   let steps: BoundStep[] | undefined;
   try {
     steps = bind(columns.length > 0 ? job.steps : []);
     const reaching = columnsAfter(steps, columns);
     const output = withHint(steps.length > 0 ? undefined : headerHint, () => outputFor(reaching));
-    return { files, columns, phases: phasesOf(steps), outputs: [output], problems: [] };
+    return { tables, files, columns, phases: phasesOf(steps), outputs: [output], problems: [] };
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
     const problems = [...error.problems];
     if (!steps) {
       steps = bind(job.steps.slice(0, Number(problems[0]?.path[1])));
-      problems.push(...laterProblems(job, columns, steps, outputFor));
+      problems.push(...laterProblems(scope, columns, steps, outputFor));
     }
-    return { files, columns, phases: phasesOf(steps), outputs: [], problems };
+    return { tables, files, columns, phases: phasesOf(steps), outputs: [], problems };
   }
 }
 
-async function planFiles(job: Job, inspected: InspectedFiles, warnings: Warnings) {
+export async function planTables(
+  given: Job,
+  inspected: readonly Inspected[],
+  warnings: Warnings,
+): Promise<TablePlan[]> {
+  const job = tablesJob(given);
+  const tables: TablePlan[] = [];
+  for (const input of job.inputs) {
+    const { name } = input;
+    const scope = { job, tables };
+    const own = inspected.filter(({ file }) => file.name === name);
+    const { files, columns } = await planFiles(scope, own, warnings);
+    const isBlank = columns.length === 0;
+    tables.push({ name, files, isBlank, columns: isBlank ? declaredColumns(input, scope) : columns });
+  }
+  return tables;
+}
+
+/** The columns that a file with just the input's `fields` would give. None if its steps need others. */
+function declaredColumns({ name, fields, leader }: InputOptions, scope: StepScope): Column[] {
+  const own = fields.filter((field) => !leader?.fields.some(({ name }) => name === field.name));
+  const inspection = { columns: own.map(({ name }) => stringColumn(name)), layout: undefined };
+  const planner = new InputPlanner(scope);
+  const plan = orJobError(() => planner.add({ name, path: name, version: '', bytes: 0 }, inspection));
+  return plan instanceof JobError ? [] : planner.finish();
+}
+
+async function planFiles(scope: StepScope, inspected: InspectedFiles, warnings: Warnings) {
+  const { job } = scope;
   await loadCharsetsOf(job);
-  const planner = new InputPlanner(job);
+  const planner = new InputPlanner(scope);
   const files: PlannedFile[] = [];
   for await (const { file, notes, inspection } of inspected) {
     const reader = await readerOf(job, file);
@@ -106,5 +152,5 @@ async function planFiles(job: Job, inspected: InspectedFiles, warnings: Warnings
 export async function loadCharsetsOf(job: Job): Promise<void> {
   const ofSteps = allSteps(job).flatMap((step) => stepOf(step).charsets?.(step.options) ?? []);
   await loadCharsets([...job.inputs.map((input) => input.encoding), ...ofSteps, job.output.encoding]);
-  for (const input of job.inputs) within(['inputs', input.name], () => Charset.named(input.encoding));
+  for (const input of job.inputs) within(optionPathOf(input), () => Charset.named(input.encoding));
 }

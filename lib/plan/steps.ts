@@ -4,6 +4,7 @@ import type { Job } from '../job/schema/job';
 import { distributionOf, type JobStep, stepOf } from '../job/schema/steps';
 import { type Distribution, holdsRows } from '../steps/distribution';
 import type { PlannedStep } from '../steps/step';
+import type { TableColumns } from '../steps/table';
 
 /** A planned step, and the columns that reach it. */
 export interface BoundStep extends PlannedStep {
@@ -13,6 +14,12 @@ export interface BoundStep extends PlannedStep {
   readonly distribution: Distribution;
   /** Its share of the run's memory budget, if it holds rows back. */
   readonly memoryBytes?: number;
+}
+
+/** What a step is planned against, beside the columns that reach it. */
+export interface StepScope {
+  readonly job: Job;
+  readonly tables: readonly TableColumns[];
 }
 
 export const columnsAfter = (steps: readonly BoundStep[], input: readonly Column[]): readonly Column[] =>
@@ -30,7 +37,7 @@ export function planSteps(
   steps: readonly JobStep[],
   path: OptionPath,
   input: readonly Column[],
-  job: Job,
+  { job, tables }: StepScope,
   hint?: string,
 ): BoundStep[] {
   const bound: BoundStep[] = [];
@@ -39,7 +46,7 @@ export function planSteps(
     const columns = columnsAfter(bound, input);
     const hints = [step.label && `in the step ${quote(step.label)}`, index === 0 && hint].filter(Boolean).join('; ');
     const plan = () => {
-      const planned = stepOf(step).plan(step.options, columns);
+      const planned = stepOf(step).plan(step.options, columns, tables);
       requireColumnsWithinLimit(planned.columns, job);
       return planned;
     };

@@ -64,12 +64,13 @@ function expectedBytes(job: Job, inputs: readonly InputFile[]): number {
 /** Streams the run's parts into the attempt's own folder, where no consumer looks. */
 async function stage(claim: Claim, job: Job, onProgress?: (progress: Progress) => void): Promise<Staged> {
   const { storage, signal } = claim.session;
-  const { inputs } = claim.manifest;
+  const { inputs, tables } = claim.manifest;
   const folder = attemptFolder(claim.session, claim.manifest);
   const partBytes = expectedBytes(job, inputs);
   const result = await streamJob({
     job,
     files: inputs,
+    tables,
     read: pinnedReader(storage, signal),
     openPart: (id) => storage.create(stagedPart(folder, id), partBytes),
     openParts: isS3(folder) ? REQUESTS_AT_ONCE : 1,

@@ -61,7 +61,8 @@ export function coordinate(
 
 async function* wholeRun(claim: Claim, handover: Handover, context: FanOutContext): Rounds<Manifest> {
   const { resolved, sizes } = handover;
-  const result = handover.decided ? undefined : yield* shardJob(context, claim.manifest.inputs, sizes);
+  const { inputs, tables } = claim.manifest;
+  const result = handover.decided ? undefined : yield* shardJob(context, inputs, sizes, tables);
   const resumed = claim.manifest.status === 'publishing';
   if (result && !resumed) {
     const staged = await stagedIn(context.storage, context.folder, result);

@@ -22,7 +22,7 @@ const handoverPath = (folder: string) => `${folder}/job`;
 
 export async function writeHandover(claim: Claim, resolved: ResolvedJob, capacity: Capacity, firstRound: number) {
   const { session, manifest } = claim;
-  const shardBytes = shardBytesFor(resolved.job, manifest.inputs, capacity);
+  const shardBytes = shardBytesFor(resolved.job, manifest.inputs, capacity, manifest.tables);
   const sizes = { shardBytes, functionBytes: capacity.functionBytes };
   const handover: Handover = { resolved, sizes, firstRound, decided: manifest.status === 'publishing' };
   // A job file's tree holds maps, which JSON would lose.

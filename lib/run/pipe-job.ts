@@ -1,4 +1,4 @@
-import { listInputs } from '../engine/read/list-inputs';
+import { listFiles } from '../engine/read/list-inputs';
 import { pinnedReader } from '../engine/read/sources';
 import type { StreamResult } from '../engine/request';
 import { streamJob } from '../engine/stream-job';
@@ -18,10 +18,11 @@ const sinkTo = (write: ByteSink['write']): ByteSink =>
 
 /** Runs a job without storing anything, not even a manifest. */
 export async function pipeJob(storage: Storage, resolved: ResolvedJob, pipes: Pipes): Promise<StreamResult> {
-  const { inputs, warnings } = await listInputs(storage, resolved);
+  const { inputs, tables, warnings } = await listFiles(storage, resolved);
   const result = await streamJob({
     job: resolved.job,
     files: inputs,
+    tables,
     read: pinnedReader(storage, pipes.signal),
     openPart: () => sinkTo(pipes.parts),
     openRejects: () => sinkTo(pipes.rejects),

@@ -12,27 +12,32 @@ import { REQUESTS_AT_ONCE, type Storage } from '../storage/storage';
 
 const CLOCK_SLACK_MS = 24 * 3_600_000;
 
-/** The hashed values and their order must not change, or finished runs would get new ids and run again. */
-export function runId(
-  { job, folders }: ResolvedJob,
-  files: readonly InputFile[],
-  unlisted: boolean,
-  force?: boolean,
-): string {
-  const inputs = files.map(({ name, path, version, versionId, bytes }) => {
-    return { name, path, version, versionId, bytes, rows: 0 };
-  });
-  return digest([fingerprintOf(job), folders.output, inputs, unlisted, force && randomUUID()], 24);
+interface RunFiles {
+  readonly inputs: readonly InputFile[];
+  readonly tables?: readonly InputFile[];
 }
 
-const withoutChangeTimes = (files: readonly InputFile[]): InputFile[] =>
-  files.map((file) => (isS3(file.path) ? file : { ...file, version: timesIn(file.version).exact }));
+const allOf = ({ inputs, tables = [] }: RunFiles): InputFile[] => [...inputs, ...tables];
+
+/** The hashed values and their order must not change, or finished runs would get new ids and run again. */
+export function runId({ job, folders }: ResolvedJob, files: RunFiles, unlisted: boolean, force?: boolean): string {
+  const pinned = allOf(files).map(({ name, path, version, versionId, bytes }) => {
+    return { name, path, version, versionId, bytes, rows: 0 };
+  });
+  return digest([fingerprintOf(job), folders.output, pinned, unlisted, force && randomUUID()], 24);
+}
+
+function withoutChangeTimes({ inputs, tables }: RunFiles): RunFiles {
+  const without = (file: InputFile) => (isS3(file.path) ? file : { ...file, version: timesIn(file.version).exact });
+  return { inputs: inputs.map(without), tables: tables?.map(without) };
+}
 
 /**
  * Refuses a run if a finished one differs only in a local input's change time. `chmod` sets that, but so does a rewrite
  * that keeps the file's size and modification time, and only the user knows which it was.
  */
-export async function refusalOfRepeat(storage: Storage, resolved: ResolvedJob, inputs: readonly InputFile[]) {
+export async function refusalOfRepeat(storage: Storage, resolved: ResolvedJob, listed: RunFiles) {
+  const inputs = allOf(listed);
   const times = inputs.filter(({ path }) => !isS3(path)).map(({ version }) => timesIn(version));
   if (times.every(({ modified, changed }) => modified === changed)) return undefined;
   // Such a run came after the files were written. A time in the future says nothing of when that was.
@@ -43,18 +48,19 @@ export async function refusalOfRepeat(storage: Storage, resolved: ResolvedJob, i
   const files = (await listManifests(storage, resolved.folders.runs)).filter(
     ({ modified }) => modified > writtenAt - CLOCK_SLACK_MS,
   );
-  const wanted = runId(resolved, withoutChangeTimes(inputs), false);
+  const wanted = runId(resolved, withoutChangeTimes(listed), false);
   while (files.length > 0) {
     for (const past of await readRuns(storage, files.splice(0, REQUESTS_AT_ONCE))) {
       if (!('manifest' in past) || !['succeeded', 'publishing'].includes(past.manifest.status)) continue;
-      const { run, inputs: read } = past.manifest;
+      const { run } = past.manifest;
+      const read = allOf(past.manifest);
       const touched = inputs.find(
         ({ path, version }, index) => path === read[index]?.path && version !== read[index].version,
       );
       if (
         !touched ||
-        runId(resolved, withoutChangeTimes(read), false) !== wanted ||
-        runId(resolved, read, false) !== run
+        runId(resolved, withoutChangeTimes(past.manifest), false) !== wanted ||
+        runId(resolved, past.manifest, false) !== run
       )
         continue;
       const cause = `the earlier run ${run} has read ${touched.path}, and only the file's change time differs, as after chmod`;

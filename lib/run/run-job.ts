@@ -11,7 +11,7 @@ import { addWarnings, listed, type RunStart, startManifest } from '../commit/sta
 import { totalBytes } from '../commit/summary';
 import { missingParts } from '../commit/verify';
 import type { Progress } from '../engine/counts';
-import { type Listing, listInputs } from '../engine/read/list-inputs';
+import { listFiles, type RunListing } from '../engine/read/list-inputs';
 import { asFolder, isS3 } from '../job/paths/paths';
 import { manifestPath, type ResolvedJob } from '../job/resolved-job';
 import { type Storage, StorageError } from '../storage/storage';
@@ -43,15 +43,14 @@ export async function runJob(storage: Storage, resolved: ResolvedJob, options: R
   const session = { storage, signal, onWait, work: `${isS3(folders.output) ? asFolder(root) : folders.output}_work/` };
   const trigger = { kind: 'command', time: new Date().toISOString() } as const;
 
-  const listing: Listing & { error?: unknown } = await listInputs(storage, resolved).catch((error) => {
-    if (isFinal(error) || error instanceof StorageError) return { inputs: [], warnings: [], error };
+  const listing: RunListing & { error?: unknown } = await listFiles(storage, resolved).catch((error) => {
+    if (isFinal(error) || error instanceof StorageError) return { inputs: [], tables: [], warnings: [], error };
     throw error;
   });
-  const { inputs } = listing;
-  const run = runId(resolved, inputs, 'error' in listing, force);
+  const run = runId(resolved, listing, 'error' in listing, force);
   const start: RunStart = { job: job.name, run, trigger, params, ...listed(listing) };
   const path = manifestPath(resolved, run);
-  const inputBytes = totalBytes(inputs);
+  const inputBytes = totalBytes(listing.inputs);
 
   try {
     const warnings = await recoverDeadRuns(session, resolved, run);
@@ -64,7 +63,7 @@ export async function runJob(storage: Storage, resolved: ResolvedJob, options: R
         if (!(await takesNameBack(session, resolved, found.value, partsGone)))
           return { ...done, doneBefore: true, partsGone };
       }
-      const error = listing.error ?? (force ? undefined : await refusalOfRepeat(storage, resolved, inputs));
+      const error = listing.error ?? (force ? undefined : await refusalOfRepeat(storage, resolved, listing));
       const claim = await claimRun(session, path, { ...start, ...addWarnings(start, warnings) }, found);
       const manifest = await (error
         ? endRun(claim, failedBy(error))

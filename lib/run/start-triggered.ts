@@ -1,16 +1,19 @@
 // Chooses a triggered run's inputs, claims it, and does it or hands it to an execution.
 
+import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
 import type { Claim } from '../commit/claim';
 import { failedBy, isFinal, skippedFor } from '../commit/failure';
 import { Ledger } from '../commit/ledger';
+import type { Manifest } from '../commit/manifest';
 import { endAbandoned, type RecoveredRun } from '../commit/recover';
 import { endRun, releasingOnFault } from '../commit/release';
 import { ConflictError, type Session } from '../commit/session';
 import { listed } from '../commit/start';
-import { asInput, asInputs, listInputs } from '../engine/read/list-inputs';
+import { asInput, asInputs, listFiles, withTablesAsInputs } from '../engine/read/list-inputs';
 import { fansOut } from '../fan-out/splitting';
 import { type ResolvedJob, resolveJob } from '../job/resolved-job';
+import type { Job } from '../job/schema/job';
 import { type PinnedObject, REQUESTS_AT_ONCE } from '../storage/storage';
 import { attempt, attemptBy, claimRun } from './attempt';
 import type { Deployment, Outcome } from './deployment';
@@ -81,18 +84,34 @@ async function requireNoUploadRun({ session, manifest }: Claim, resolved: Resolv
   await pMap(manifest.inputs, check, { concurrency: REQUESTS_AT_ONCE });
 }
 
-/** A retry keeps the first attempt's inputs, so long as the job still has inputs of those names and no ledger. */
+/** A redeployed job may have other tables than those that the run pinned. */
+function hasSameTables({ tables = [] }: Manifest, job: Job): boolean {
+  const pinned = [...new Set(tables.map(({ name }) => name))];
+  const needed = job.tables.filter(({ name, minFiles }) => minFiles > 0 || pinned.includes(name));
+  return isDeepStrictEqual(
+    pinned,
+    needed.map(({ name }) => name),
+  );
+}
+
+/** A retry keeps the first attempt's files, so long as the job still has inputs and tables of those names, and no ledger. */
 async function chooseInputs({ storage }: Session, resolved: ResolvedJob, run: Delivered, ledger: Ledger | undefined) {
   const { upload, found, newFiles } = run;
   if (ledger) {
     const isNew = (file: PinnedObject) => newFiles?.has(file.path) === true && !ledger.has(file);
-    return listed(await listInputs(storage, resolved, { isNew }));
+    return listed(await listFiles(storage, resolved, { isNew }));
   }
   const { inputs, triggers } = resolved.job;
   const pinned = found?.value.status === 'running' ? found.value : undefined;
   const names = new Set(inputs.map(({ name }) => name));
-  if (pinned?.inputs.length && pinned.inputs.every(({ name }) => names.has(name))) {
-    return { inputs: asInputs(resolved, pinned.inputs), warnings: pinned.warnings, warningCodes: pinned.warningCodes };
+  if (
+    pinned?.inputs.length &&
+    pinned.inputs.every(({ name }) => names.has(name)) &&
+    hasSameTables(pinned, resolved.job)
+  ) {
+    const { warnings, warningCodes } = pinned;
+    const tables = asInputs(withTablesAsInputs(resolved), pinned.tables ?? []);
+    return { inputs: asInputs(resolved, pinned.inputs), tables, warnings, warningCodes };
   }
-  return listed(await listInputs(storage, resolved, { upload: upload && asInput(triggers.upload ?? '', upload) }));
+  return listed(await listFiles(storage, resolved, { upload: upload && asInput(triggers.upload ?? '', upload) }));
 }

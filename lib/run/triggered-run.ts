@@ -32,7 +32,7 @@ export interface TriggeredRun {
 export function locationsOn({ jobFile, root }: Deployment, dates: Dates): DatedLocations {
   const outline = outlineJob(jobFile, { values: dates });
   const anyDay = Object.keys(dates).length > 0 ? outlineJob(jobFile) : outline;
-  return { ...locationsOf(root, outline, anyDay.output), dates };
+  return { ...locationsOf(root, outline, anyDay), dates };
 }
 
 export function triggeredRun(

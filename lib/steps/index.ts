@@ -6,6 +6,7 @@ import { dedupe } from './dedupe';
 import { fillDown } from './fill-down';
 import { filter } from './filter/step';
 import { groupRows } from './group-rows';
+import { lookup } from './lookup/step';
 import { mergeColumns } from './merge-columns';
 import { replace } from './replace';
 import { selectValues } from './select-values';
@@ -26,6 +27,7 @@ export const STEPS = {
   filter,
   replace,
   compute,
+  lookup,
   groupRows,
   dedupe,
   splitField,

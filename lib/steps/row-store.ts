@@ -47,13 +47,22 @@ export class RowStore {
   }
 
   /** The first `width` columns of the listed rows. The number -1 gives a row of nulls. */
-  take({ rowNumbers, count }: RowList, width: number): Batch {
-    const { heap } = this;
-    const [records, origins] = [heap.scratch(count * 4), heap.scratch(count * CELL_BYTES)];
-    const vectors = Array.from({ length: width }, () => Vector.allocate(heap, count));
-    heap.kernels.takeRecords(this.addresses.address, rowNumbers, count, (this.chunks[0] as Block).address, records);
-    heap.kernels.unpackRecords(records, count, heap.scratchWords(vectors.map(({ cells }) => cells)), width, origins);
-    return new Batch(heap, count, vectors, origins);
+  take(rows: RowList, width: number): Batch {
+    return this.unpack(
+      rows,
+      Array.from({ length: width }, () => Vector.allocate(this.heap, rows.count)),
+    );
+  }
+
+  /** As `take`, but only these columns. */
+  pick(rows: RowList, columns: readonly number[]): Vector[] {
+    const allocate = () => Vector.allocate(this.heap, rows.count);
+    const wanted = new Map(columns.map((column) => [column, allocate()]));
+    // The columns in between are only stepped over, and all write to the same cells.
+    const unwanted = allocate();
+    const vectors = Array.from({ length: Math.max(...columns) + 1 }, (_, column) => wanted.get(column) ?? unwanted);
+    const batch = this.unpack(rows, vectors);
+    return columns.map((column) => batch.vector(column));
   }
 
   /** Every row in order, a batch at a time, each with the number of its first row. */
@@ -72,6 +81,15 @@ export class RowStore {
 
   release(): void {
     for (const block of [...this.chunks, this.addresses]) this.heap.release(block);
+  }
+
+  private unpack({ rowNumbers, count }: RowList, vectors: readonly Vector[]): Batch {
+    const { heap } = this;
+    const [records, origins] = [heap.scratch(count * 4), heap.scratch(count * CELL_BYTES)];
+    const columns = heap.scratchWords(vectors.map(({ cells }) => cells));
+    heap.kernels.takeRecords(this.addresses.address, rowNumbers, count, (this.chunks[0] as Block).address, records);
+    heap.kernels.unpackRecords(records, count, columns, vectors.length, origins);
+    return new Batch(heap, count, vectors, origins);
   }
 
   private addChunk(atLeast: number): void {

@@ -6,6 +6,7 @@ import type { DataError } from '../columns/errors';
 import type { RowError, RowErrors } from '../columns/row-errors';
 import type { Heap } from '../kernels/heap';
 import type { Distribution } from './distribution';
+import type { Table, TableColumns } from './table';
 
 /** A temporary file, written from start to end and then read anywhere. */
 export interface SpillFile {
@@ -61,6 +62,7 @@ export interface StepContext {
   countWarning(code: WarningCode, text: string, count: number): void;
   /** The path of the input file that a `RowOrigin` names. */
   pathOf(file: number): string;
+  table(name: string): Table;
 }
 
 /**
@@ -98,12 +100,14 @@ export interface Step<Options extends z.ZodType = z.ZodType> {
   readonly example: z.input<Options>;
   /** The input columns that the options name. They identify the header line below a file's title rows. */
   reads(options: z.output<Options>): readonly string[];
+  /** The table that the options name, and its columns that they name. */
+  readsTable?(options: z.output<Options>): { readonly table: string; readonly columns: readonly string[] };
   /** It follows from the options alone, since a deployment is sized before any column is known. */
   distribution(options: z.output<Options>): Distribution;
   /** The charsets that `plan` will ask for, which must be loaded first. */
   charsets?(options: z.output<Options>): readonly (string | undefined)[];
   /** Throws a `JobError`, with paths that start at the step's options, if these do not suit the columns. */
-  plan(options: z.output<Options>, columns: readonly Column[]): PlannedStep;
+  plan(options: z.output<Options>, columns: readonly Column[], tables: readonly TableColumns[]): PlannedStep;
 }
 
 export const defineStep = <Options extends z.ZodType>(step: Step<Options>): Step<Options> => step;

@@ -31,16 +31,13 @@ function yamlBlock(value) {
 async function rowsAfter(definition, contents) {
   const text = JSON.stringify({ name: 'example', output: { path: 'out' }, ...definition });
   const { job } = fillInJob(parseJobFile(text), { now: new Date(0) });
-  const files = job.inputs.map(({ name, path: [path] }) => ({
-    name,
-    path,
-    version: '1',
-    bytes: contents[path].length,
-  }));
+  const [files, tables] = [job.inputs, job.tables].map((list) =>
+    list.map(({ name, path: [path] }) => ({ name, path, version: '1', bytes: contents[path].length })),
+  );
   async function* read({ path }) {
     yield Buffer.from(contents[path]);
   }
-  const { table: result, problems, failure, badRows } = await previewJob({ job, files, read, rows: 10 });
+  const { table: result, problems, failure, badRows } = await previewJob({ job, files, tables, read, rows: 10 });
   const [fault] = [...problems, ...badRows, failure];
   if (fault) throw new Error(`the example ${text} fails: ${fault.message ?? fault.reason}`);
   return table(
@@ -50,18 +47,32 @@ async function rowsAfter(definition, contents) {
 }
 
 async function stepPage(name, { summary, options, example }) {
-  const { csv, fields } = SAMPLES[name];
+  const { csv, fields, table: tableCsv } = SAMPLES[name];
   const inputs = { rows: { path: 'orders.csv', fields } };
   const steps = [{ [name]: example }];
+  const path = `${example.table}.csv`;
+  const tables = tableCsv && { [example.table]: { path } };
+  const contents = { 'orders.csv': csv, [path]: tableCsv };
   const [before, after] = await Promise.all(
-    [{}, { steps }].map((more) => rowsAfter({ inputs, ...more }, { 'orders.csv': csv })),
+    [{}, { tables, steps }].map((more) => rowsAfter({ inputs, ...more }, contents)),
   );
+  const lead = tables ? ['With the table', await rowsAfter({ inputs: tables }, contents), 'it turns'] : 'It turns';
   const schema = describeOptions(options, {});
   const reference = [
     ...(schema.type === 'array' ? ['The step is a list of entries with these keys.'] : []),
     optionTables(schema, { shared }),
   ];
-  return page(`\`${name}\``, summary, yamlBlock({ steps }), 'It turns', before, 'into', after, '## Options', reference);
+  return page(
+    `\`${name}\``,
+    summary,
+    yamlBlock({ tables, steps }),
+    lead,
+    before,
+    'into',
+    after,
+    '## Options',
+    reference,
+  );
 }
 
 async function catPage(schema) {
@@ -87,7 +98,7 @@ export async function referencePages() {
   const steps = Object.entries(STEPS);
   const section = (key, schema, links) =>
     page(`\`${key}\``, schema.description, optionTables(schema, { shared, links }));
-  const links = { steps: '../steps/README.md', cat: '../steps/cat.md' };
+  const links = { tables: 'inputs.md', steps: '../steps/README.md', cat: '../steps/cat.md' };
   const sections = { inputs, output, triggers, limits };
   const pages = {
     'reference/README.md': page(

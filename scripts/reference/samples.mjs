@@ -1,4 +1,5 @@
-// The rows that each step's example is run on, with the input's `fields` where it needs types.
+// The rows that each step's example is run on, with the input's `fields` where it needs types,
+// and the rows of the `table` that it names.
 export const SAMPLES = {
   selectValues: { csv: 'amt,note,id\n"1,234.50",rush,7\n19.90,,8\n' },
   concatFields: { csv: 'id,amount\n7,1234.5\nA;8,\n' },
@@ -13,6 +14,10 @@ export const SAMPLES = {
       { name: 'amount', type: 'decimal' },
       { name: 'quantity', type: 'integer' },
     ],
+  },
+  lookup: {
+    csv: 'id,country\n7,DE\n8,XX\n9,FR\n',
+    table: 'code,name,vat\nDE,Germany,19\nFR,France,20\n',
   },
   groupRows: {
     csv: 'city,quantity,price\nUlm,2,1.25\nGraz,1,9.99\nUlm,3,0.10\n',

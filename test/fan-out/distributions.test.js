@@ -24,6 +24,10 @@ const OPTIONS = {
   filter: [{ field: 'tag', equals: 'a' }],
   replace: [[{ name: 'tag', case: 'upper' }]],
   compute: [[{ name: 'tag', expression: 'upper(tag) || key' }]],
+  lookup: [
+    { table: 'tags', by: ['tag'], duplicates: 'last' },
+    { table: 'tags', by: ['tag'], duplicates: 'all', unmatched: 'drop' },
+  ],
   groupRows: [
     { by: ['key'], sorted: true, aggregates: [{ name: 'tags', expression: 'count(DISTINCT tag)' }] },
     { by: ['tag'], aggregates: [{ name: 'latest', expression: 'last(n)' }] },
@@ -44,7 +48,11 @@ const ROWS = Array.from({ length: 60 }, (_, n) => ({
   rare: n % 29 === 1 ? n : '',
 }));
 const caseFor = (step, rows) => ({
-  files: `key,tag,n,rare\n${rows.map((row) => `${Object.values(row)}\n`).join('')}`,
+  files: {
+    'in.csv': `key,tag,n,rare\n${rows.map((row) => `${Object.values(row)}\n`).join('')}`,
+    ...(step.lookup && { 'tags.csv': 'tag,label\na,one\nb,two\na,three\n' }),
+  },
+  job: step.lookup && { tables: { tags: { path: 'tags.csv' } } },
   steps: [step],
   output: { header: false },
 });

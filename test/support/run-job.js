@@ -24,18 +24,19 @@ export async function* inChunks(content, chunkBytes) {
 
 /**
  * `files` is the content of in.csv, or a map from names to contents. An input reads the files that its `path` lists;
- * with no `inputs` in `job`, one input with the options in `input` reads them all.
+ * with no `inputs` in `job`, one input with the options in `input` reads all that no table lists.
  * `chunkBytes` sets the size of both the chunks and the batches.
  * Returns the engine's result, with `parts` as text, `stored` as their bytes, `rejects` parsed and `error` as a message.
  */
 export async function runJob(testCase) {
-  const { job, files, bytesOf } = caseOf(testCase);
+  const { job, files, tables, bytesOf } = caseOf(testCase);
   const { chunkBytes } = testCase;
   const stored = [];
   let rejects;
   const result = await streamJob({
     job,
     files,
+    tables,
     read: (file, range) => inChunks(bytesOf(file.path).subarray(range?.start, range?.end), chunkBytes ?? 1 << 18),
     batchBytes: chunkBytes,
     openPart: ({ index }) =>
@@ -53,13 +54,15 @@ export async function runJob(testCase) {
 /** `partitions` gives, by a file's name, the values of its `key=value` folders. */
 export function caseOf({ files, partitions, input, steps = [], output, job: more }) {
   const contents = typeof files === 'string' || files instanceof Uint8Array ? { 'in.csv': files } : files;
-  const inputs = { main: { path: Object.keys(contents), ...input } };
+  const ofTables = Object.values(more?.tables ?? {}).flatMap(({ path }) => path);
+  const inputs = { main: { path: Object.keys(contents).filter((path) => !ofTables.includes(path)), ...input } };
   const job = jobOf({ version: 1, name: 'test', inputs, steps, output: { path: 'out', ...output }, ...more });
   const bytesOf = (path) => Buffer.from(contents[path]);
-  const listed = job.inputs.flatMap(({ name, path: paths }) =>
-    paths.map((path) => ({ name, path, version: '1', bytes: bytesOf(path).length, partition: partitions?.[path] })),
-  );
-  return { job, files: listed, bytesOf };
+  const listed = (inputs) =>
+    inputs.flatMap(({ name, path: paths }) =>
+      paths.map((path) => ({ name, path, version: '1', bytes: bytesOf(path).length, partition: partitions?.[path] })),
+    );
+  return { job, files: listed(job.inputs), tables: listed(job.tables), bytesOf };
 }
 
 export function viewOf(result, stored, rejects = '') {

@@ -39,13 +39,13 @@ function memoryStorage(files, reads) {
  * `runsOf` says how often to run a task.
  */
 export async function runShards(testCase, { shardBytes, functionBytes = 1 << 30, runsOf = () => 1 }) {
-  const { job, files, bytesOf } = caseOf(testCase);
-  const stored = new Map(files.map(({ path }) => [path, bytesOf(path)]));
+  const { job, files, tables, bytesOf } = caseOf(testCase);
+  const stored = new Map([...files, ...tables].map(({ path }) => [path, bytesOf(path)]));
   const [rounds, reads] = [[], []];
   const place = { job, storage: memoryStorage(stored, reads), folder: 'work' };
   for (;;) {
     const round = rounds.length;
-    const turn = await takeTurn(place, shardJob(place, files, { shardBytes, functionBytes }), round);
+    const turn = await takeTurn(place, shardJob(place, files, { shardBytes, functionBytes }, tables), round);
     if (turn.done) {
       const parts = turn.value.parts.map((_, index) => stored.get(`work/${index}`));
       return { ...viewOf(turn.value, parts, stored.get('work/rejects')), rounds, reads };

@@ -3,7 +3,7 @@ import { DataError, JobError, quote } from '../../columns/errors';
 import type { BadRow } from '../../engine/bad-rows';
 import { inspectFiles } from '../../engine/read/inspect';
 import { RunState } from '../../engine/run-state';
-import { firstFailure } from '../../engine/stream-job';
+import { inspectTables } from '../../engine/tables';
 import { type PartialPlan, planAsFarAsPossible } from '../../plan/plan';
 import { columnsAlong, type Preview, type PreviewPart, type PreviewRequest } from './report';
 import { Sampler } from './sampler';
@@ -31,13 +31,14 @@ export async function previewJob(request: PreviewRequest): Promise<Preview> {
   let part: PreviewPart | undefined;
   let failure: JobError | DataError | undefined;
   try {
+    const tables = await inspectTables(request, state.heap);
     const inspected = inspectFiles({ ...request, files, sample: true }, state.heap);
-    plan = await planAsFarAsPossible(job, inspected, state.heap, state.warnings);
+    plan = await planAsFarAsPossible(job, inspected, state.heap, state.warnings, tables);
     sampler = new Sampler(request, plan, state);
     await sampler.run(truncated);
     part = sampler.parts[0]?.describe();
   } catch (error) {
-    failure = firstFailure(error, state);
+    failure = state.firstFailure(error);
   } finally {
     state.close();
   }

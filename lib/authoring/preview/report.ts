@@ -6,17 +6,19 @@ import type { DataLocation, Problem } from '../../columns/errors';
 import type { BadRow } from '../../engine/bad-rows';
 import type { StreamRequest } from '../../engine/request';
 import type { Job } from '../../job/schema/job';
-import type { Plan } from '../../plan/plan';
+import type { Plan, PlannedFile } from '../../plan/plan';
 
 /** A point in the flow of rows. */
 export interface Point {
   /** With an input's name, `step` counts that input's own steps. */
   readonly input?: string;
+  /** `input` is the name of a table. */
+  readonly isTable?: boolean;
   /** After this many steps: 0 is after `cat` or, for an input, after its `fields`. */
   readonly step: number;
 }
 
-export interface PreviewRequest extends Pick<StreamRequest, 'job' | 'files' | 'read' | 'signal'> {
+export interface PreviewRequest extends Pick<StreamRequest, 'job' | 'files' | 'tables' | 'read' | 'signal'> {
   /** Where to take the rows: after the last step unless given. */
   readonly after?: Point;
   /** How many rows to keep. */
@@ -63,7 +65,7 @@ export interface PreviewPart {
 }
 
 export interface Preview {
-  /** In flow order, as far as planning got: each input (as its first file has them), `cat`, then each step. */
+  /** In flow order, as far as planning got: each table and each input (as its first file has them), `cat`, then each step. */
   readonly columns: readonly ColumnsAt[];
   /** From the first step, or the output, that does not suit its columns. `locate` adds their lines. */
   readonly problems: readonly Problem[];
@@ -86,11 +88,15 @@ export interface Preview {
   };
 }
 
+/** The plan of an input's first file that holds anything. */
+export const firstPlanOf = (input: string | undefined, files: readonly PlannedFile[]) =>
+  files.find(({ file, plan }) => plan && file.name === input)?.plan;
+
 export function columnsAlong(job: Job, plan: Plan): ColumnsAt[] {
-  const ofInputs = job.inputs.flatMap(({ name }) => {
-    const steps = plan.files.find(({ file, plan }) => plan && file.name === name)?.plan?.steps ?? [];
-    // The last is `cat`.
-    return steps.slice(0, -1).map(({ columns }, step) => ({ input: name, step, columns }));
-  });
-  return [...ofInputs, ...[plan, ...plan.phases.flat()].map(({ columns }, step) => ({ step, columns }))];
+  // The last step is `cat`.
+  const along = (input: string, files: readonly PlannedFile[]) =>
+    (firstPlanOf(input, files)?.steps ?? []).slice(0, -1).map(({ columns }, step) => ({ input, step, columns }));
+  const ofTables = plan.tables.flatMap(({ name, files }) => along(name, files).map((at) => ({ ...at, isTable: true })));
+  const ofInputs = job.inputs.flatMap(({ name }) => along(name, plan.files));
+  return [...ofTables, ...ofInputs, ...[plan, ...plan.phases.flat()].map(({ columns }, step) => ({ step, columns }))];
 }

@@ -3,10 +3,12 @@ import { executePlan } from '../../engine/execute';
 import { type Scan, scanOf } from '../../engine/read/scan';
 import { sourceOf } from '../../engine/read/sources';
 import type { RunState } from '../../engine/run-state';
+import { addTableCounts, loadTables } from '../../engine/tables';
 import { RowRenderer } from '../../engine/write/rendered-rows';
+import type { PlannedFile } from '../../plan/plan';
 import { type Plan, phasesOf } from '../../plan/plan';
 import { FirstPart } from './first-part';
-import { type ColumnsAt, columnsAlong, type PreviewRequest } from './report';
+import { type ColumnsAt, columnsAlong, firstPlanOf, type PreviewRequest } from './report';
 import { TableTap } from './table';
 
 /** An input is read until it has given about this many lines or bad rows, or this much text. */
@@ -24,6 +26,8 @@ export class Sampler {
   files = 0;
   rows = 0;
   private bytes = 0;
+  /** Those that the origins of the tap's rows refer to. */
+  private readonly tappedFiles: readonly PlannedFile[];
 
   constructor(
     private readonly request: PreviewRequest,
@@ -32,30 +36,36 @@ export class Sampler {
   ) {
     const { job, after } = request;
     const points = columnsAlong(job, plan);
-    const asked = points.find(({ input, step }) => after && input === after.input && step === after.step);
+    const asked = points.find(
+      ({ input, isTable, step }) =>
+        after && input === after.input && step === after.step && !isTable === !after.isTable,
+    );
+    this.tappedFiles = plan.tables.find(({ name }) => asked?.isTable && name === asked.input)?.files ?? plan.files;
     this.tap = new TableTap(asked ?? (points.at(-1) as ColumnsAt), request.rows, (batch, row) => {
       const { file, line } = batch.origin(row);
-      return { path: state.pathOf(file), line, provisional: this.cut };
+      return { path: this.tappedFiles[file]?.file.path ?? '', line, provisional: this.cut };
     });
     this.parts = plan.outputs.map((output) => new FirstPart(output, () => this.cut));
   }
 
   /** `truncated` names the inputs that have more files than the plan holds. */
-  run(truncated: ReadonlySet<string>): Promise<void> {
-    const { plan, state, tap } = this;
+  async run(truncated: ReadonlySet<string>): Promise<void> {
+    const { plan, state, tap, request } = this;
+    const tapped = firstPlanOf(tap.at.input, this.tappedFiles);
+    const stepsOf = ({ file, steps }: Scan) => (file.plan === tapped ? tap.into(steps, tap.at.step + 1) : steps);
+    addTableCounts(await loadTables(plan.tables, { ...request, stepsOf }, state), state);
     const execution = {
-      scans: this.scans(truncated),
+      scans: this.scans(truncated, stepsOf),
       phases: tap.at.input === undefined ? phasesOf(tap.into(plan.phases.flat(), tap.at.step)) : plan.phases,
       outputs: this.parts.map((part) => new RowRenderer(part.plan, state, part)),
       batchBytes: SAMPLE_BATCH_BYTES,
-      signal: this.request.signal,
+      signal: request.signal,
     };
     return executePlan(execution, state);
   }
 
-  private *scans(truncated: ReadonlySet<string>): Generator<Scan> {
-    const { plan, state, tap, request } = this;
-    const tapped = plan.files.find(({ file, plan }) => plan && file.name === tap.at.input)?.plan;
+  private *scans(truncated: ReadonlySet<string>, stepsOf: (scan: Scan) => Scan['steps']): Generator<Scan> {
+    const { plan, state, request } = this;
     for (const { name } of request.job.inputs) {
       const hasRoom = this.allowance();
       let isFull = false;
@@ -73,7 +83,7 @@ export class Sampler {
           return true;
         };
         this.files++;
-        yield { ...scan, accepts, steps: file.plan === tapped ? tap.into(scan.steps, tap.at.step + 1) : scan.steps };
+        yield { ...scan, accepts, steps: stepsOf(scan) };
       }
       this.cut ||= truncated.has(name);
     }

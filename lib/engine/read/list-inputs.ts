@@ -1,4 +1,5 @@
 // Finds a job's input files, and pins each to its version.
+
 import pMap from 'p-map';
 import { quote, Refusal } from '../../columns/errors';
 import { nearest } from '../../columns/names';
@@ -6,7 +7,8 @@ import type { Warning } from '../../columns/warnings';
 import type { Glob } from '../../job/paths/glob';
 import { globReading, type InputGlob, inputGlobs, type LeftOut, partitionOf } from '../../job/paths/input-paths';
 import type { ResolvedJob } from '../../job/resolved-job';
-import type { InputOptions } from '../../job/schema/inputs';
+import { describeInput, type InputOptions } from '../../job/schema/inputs';
+import { tablesJob } from '../../job/tables-job';
 import { type InputFile, inputOf } from '../../plan/input-file';
 import { type ListedObject, type PinnedObject, REQUESTS_AT_ONCE, type Storage } from '../../storage/storage';
 
@@ -14,6 +16,11 @@ export interface Listing {
   /** In the order that their rows flow. */
   readonly inputs: InputFile[];
   readonly warnings: readonly Warning[];
+}
+
+/** All the files that a run reads. */
+export interface RunListing extends Listing {
+  readonly tables: InputFile[];
 }
 
 interface ListOptions {
@@ -36,6 +43,7 @@ const MAX_HINT_CANDIDATES = 1000;
 
 const WHY_TOO_FEW: Record<LeftOut, (example: string) => string> = {
   own: () => "others there count as the job's own output, so give output another path or name",
+  table: (example) => `others, such as ${example}, belong to a table; to read them as rows too, name them in path`,
   excluded: (example) => `exclude leaves out others, such as ${example}`,
   hidden: (example) => `a wildcard passes over others, such as ${example}; to read them, name them in path`,
   temporary: (example) => `a wildcard passes over _temporary, which holds ${example}; to read it, name it in path`,
@@ -59,6 +67,23 @@ export function asInputs(resolved: ResolvedJob, files: readonly InputFile[]): In
 
 export function asInput(name: string, { path, version, versionId, bytes }: PinnedObject): InputFile {
   return { name, path, version, ...(versionId && { versionId }), bytes };
+}
+
+export const withTablesAsInputs = (resolved: ResolvedJob): ResolvedJob => ({
+  ...resolved,
+  job: tablesJob(resolved.job),
+});
+
+/** The inputs and the tables. A run that finds nothing new has no need of its tables. */
+export async function listFiles(
+  storage: Storage,
+  resolved: ResolvedJob,
+  options: ListOptions = {},
+): Promise<RunListing> {
+  const { inputs, warnings } = await listInputs(storage, resolved, options);
+  if (options.isNew && inputs.length === 0) return { inputs, tables: [], warnings };
+  const tables = await listInputs(storage, withTablesAsInputs(resolved));
+  return { inputs, tables: tables.inputs, warnings: [...warnings, ...tables.warnings] };
 }
 
 /** Throws a `Refusal` if files are missing, or too many. */
@@ -120,9 +145,9 @@ const misnamed = (path: string) =>
   new Refusal('invalid-encoding', `the path ${path} is not valid UTF-8; rename it, or leave it out with exclude`);
 
 /** Unlike a marker file, `_temporary` may mean that the data is not all there yet. */
-function warnOfTemporary({ name }: InputOptions, matches: readonly Matches[]): Warning[] {
+function warnOfTemporary(input: InputOptions, matches: readonly Matches[]): Warning[] {
   const example = matches.map(({ leftOut }) => leftOut.get('temporary')).find((path) => path !== undefined);
-  const text = `input ${quote(name)}: files in _temporary, such as ${example}, are not read; their writer is still at work, or has failed`;
+  const text = `${describeInput(input)}: files in _temporary, such as ${example}, are not read; their writer is still at work, or has failed`;
   return example ? [{ code: 'temporary-files', text }] : [];
 }
 
@@ -134,8 +159,9 @@ function inByteOrder(files: readonly PinnedObject[]): PinnedObject[] {
 }
 
 /** Gives a warning for each path that found nothing, where that is no error. */
-async function checkMinFiles(storage: Storage, { name, minFiles }: InputOptions, matches: Matches[], taken: number) {
-  const about = `input ${quote(name)}`;
+async function checkMinFiles(storage: Storage, input: InputOptions, matches: Matches[], taken: number) {
+  const { minFiles } = input;
+  const about = describeInput(input);
   const empty = matches.filter(({ files, old }) => files.length + old.length === 0);
   const missing = empty.find(({ glob }) => glob.literal && !glob.whyLeftOut(glob.path));
   if (missing && minFiles > 0)

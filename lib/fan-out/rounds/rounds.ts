@@ -2,6 +2,7 @@
 //
 // The coordinator is a generator that yields each round and is resumed with its results. No process outlives a round,
 // so each turn replays the generator over the stored results, and it must decide the same each time.
+
 import pMap from 'p-map';
 import { Mover, type StagedMove } from '../../commit/moves';
 import { ObjectGoneError, REQUESTS_AT_ONCE, StorageError } from '../../storage/storage';
@@ -11,6 +12,7 @@ import { rejectsTask } from '../assemble/rejects-task';
 import { cutTask } from '../cut/cut-task';
 import { shardTask } from '../shard/shard-task';
 import { inspectTask, namesTask } from '../survey/inspect-task';
+import { tablesTask } from '../survey/tables-task';
 import { type FanOutContext, readJson, type TaskContext, writeJson } from './context';
 
 // Where a round's lists and results live. As with staged parts, no name has an extension.
@@ -27,6 +29,7 @@ const resultPath = (folder: string, round: number, task: number): string => `${t
 
 /** All that a worker can be asked to do. Tasks and results are plain JSON. */
 const TASKS = {
+  tables: tablesTask,
   names: namesTask,
   inspect: inspectTask,
   shard: shardTask,

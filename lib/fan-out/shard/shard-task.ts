@@ -1,10 +1,11 @@
 // Runs the job on one shard's rows. All that it finds is provisional until the coordinator has verified its start.
+
 import { DataError } from '../../columns/errors';
 import { type BadRow, errorAt, failOnBadRow } from '../../engine/bad-rows';
 import { BATCH_BYTES, executePlan } from '../../engine/execute';
 import { pinnedReader } from '../../engine/read/sources';
 import { RunState } from '../../engine/run-state';
-import { firstFailure } from '../../engine/stream-job';
+import { loadTables } from '../../engine/tables';
 import { Backlog } from '../../engine/write/backlog';
 import { RowRenderer } from '../../engine/write/rendered-rows';
 import type { InputFile } from '../../plan/input-file';
@@ -38,8 +39,9 @@ export async function shardTask(task: ShardTask, context: TaskContext): Promise<
   for (const { file } of plan.files) files.push(file);
   const view = new ShardView(task, known);
   const stager = new RowStager(context, known, task.shardBytes);
+  const read = pinnedReader(storage);
   const execution = {
-    scans: view.scans(plan.files.slice(0, own.length), pinnedReader(storage)),
+    scans: view.scans(plan.files.slice(0, own.length), read),
     phases: view.phases(plan),
     outputs: task.counting ? [] : [new RowRenderer(onlyOutput(plan), state, stager)],
     batchBytes: Math.min(BATCH_BYTES, Math.ceil(task.shardBytes / MIN_BATCHES)),
@@ -48,9 +50,10 @@ export async function shardTask(task: ShardTask, context: TaskContext): Promise<
   let failure: StoredFailure | undefined;
   try {
     try {
+      await loadTables(plan.tables, { read }, state);
       await executePlan(execution, state);
     } catch (thrown) {
-      const error = firstFailure(thrown, state);
+      const error = state.firstFailure(thrown);
       const path = error instanceof DataError ? error.location.path : undefined;
       const isReading = files[view.reading]?.path === path;
       failure = storedFailure(error, known[isReading ? view.reading : files.findIndex((file) => file.path === path)]);

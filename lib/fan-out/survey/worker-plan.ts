@@ -1,4 +1,5 @@
 // A worker plans the run again, from as few of its files as give the same plan.
+
 import pMap from 'p-map';
 import { Warnings } from '../../columns/warnings';
 import { Heap } from '../../kernels/heap';
@@ -7,6 +8,7 @@ import { type Plan, type PlannedFile, planJob } from '../../plan/plan';
 import { REQUESTS_AT_ONCE } from '../../storage/storage';
 import { type FanOutContext, readJson } from '../rounds/context';
 import { FILES_PER_INSPECTION, type Survey, type Surveyed, surveyedFiles, surveyPath } from './inspect-task';
+import { inspectedTables } from './tables-task';
 
 export interface PlannedTask {
   /** The positions of the first file of each kind, which decide the run's columns. */
@@ -30,7 +32,7 @@ export async function loadFiles({ storage, folder }: FanOutContext, positions: r
 /** The run's plan, whose files are only those at `positions`. */
 export async function planFor(context: FanOutContext, { schemaFiles }: PlannedTask, heap: Heap, positions: number[]) {
   const inspected = await loadFiles(context, [...schemaFiles, ...positions]);
-  const plan = await planJob(context.job, inspected, heap, new Warnings());
+  const plan = await planJob(context.job, inspected, heap, new Warnings(), await inspectedTables(context));
   return { ...plan, files: plan.files.slice(schemaFiles.length) };
 }
 

@@ -6,7 +6,7 @@ const ANY = '*';
 const GUARDED = [
   ['name'],
   ['triggers'],
-  ...['path', 'exclude'].map((key) => ['inputs', ANY, key]),
+  ...['inputs', 'tables'].flatMap((files) => ['path', 'exclude'].map((key) => [files, ANY, key])),
   ...['path', 'manifests', 'name', 'redshiftManifest'].map((key) => ['output', key]),
 ];
 

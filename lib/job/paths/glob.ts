@@ -99,3 +99,6 @@ function matchTokens(tokens: readonly string[], text: string, anyCaseFrom = Numb
   }
   return reached[text.length] === 1;
 }
+
+/** Writes each digit as 0, but for that of `s3:`. */
+export const withZeros = (text: string) => text.replace(/(?!(?<=^s)3:)\d/g, '0');

@@ -1,8 +1,11 @@
 // Which paths are an input's to read, and what their folders say. A listing and an upload both ask here.
+
 import { isUtf8 } from 'node:buffer';
 import type { JobLocations } from '../resolved-job';
+import type { InputOptions } from '../schema/inputs';
 import { type Glob, matchesName, parseGlob, type Segment } from './glob';
 import { ownFiles } from './own-files';
+import { tableFiles } from './table-files';
 
 /** The values of a file's `key=value` folders, from the outermost. */
 export type Partition = Readonly<Record<string, string | null>>;
@@ -12,8 +15,10 @@ interface InputPaths {
   readonly exclude?: readonly string[];
 }
 
-/** Why a match is not read: the job wrote it, `exclude` names it, or a wildcard passes over it. */
-export type LeftOut = 'own' | 'excluded' | 'hidden' | 'temporary';
+type NamedPaths = InputPaths & Pick<InputOptions, 'name' | 'table'>;
+
+/** Why a match is not read: the job wrote it, it is a table's, `exclude` names it, or a wildcard passes over it. */
+export type LeftOut = 'own' | 'table' | 'excluded' | 'hidden' | 'temporary';
 
 export interface InputGlob extends Glob {
   whyLeftOut(match: string): LeftOut | undefined;
@@ -33,7 +38,8 @@ const isPassedOver = ({ name, patterns }: Segment, kind: RegExp): boolean =>
 export const excludedGlobs = (root: string, { exclude = [] }: InputPaths): Glob[] =>
   exclude.map((pattern) => parseGlob(root, pattern, { exactCase: true }));
 
-export function inputGlobs(locations: JobLocations, input: InputPaths): InputGlob[] {
+export function inputGlobs(locations: JobLocations, input: NamedPaths): InputGlob[] {
+  const isTables = input.table ? undefined : tableFiles(locations, input.name);
   const excluded = excludedGlobs(locations.root, input);
   return input.path.map((pattern) => {
     const glob = parseGlob(locations.root, pattern);
@@ -43,6 +49,7 @@ export function inputGlobs(locations: JobLocations, input: InputPaths): InputGlo
       const segments = glob.segmentsOf(match);
       if (segments.some((segment) => HIDDEN.some((kind) => isPassedOver(segment, kind)))) return 'hidden';
       if (isOwn?.(match)) return 'own';
+      if (isTables?.(match)) return 'table';
       return segments.slice(0, -1).some((folder) => isPassedOver(folder, TEMPORARY)) ? 'temporary' : undefined;
     };
     return { ...glob, whyLeftOut };
@@ -54,7 +61,7 @@ export const globReading = (globs: readonly InputGlob[], path: string): InputGlo
   path.endsWith('/') ? undefined : globs.find((glob) => glob.matches(path) && !glob.whyLeftOut(path));
 
 /** Tests whether a path is this input's to read. */
-export function readsPath(locations: JobLocations, input: InputPaths): (path: string) => boolean {
+export function readsPath(locations: JobLocations, input: NamedPaths): (path: string) => boolean {
   const globs = inputGlobs(locations, input);
   return (path) => globReading(globs, path) !== undefined;
 }

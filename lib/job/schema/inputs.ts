@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { quote } from '../../columns/errors';
+import { type OptionPath, quote } from '../../columns/errors';
 import { firstDuplicate } from '../../columns/names';
 import { FILE_FORMATS, formatOfPath } from '../../formats/index';
 import {
@@ -117,7 +117,16 @@ const inputKeys = z.strictObject({
 
 type InputKeys = z.output<typeof inputKeys>;
 export type InputField = z.output<typeof inputField>;
-export type InputOptions = InputKeys & { name: string };
+export type InputOptions = InputKeys & {
+  name: string;
+  /** Set while a table is read as an input. `lookedUp` are its columns that the steps name. */
+  table?: { readonly lookedUp: readonly string[] };
+};
+
+export const optionPathOf = ({ name, table }: InputOptions): OptionPath => [table ? 'tables' : 'inputs', name];
+
+/** For a message. */
+export const describeInput = ({ name, table }: InputOptions): string => `${table ? 'table' : 'input'} ${quote(name)}`;
 
 const FORMATS_OF = {
   separator: [DELIMITED],
@@ -194,6 +203,11 @@ const input = inputKeys.check(
   }),
 );
 
-export const inputs = mapOption(z.string().min(1), input)
-  .transform((entries): InputOptions[] => entries.map(([name, options]) => ({ name, ...options })))
-  .refine((list) => list.length > 0, { error: 'needs at least one input, such as orders: { path: orders.csv }' });
+/** `inputs`, or `tables`. */
+export const namedInputs = mapOption(z.string().min(1), input).transform((entries): InputOptions[] =>
+  entries.map(([name, options]) => ({ name, ...options })),
+);
+
+export const inputs = namedInputs.refine((list) => list.length > 0, {
+  error: 'needs at least one input, such as orders: { path: orders.csv }',
+});

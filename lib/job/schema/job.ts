@@ -4,12 +4,13 @@ import { type OptionPath, quote } from '../../columns/errors';
 import { listNames } from '../../columns/names';
 import { datesOption, paramsOption } from '../parameters/declarations';
 import { crossCheck, type Report } from './cross-check';
-import { type InputOptions, inputs } from './inputs';
+import { type InputOptions, inputs, namedInputs } from './inputs';
 import { output } from './output';
-import { type JobStep, stepList } from './steps';
+import { type JobStep, stepList, stepOf } from './steps';
 import { triggersOption } from './triggers';
 
 const MIB = 1 << 20;
+export const DEFAULT_TABLE_BYTES = 256 * MIB;
 const limit = z.int().min(1);
 
 const limits = z.strictObject({
@@ -28,6 +29,10 @@ const limits = z.strictObject({
     .max(1024 * MIB)
     .default(256 * MIB)
     .describe('The most bytes in one page of a Parquet file, unpacked.'),
+  tableBytes: limit
+    .max(1024 * MIB)
+    .default(DEFAULT_TABLE_BYTES)
+    .describe('The most memory that all tables may take between them, with their indexes.'),
 });
 
 const cat = z.strictObject({
@@ -51,7 +56,9 @@ function inputNames(given: unknown): string[] {
   return Array.isArray(given) ? given.map((input: InputOptions) => input.name) : [];
 }
 
-function checkLabels(job: { inputs: InputOptions[]; steps: JobStep[] }, report: Report): void {
+type WithSteps = { inputs: InputOptions[]; tables: InputOptions[]; steps: JobStep[] };
+
+function checkLabels(job: WithSteps, report: Report): void {
   const seen = new Set<string>();
   const visit = (steps: JobStep[], path: OptionPath) => {
     for (const [index, { label }] of steps.entries()) {
@@ -61,6 +68,27 @@ function checkLabels(job: { inputs: InputOptions[]; steps: JobStep[] }, report: 
     }
   };
   for (const input of job.inputs) visit(input.steps, ['inputs', input.name, 'steps']);
+  for (const table of job.tables) visit(table.steps, ['tables', table.name, 'steps']);
+  visit(job.steps, ['steps']);
+}
+
+function checkTableNames(job: WithSteps, _: Report, context: z.RefinementCtx): void {
+  const names = job.tables.map(({ name }) => name);
+  const visit = (steps: JobStep[], path: OptionPath, usable = names) => {
+    for (const [index, step] of steps.entries()) {
+      const { table } = stepOf(step).readsTable?.(step.options) ?? {};
+      if (table === undefined || usable.includes(table)) continue;
+      const hint = names.length > 0 ? `the tables are ${listNames(names)}` : 'declare it under tables';
+      const message = names.includes(table)
+        ? `a table's steps can use only the tables above it, and ${quote(table)} is not one`
+        : `there is no table ${quote(table)}; ${hint}`;
+      const params = { code: 'unknown-table' };
+      context.addIssue({ code: 'custom', path: [...path, index, step.name, 'table'], message, params });
+    }
+  };
+  for (const input of job.inputs) visit(input.steps, ['inputs', input.name, 'steps']);
+  for (const [at, table] of job.tables.entries())
+    visit(table.steps, ['tables', table.name, 'steps'], names.slice(0, at));
   visit(job.steps, ['steps']);
 }
 
@@ -73,6 +101,9 @@ export const jobSchema = z
     params: paramsOption,
     dates: datesOption,
     inputs: inputs.nonoptional().describe('The files to read, by name. Their rows flow in the order written.'),
+    tables: namedInputs
+      .prefault({})
+      .describe('The files that `lookup` reads, by name, each with the keys of an input. They never join the stream.'),
     cat: cat.prefault({}).describe('How many files become one stream.'),
     steps: stepList.describe('The steps that every row goes through, in order.'),
     output: output.describe('Where and how the parts are written.'),
@@ -91,11 +122,12 @@ export const jobSchema = z
       if (upload === undefined || names.length === 0 || names.includes(upload)) return;
       report(['triggers', 'upload'], `there is no input ${quote(upload)}; the inputs are ${listNames(names)}`);
     }),
-    crossCheck(['inputs', 'steps'], checkLabels),
+    crossCheck(['inputs', 'tables', 'steps'], checkLabels),
+    crossCheck(['inputs', 'tables', 'steps'], checkTableNames),
   )
   .transform(({ $schema, params, dates, ...job }) => job);
 
 export type Job = z.output<typeof jobSchema>;
 export type CatOptions = z.output<typeof cat>;
 
-export const allSteps = (job: Job): JobStep[] => [...job.inputs.flatMap((input) => input.steps), ...job.steps];
+export const allSteps = (job: Job): JobStep[] => [...job.tables, ...job.inputs, job].flatMap(({ steps }) => steps);

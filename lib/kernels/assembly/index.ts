@@ -6,6 +6,7 @@ export { packNumbers, setTextEnd, spellNumbers } from './expressions/packed';
 export { changeCase, measureText, replaceText, searchText, sliceText } from './expressions/strings';
 export * from './group/accumulate';
 export { clearSet, rehashSet } from './group/byte-set';
+export * from './group/chains';
 export * from './group/join-groups';
 export * from './group/key-numbers';
 export { dropFirstSpaces, fieldCells, scanRows, unquoteCells } from './scan/csv';
