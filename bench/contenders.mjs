@@ -37,6 +37,8 @@ const qsv = (commands) => (workload, data) => {
   return { ...measure(command, { QSV_MAX_JOBS: '1', QSV_NO_UPDATE: '1' }), file };
 };
 
+export const WORKLOADS = ['select', 'merge', 'format', 'union', 'group', 'group-unsorted'];
+
 const hasQsv = spawnSync('qsv', ['--version']).status === 0;
 
 /** `otherOutput` marks one that is shown for interest, and left out of the ratio. */
@@ -50,5 +52,5 @@ export const PEERS = [
       ]
     : []),
   // At some 15 MB a second, the full file would take most of the benchmark's time.
-  { name: 'csv-parse', run: script('csv-parse'), mostRows: 200_000 },
+  { name: 'csv-parse', run: script('csv-parse'), mostRows: 200_000, workloads: WORKLOADS },
 ];

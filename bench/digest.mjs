@@ -14,10 +14,15 @@ async function inOrder() {
 
 function inAnyOrder() {
   const text = readFileSync(file);
-  let [sum, rows] = [0, 0];
+  let [sum, rows, quote] = [0, 0, text.indexOf('"')];
   for (let start = 0; start < text.length; rows++) {
-    // No note holds the start of a customer's id.
-    const end = text.indexOf('\nCUST-', start) + 1 || text.length;
+    let end = text.indexOf('\n', start) + 1;
+    // A line break between two quotes is part of a value.
+    while (quote >= 0 && quote < end) {
+      const closing = text.indexOf('"', quote + 1);
+      end = text.indexOf('\n', closing) + 1;
+      quote = text.indexOf('"', closing + 1);
+    }
     const emptyText = text.toString('latin1', end - 4, end) === ',""\n';
     sum = (sum + crc32(text.subarray(start, end - (emptyText ? 3 : 1)))) % 2 ** 48;
     start = end;

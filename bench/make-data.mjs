@@ -2,6 +2,7 @@
 //   orders.csv           12 columns, a customer's rows are adjacent
 //   orders-shuffled.csv  the same rows in a seeded random order
 //   orders-eu.csv        ROWS / 4 other orders: columns reordered, no status, extra vat_rate
+//   customers.csv        ROWS / 8 customers, to look up
 // The same arguments always give the same bytes (UTF-8, LF, RFC 4180 minimal quoting).
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -120,3 +121,17 @@ for (let i = rows - 1; i > 0; i--) {
 write('orders-shuffled.csv', COLUMNS, lineAt, order);
 const euRows = Math.ceil(rows / 4);
 write('orders-eu.csv', EU_COLUMNS, pack(orders(euRows, rows + 1, EU_PLACES), EU_COLUMNS, euRows), inOrder(euRows));
+
+function* customers(count) {
+  for (let id = 1; id <= count; id++) {
+    const segment = pick(['retail', 'trade', 'public']);
+    yield { customer_id: `CUST-${String(id).padStart(7, '0')}`, segment, manager: `${pick(FIRST)} ${pick(LAST)}` };
+  }
+}
+const [customerRows, customerColumns] = [Math.ceil(rows / 8), list('customer_id|segment|manager')];
+write(
+  'customers.csv',
+  customerColumns,
+  pack(customers(customerRows), customerColumns, customerRows),
+  inOrder(customerRows),
+);

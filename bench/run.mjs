@@ -26,7 +26,8 @@ const options = {
   chart: { type: 'string' },
 };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
-const names = positionals.length === 0 ? ['peers'] : positionals.includes('all') ? Object.keys(SUITES) : positionals;
+const names =
+  positionals.length === 0 ? ['peers', 'computing'] : positionals.includes('all') ? Object.keys(SUITES) : positionals;
 const settings = { rows: Number(values.rows), rounds: Number(values.rounds) };
 if (!names.every((name) => Object.hasOwn(SUITES, name)) || !(settings.rows % 4 === 0 && settings.rounds >= 1)) {
   console.error(
@@ -35,7 +36,7 @@ if (!names.every((name) => Object.hasOwn(SUITES, name)) || !(settings.rows % 4 =
   process.exit(2);
 }
 
-if (names.includes('peers')) installPeers();
+if (names.includes('peers') || names.includes('computing')) installPeers();
 console.log(
   `${cpus()[0].model}, ${process.arch}, Node ${process.versions.node}; ${settings.rows} rows, medians of ${settings.rounds}`,
 );

@@ -1,16 +1,18 @@
 // The suites that run on local files.
 import { execFileSync } from 'node:child_process';
-import { catena, catenaCommand, PEERS } from './contenders.mjs';
+import { catena, catenaCommand, PEERS, WORKLOADS } from './contenders.mjs';
 import { inRounds, measure, printTable } from './measure.mjs';
 import { DIALECT_NAMES, dataInDialect, dataOf, here, inputMegabytes } from './workspace.mjs';
 
-const WORKLOADS = ['select', 'merge', 'format', 'union', 'group', 'group-unsorted'];
+const COMPUTING = ['compute', 'clean', 'lookup', 'totals', 'latest'];
+/** SQL gives these rows in no set order. */
+const IN_ANY_ORDER = ['group', 'group-unsorted', 'lookup', 'totals', 'latest'];
 
 const whole = (number) => Math.round(number).toLocaleString('en-US');
 const fromEach = (keys, valueFor) => Object.fromEntries(keys.map((key) => [key, valueFor(key)]));
 
 function digestOf(workload, { file }) {
-  const order = workload.startsWith('group') ? 'any' : 'same';
+  const order = IN_ANY_ORDER.includes(workload) ? 'any' : 'same';
   return execFileSync(process.execPath, [here('digest.mjs'), file, order], { encoding: 'utf8' }).trim();
 }
 
@@ -39,30 +41,36 @@ async function race(workload, { rows, rounds }) {
 }
 
 /** Catena beside its peers. Returns each workload's results by contender. */
-export async function peers(settings) {
+async function beside(workloads, settings) {
   const results = {};
-  for (const workload of WORKLOADS) results[workload] = await race(workload, settings);
+  for (const workload of workloads) results[workload] = await race(workload, settings);
   const rowOf = (name, cell) => [
     name,
-    ...WORKLOADS.map((workload) => (results[workload][name] ? cell(results[workload][name]) : '')),
+    ...workloads.map((workload) => (results[workload][name] ? cell(results[workload][name]) : '')),
   ];
-  const names = ['Catena', ...PEERS.map((peer) => peer.name)];
-  const ratios = Object.values(results).map(({ Catena, ...others }) => {
-    const fastest = Math.max(...Object.values(others).map((peer) => (peer.otherOutput ? 0 : peer.speed)));
-    return `${(Catena.speed / fastest).toFixed(1)}×`;
-  });
+  const names = [...new Set(Object.values(results).flatMap(Object.keys))];
+  const over = (speedOf) =>
+    Object.values(results).map(({ Catena, ...others }) => `${(Catena.speed / speedOf(others)).toFixed(1)}×`);
+  const fastest = (others) => Math.max(...Object.values(others).map((peer) => (peer.otherOutput ? 0 : peer.speed)));
   printTable(
     'Input MB per CPU-second',
-    ['', ...WORKLOADS],
-    [...names.map((name) => rowOf(name, ({ speed }) => whole(speed))), ['Catena over the fastest peer', ...ratios]],
+    ['', ...workloads],
+    [
+      ...names.map((name) => rowOf(name, ({ speed }) => whole(speed))),
+      ['Catena over DuckDB', ...over(({ DuckDB }) => DuckDB.speed)],
+      ['Catena over the fastest peer', ...over(fastest)],
+    ],
   );
   printTable(
     'Peak memory, MiB',
-    ['', ...WORKLOADS],
+    ['', ...workloads],
     names.map((name) => rowOf(name, ({ mebibytes }) => whole(mebibytes))),
   );
   return results;
 }
+
+export const peers = (settings) => beside(WORKLOADS, settings);
+export const computing = (settings) => beside(COMPUTING, settings);
 
 export async function dialects({ rows, rounds }) {
   const folders = { plain: await dataOf(rows) };
@@ -99,7 +107,7 @@ export async function features({ rows, rounds }) {
 
 export async function scale({ rows, rounds }) {
   const [smallData, largeData] = [await dataOf(rows / 4), await dataOf(rows * 2.5)];
-  const lines = [...WORKLOADS, 'sort'].map((workload) => {
+  const lines = [...WORKLOADS, 'sort', ...COMPUTING].map((workload) => {
     const { small, large } = inRounds(
       { small: () => catena(workload, smallData), large: () => catena(workload, largeData) },
       rounds,

@@ -52,7 +52,14 @@ export const dataInDialect = (rows, dialect) =>
     }
   });
 
-const INPUTS = { union: ['orders.csv', 'orders-eu.csv'], 'group-unsorted': ['orders-shuffled.csv'] };
+const SHUFFLED = ['orders-shuffled.csv'];
+const INPUTS = {
+  union: ['orders.csv', 'orders-eu.csv'],
+  'group-unsorted': SHUFFLED,
+  lookup: [...SHUFFLED, 'customers.csv'],
+  totals: SHUFFLED,
+  latest: SHUFFLED,
+};
 
 export const inputMegabytes = (workload, data) =>
   (INPUTS[workload] ?? ['orders.csv']).reduce((sum, name) => sum + statSync(join(data, name)).size, 0) / 1e6;

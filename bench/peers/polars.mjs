@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 
 process.env.POLARS_MAX_THREADS = '1';
-const { col, concat, concatString, scanCSV, when } = (await import('nodejs-polars')).default;
+const { DataType, col, concat, concatString, len, lit, scanCSV, when } = (await import('nodejs-polars')).default;
 
 const [workload, dataDir, outFile] = process.argv.slice(2);
 
@@ -27,6 +27,32 @@ function format() {
   return csv('orders.csv').select(concatString(fields, ';').alias('line'));
 }
 
+// Amounts are whole cents, which keeps the arithmetic exact.
+const cents = col('amount').str.replace('.', '', true).cast(DataType.Int64);
+const HUNDRED = lit(100).cast(DataType.Int64);
+const money = (amount) =>
+  concatString(
+    [amount.div(HUNDRED).cast(DataType.String), amount.modulo(HUNDRED).cast(DataType.String).str.zFill(2)],
+    '.',
+  );
+
+function compute() {
+  const net = cents.mul(col('quantity').cast(DataType.Int64));
+  return csv('orders.csv')
+    .withColumns(net.alias('net'))
+    .filter(col('status').neq(lit('returned')).and(col('net').gtEq(1000)))
+    .withColumns(col('net').mul(119).add(50).cast(DataType.Int64).div(HUNDRED).alias('gross'))
+    .select(
+      col('order_id'),
+      col('customer_id'),
+      money(col('gross')).alias('gross'),
+      when(col('gross').gtEq(100_000)).then(lit('large')).otherwise(lit('small')).alias('size'),
+      col('ordered_at').str.slice(0, 7).alias('month'),
+    );
+}
+
+const STATUSES = ['new', 'paid', 'shipped', 'delivered', 'returned'];
+
 const QUERIES = {
   select: () =>
     csv('orders.csv').select(
@@ -47,6 +73,28 @@ const QUERIES = {
   union: () => concat([csv('orders.csv'), csv('orders-eu.csv')], { how: 'diagonal', rechunk: false, parallel: false }),
   group: () => group('orders.csv'),
   'group-unsorted': () => group('orders-shuffled.csv'),
+  compute,
+  clean: () =>
+    csv('orders.csv').withColumns(
+      col('last_name').str.strip().str.toUpperCase(),
+      col('customer_id').str.slice(5, 1 << 20),
+      col('status').replace(
+        STATUSES,
+        STATUSES.map((status) => status[0].toUpperCase()),
+      ),
+      col('note').fillNull(lit('none')),
+    ),
+  lookup: () => csv('orders-shuffled.csv').join(csv('customers.csv'), { on: 'customer_id', how: 'left' }),
+  totals: () =>
+    csv('orders-shuffled.csv')
+      .withColumns(cents.alias('cents'))
+      .groupBy(['city', 'status'])
+      .agg(len().alias('orders'), col('cents').sum().alias('total'), col('cents').max().alias('largest'))
+      .withColumns(money(col('total')).alias('total'), money(col('largest')).alias('largest')),
+  latest() {
+    const id = col('order_id').cast(DataType.Int64);
+    return csv('orders-shuffled.csv').filter(id.eq(id.max().over('customer_id')));
+  },
 };
 
 QUERIES[workload]().sinkCSV(outFile).collectSync({ engine: 'streaming' });

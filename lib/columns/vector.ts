@@ -41,6 +41,8 @@ interface VectorTraits {
   readonly byteBound?: number;
   /** Set while the cells are an unchanged field of the CSV input. */
   readonly rawField?: { readonly rows: SourceRows; readonly index: number };
+  /** Set by `take`. */
+  readonly takenFrom?: { readonly vector: Vector; readonly rowNumbers: Address };
 }
 
 /**
@@ -51,6 +53,7 @@ interface VectorTraits {
 export class Vector {
   readonly plainFor: number | undefined;
   readonly rawField: VectorTraits['rawField'];
+  readonly takenFrom: VectorTraits['takenFrom'];
   private fill: VectorTraits['fill'];
   private bound: number | undefined;
 
@@ -63,6 +66,7 @@ export class Vector {
     this.fill = traits.fill;
     this.plainFor = traits.plainFor;
     this.rawField = traits.rawField;
+    this.takenFrom = traits.takenFrom;
     this.bound = traits.byteBound;
   }
 
@@ -175,7 +179,11 @@ export class Vector {
   take(rowNumbers: Address, count: number): Vector {
     const address = this.heap.scratch(count * CELL_BYTES);
     const fill = () => void this.heap.kernels.takeRows(this.cells, rowNumbers, count, address);
-    return new Vector(this.heap, count, address, { plainFor: this.plainFor, fill });
+    return new Vector(this.heap, count, address, {
+      plainFor: this.plainFor,
+      fill,
+      takenFrom: { vector: this, rowNumbers },
+    });
   }
 }
 

@@ -19,8 +19,9 @@ import { asInteger } from '../values/numbers/read';
 import { round } from '../values/numbers/rounding';
 import { compare } from './compare';
 import { choose } from './logic';
+import { NUMBER_BYTES } from './packed-numbers';
 import { type RowWise, rowWise } from './row-wise';
-import { integerTerm, NUMBER_BYTES, shared, type Term, typed } from './term';
+import { integerTerm, shared, type Term, typed } from './term';
 import { requireNumber, requireType, unify } from './types';
 
 /** In the order of the `calculate` kernel. Those from `half_up` on round a value to some decimals. */

@@ -7,9 +7,10 @@ import { KeyIndex } from '../values/key-index';
 import { encodeKeys } from '../values/keys';
 import { compareDecimals, parseDecimal } from '../values/numbers/decimal';
 import { and, booleanTerm, choose, coalesce, isOneOf, or } from './logic';
+import { spelled } from './packed-numbers';
 import { columnWise, rowWise } from './row-wise';
 import { NULL } from './selection';
-import { bytesPerRow, setValue, shared, spelled, type Term, typed } from './term';
+import { bytesPerRow, setValue, shared, type Term, typed } from './term';
 import { branchResult, unify } from './types';
 
 const LESS = 1;

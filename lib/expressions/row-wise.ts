@@ -4,15 +4,16 @@ import type { Column } from '../columns/column';
 import { BadValue } from '../columns/row-errors';
 import type { Value, Vector } from '../columns/vector';
 import { matchEach, tooSlow } from '../values/text/timed-match';
+import { packed, spelled } from './packed-numbers';
 import type { Selection } from './selection';
-import { bytesPerRow, isExact, setValue, spelled, type Term, valueIn } from './term';
+import { bytesPerRow, isExact, setValue, type Term, valueIn } from './term';
 
 type Result = Value | null;
 
 export interface RowWise<Values extends readonly Value[]> {
   /** Called if no operand is null. It may throw a `BadValue`. */
   readonly compute: (values: Values, selection: Selection) => Result;
-  /** Returns a function that fills `result` from a row on, and gives the first row left undone. */
+  /** Returns a function that fills `result` from a row on, and gives the first row left undone. Numbers come packed. */
   readonly kernel?: (operands: readonly Vector[], result: Vector) => (row: number) => number;
   /** The pattern that `compute` matches, which puts a limit on its time. */
   readonly pattern?: string;
@@ -21,6 +22,8 @@ export interface RowWise<Values extends readonly Value[]> {
 
 export const tooLong = ({ maxBytes }: Selection): BadValue =>
   new BadValue('limit', `the value would have more than ${maxBytes} bytes`, 'raise limits.recordBytes');
+
+const needsPacking = (term: Term): boolean => isExact(term.column) && !term.packed;
 
 export function rowWise<Values extends readonly Value[] = string[]>(
   column: Column,
@@ -50,7 +53,11 @@ export function rowWise<Values extends readonly Value[] = string[]>(
     const result = selection.allocate();
     let operands: Vector[] | undefined;
     const texts = () => (operands ??= raw.map((vector, index) => (args[index]?.packed ? spelled(vector) : vector)));
-    const runFrom = kernel?.(raw, result) ?? ((row: number) => row);
+    const runFrom =
+      kernel?.(
+        raw.map((vector, index) => (needsPacking(args[index] as Term) ? packed(vector) : vector)),
+        result,
+      ) ?? ((row: number) => row);
     const matched = pattern === undefined ? undefined : matchRows(texts(), selection);
     for (let row = runFrom(0); row < rows; row = runFrom(row + 1)) {
       const value = matched ? matched[row] : resultAt(texts(), row, selection);

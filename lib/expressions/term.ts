@@ -4,6 +4,7 @@ import type { Batch } from '../columns/batch';
 import type { Column, ColumnType } from '../columns/column';
 import { type Value, Vector } from '../columns/vector';
 import { valueAt } from '../values/convert/scalars';
+import { spelled } from './packed-numbers';
 import type { Literal } from './parse';
 import type { Selection } from './selection';
 
@@ -26,8 +27,6 @@ export interface Term {
 
 /** The address that marks a cell of no bytes as empty text, as in the kernels. */
 const EMPTY = 1;
-/** The most that a kernel writes for one number. */
-export const NUMBER_BYTES = 48;
 
 export const typed = (type: ColumnType, timeZone?: string): Column => ({
   name: '',
@@ -45,18 +44,18 @@ export const columnTerm = (index: number, column: Column): Term => ({
 });
 
 export function constantTerm(column: Column, value: Value | null): Term {
-  const packed = value !== null && isExact(column);
+  const isPacked = value !== null && isExact(column);
   const size = typeof value === 'string' ? Buffer.byteLength(value) : 0;
   return {
     column,
     constant: value,
-    packed,
+    packed: isPacked,
     mayBeEmpty: value === '',
     bytes: () => size,
     evaluate({ heap, rows }) {
       const one = Vector.allocate(heap, 1);
       setValue(one, 0, value);
-      if (packed) heap.kernels.packNumbers(one.cells, 1, one.cells);
+      if (isPacked) heap.kernels.packNumbers(one.cells, 1, one.cells);
       const vector = Vector.allocate(heap, rows);
       heap.kernels.repeatCell(vector.cells, rows, heap.word(one.cells, 0), heap.word(one.cells, 1));
       return vector;
@@ -75,14 +74,6 @@ export function setValue(vector: Vector, row: number, value: Value | null): void
 /** Of a vector with no packed numbers. */
 export function valueIn(vector: Vector, row: number, type: ColumnType): Value | null {
   return vector.isNull(row) && vector.start(row) === EMPTY ? '' : valueAt(vector, row, type);
-}
-
-export function spelled(numbers: Vector): Vector {
-  const { heap, rows, cells } = numbers;
-  const texts = Vector.allocate(heap, rows);
-  heap.kernels.setTextEnd(heap.scratch(rows * NUMBER_BYTES));
-  heap.kernels.spellNumbers(cells, rows, texts.cells);
-  return texts;
 }
 
 /** A copy in which each cell of no bytes is empty text, or else null. */

@@ -6,8 +6,9 @@ import { listNames } from '../columns/names';
 import { readConstant, unmasked } from '../values/convert/constant';
 import { planText, planWidening } from '../values/convert/conversion';
 import type { Convert } from '../values/convert/rows';
+import { NUMBER_BYTES } from './packed-numbers';
 import type { Literal } from './parse';
-import { constantTerm, NUMBER_BYTES, type Term, textTerm, typed, unpacked } from './term';
+import { constantTerm, type Term, textTerm, typed, unpacked } from './term';
 
 export const wrongType = (message: string, { column }: Term): JobError =>
   JobError.at([], 'wrong-type', message, column.name || undefined);

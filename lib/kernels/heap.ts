@@ -36,6 +36,8 @@ export class Heap {
   bytes!: Buffer;
   words!: Int32Array;
   longs!: BigInt64Array;
+  /** While this stays the same, so does all that is in scratch memory. */
+  rewinds = 0;
 
   private unused: Address;
   private readonly freeBySize = new Map<number, Block[]>();
@@ -121,6 +123,7 @@ export class Heap {
   }
 
   rewind(mark: Mark): void {
+    this.rewinds++;
     for (const block of this.scratchBlocks.splice(mark.blocks).reverse()) this.release(block);
     const last = this.scratchBlocks.at(-1);
     this.scratchTop = mark.top;

@@ -6,7 +6,7 @@ import type { Address, Block, Heap } from '../../kernels/heap';
 import { encodeKeys } from '../../values/keys';
 import { addDecimals, type Decimal, decimalText, parseDecimal, ZERO } from '../../values/numbers/decimal';
 import { EXACT_DOUBLES } from '../../values/numbers/exact-doubles';
-import { NUMBER_BYTES, spelled } from '../term';
+import { NUMBER_BYTES, packed, spelled } from '../packed-numbers';
 import type { AccumulatorKind } from './functions';
 
 /** Groups are numbered from 0, without gaps. */
@@ -14,7 +14,7 @@ export interface Accumulator {
   /** The memory in use. */
   readonly bytes: number;
   /**
-   * `groups` has each row's group, below `groupCount`, or -1 for a row to pass over. If `running`, it returns each
+   * `groups` has each row's group, below `groupCount`. If `running`, it returns each
    * row's result so far; the groups must then ascend, and all but group 0 be new.
    */
   add(values: Vector, groups: Address, groupCount: number, running?: boolean): Vector | undefined;
@@ -88,7 +88,7 @@ class Totals<T> implements Accumulator {
 
   add(values: Vector, groups: Address, groupCount: number, running?: boolean): Vector | undefined {
     const { heap, arithmetic, large } = this;
-    const { rows, cells } = values;
+    const { rows, cells } = this.usesKernel ? packed(values) : values;
     const states = this.states.upTo(groupCount);
     const soFar = running ? Vector.allocate(heap, rows) : undefined;
     const room = running ? heap.scratch(rows * NUMBER_BYTES) : 0;
@@ -98,7 +98,6 @@ class Totals<T> implements Accumulator {
     };
     for (let row = runFrom(0); row < rows; row = runFrom(row + 1)) {
       const group = heap.word(groups, row);
-      if (group < 0) continue;
       let total = large.get(group) ?? this.outgrow(group);
       if (!values.isNull(row)) {
         const value = arithmetic.read(values.text(row));
@@ -228,10 +227,47 @@ export class Choices implements Accumulator {
   }
 }
 
+/** The least or greatest integer or decimal. It makes keys for only the few rows that may be it. */
+class ExtremeNumbers extends Choices {
+  private readonly bounds: States;
+
+  constructor(
+    heap: Heap,
+    private readonly sign: 1 | -1,
+  ) {
+    super(heap, sign > 0 ? IF_GREATER : IF_LESS, 'decimal');
+    this.bounds = new States(heap);
+  }
+
+  override get bytes(): number {
+    return super.bytes + this.bounds.bytes;
+  }
+
+  override add(values: Vector, groups: Address, groupCount: number, running?: boolean): Vector | undefined {
+    if (running) return super.add(values, groups, groupCount, running);
+    const { heap, rows, cells } = packed(values);
+    const [contenders, theirGroups] = [heap.scratch(rows * 4), heap.scratch(rows * 4)];
+    const count = heap.kernels.listContenders(this.bounds.upTo(groupCount), groups, cells, rows, this.sign, contenders);
+    heap.kernels.takeWords(groups, contenders, count, 0, theirGroups);
+    return super.add(values.take(contenders, count), theirGroups, groupCount);
+  }
+
+  override clear(): void {
+    super.clear();
+    this.bounds.count = 0;
+  }
+
+  override release(): void {
+    super.release();
+    this.bounds.release();
+  }
+}
+
 export function startAccumulator(heap: Heap, kind: AccumulatorKind, type: ColumnType): Accumulator {
   if (kind === 'sum')
     return type === 'number' ? new Totals(heap, EXACT_DOUBLES, false) : new Totals(heap, DECIMALS, true);
   if (kind === 'first' || kind === 'last') return new Choices(heap, kind === 'last' ? IF_EQUAL : 0);
+  if (type === 'integer' || type === 'decimal') return new ExtremeNumbers(heap, kind === 'min' ? -1 : 1);
   return new Choices(heap, kind === 'min' ? IF_LESS : IF_GREATER, type);
 }
 

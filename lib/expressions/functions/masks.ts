@@ -2,7 +2,8 @@ import { stringColumn } from '../../columns/column';
 import { JobError, quote } from '../../columns/errors';
 import { planConversion } from '../../values/convert/conversion';
 import { timeZoneOption } from '../../values/options/format-options';
-import { NUMBER_BYTES, typed } from '../term';
+import { NUMBER_BYTES } from '../packed-numbers';
+import { typed } from '../term';
 import { asText, converted, requireConstant, requireNumber, requireType } from '../types';
 import { define, type ScalarFunction } from './function';
 

@@ -1,5 +1,4 @@
-import type { OptionPath } from '../../columns/errors';
-import { quote } from '../../columns/errors';
+import { type OptionPath, quote } from '../../columns/errors';
 import { nearest } from '../../columns/names';
 import { choicesOf, describeForms, type Form, findForm } from '../schema/forms';
 import { type ScalarNode, spellsNullAsText } from '../yaml/tree';

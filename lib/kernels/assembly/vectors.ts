@@ -8,7 +8,9 @@ export function totalLength(cells: usize, rows: i32): f64 {
 }
 
 export function repeatCell(cells: usize, rows: i32, start: usize, length: u32): void {
-  for (let row = 0; row < rows; row++) setCell(cellAt(cells, row), start, length);
+  const pair = i64x2.splat(<u64>start | ((<u64>length) << 32));
+  for (let row = 0; row + 1 < rows; row += 2) v128.store(cellAt(cells, row), pair);
+  if (rows > 0) setCell(cellAt(cells, rows - 1), start, length);
 }
 
 export function clearMarks(cells: usize, rows: i32, out: usize): void {

@@ -10,6 +10,7 @@ import { Vector } from '../../columns/vector';
 import { type Accumulator, startAccumulator } from '../../expressions/aggregates/accumulators';
 import type { Accumulate, AccumulatorKind } from '../../expressions/aggregates/functions';
 import { bindNode, type Names, namesOf } from '../../expressions/bind';
+import { rememberPacked } from '../../expressions/packed-numbers';
 import type { Node } from '../../expressions/parse';
 import { columnWise } from '../../expressions/row-wise';
 import { Selection } from '../../expressions/selection';
@@ -43,6 +44,8 @@ export interface Aggregates {
 export const aggregatesOption = z
   .array(computedEntry('A SQL expression with aggregates, such as `round(sum(qty * price), 2)`.'))
   .describe("Columns to compute from each group's rows.");
+
+const ONE = integerTerm(1);
 
 export function onesFor({ heap, rows, cells }: Vector): Vector {
   const ones = Vector.repeat(heap, rows, '1');
@@ -108,6 +111,8 @@ export function planAggregates(
     evaluate: (batch, errors, { recordBytes }) =>
       args.map(({ term, name, counts, distinct }) => {
         const selection = Selection.of(batch, errors, recordBytes, name);
+        if (counts && !distinct && (term.constant ?? null) !== null)
+          return rememberPacked(Vector.repeat(batch.heap, batch.rows, '1'), ONE.evaluate(selection));
         return counts && !distinct ? onesFor(term.evaluate(selection)) : stored(term, selection);
       }),
     *finish(groups, context) {

@@ -1,6 +1,22 @@
 // Exact arithmetic on integers and decimals. It stops at a row that needs more than 64 bits, or that is a bad row.
 import { cellAt, lengthOf, setCell } from '../cell';
-import { canShift, MAX_DIGITS, MAX_SCALE, pack, powerOfTen, productFits, scale, spell, units, unpack } from './packed';
+import {
+  canShift,
+  MAX_DIGITS,
+  MAX_SCALE,
+  pack,
+  powerOfTen,
+  productFits,
+  productIsSmall,
+  scale,
+  scaleOf,
+  spell,
+  TAG,
+  units,
+  unitsOf,
+  unpack,
+  wordOf,
+} from './packed';
 
 // In the order of `OPERATIONS` in lib/expressions/arithmetic.ts. Those from HALF_UP on round `a` to `b` decimals.
 const ADD = 0;
@@ -15,6 +31,10 @@ const CEILING = 8;
 /** Returns the first row left undone. */
 export function calculate(operation: i32, left: usize, right: usize, row: i32, rows: i32, out: usize): i32 {
   for (; row < rows; row++) {
+    if (operation === MULTIPLY) row = multiplySmall(left, right, row, rows, out);
+    else if (operation === HALF_UP) row = roundSmall(left, right, row, rows, out);
+    else if (operation <= SUBTRACT) row = addSmall(left, right, operation === ADD ? 1 : -1, row, rows, out);
+    if (row === rows) break;
     const result = cellAt(out, row);
     if (lengthOf(cellAt(left, row)) === 0 || lengthOf(cellAt(right, row)) === 0) {
       setCell(result, 0, 0);
@@ -31,6 +51,43 @@ export function calculate(operation: i32, left: usize, right: usize, row: i32, r
     } else if (operation >= HALF_UP) {
       if (!round(operation, units, scale, <i32>b, result)) break;
     } else if (!atOneScale(operation, units, scale, b, bScale, result)) break;
+  }
+  return row;
+}
+
+// The common rows, in loops that call nothing. Each returns the first row that is null, or not small.
+
+function multiplySmall(left: usize, right: usize, row: i32, rows: i32, out: usize): i32 {
+  for (; row < rows; row++) {
+    const a = load<u64>(cellAt(left, row));
+    const b = load<u64>(cellAt(right, row));
+    const decimals = scaleOf(a) + scaleOf(b);
+    if (!(a & b & TAG) || !productIsSmall(unitsOf(a), unitsOf(b)) || decimals > MAX_SCALE) break;
+    store<u64>(cellAt(out, row), wordOf(unitsOf(a) * unitsOf(b), decimals));
+  }
+  return row;
+}
+
+function addSmall(left: usize, right: usize, sign: i64, row: i32, rows: i32, out: usize): i32 {
+  for (; row < rows; row++) {
+    const a = load<u64>(cellAt(left, row));
+    const b = load<u64>(cellAt(right, row));
+    const total = unitsOf(a) + sign * unitsOf(b);
+    if (!(a & b & TAG) || scaleOf(a) !== scaleOf(b) || unitsOf(total) !== total) break;
+    store<u64>(cellAt(out, row), wordOf(total, scaleOf(a)));
+  }
+  return row;
+}
+
+function roundSmall(values: usize, decimals: usize, row: i32, rows: i32, out: usize): i32 {
+  for (; row < rows; row++) {
+    const value = load<u64>(cellAt(values, row));
+    const kept = load<u64>(cellAt(decimals, row));
+    const dropped = scaleOf(value) - unitsOf(kept);
+    if (!(value & kept & TAG) || unitsOf(kept) < 0 || <u64>dropped > <u64>MAX_DIGITS) break;
+    const unit = powerOfTen(<i32>dropped);
+    const half = select<i64>(-unit, unit, unitsOf(value) < 0) / 2;
+    store<u64>(cellAt(out, row), wordOf((unitsOf(value) + half) / unit, <i32>unitsOf(kept)));
   }
   return row;
 }

@@ -2,11 +2,14 @@
 import { BARE_JSON, cellAt, lengthOf, setCell, setWord, startOf, wordAt } from '../cell';
 import { compareCells } from '../compare';
 import { copyCell, EMPTY, isNull, setBoolean, TRUE_LENGTH } from './operand';
-import { canShift, MAX_SCALE, powerOfTen, scale, units, unpack } from './packed';
+import { canShift, MAX_SCALE, powerOfTen, scale, scaleOf, TAG, units, unitsOf, unpack } from './packed';
 
 // How values compare, as lib/expressions/compare.ts names them.
 const AS_EXACT_NUMBERS = 1;
 const AS_DATES = 2;
+/** The outcomes of `=` and of `<>`, which need no order. */
+const EQUAL = 2;
+const UNEQUAL = 5;
 
 /** In place of an order. */
 const TOO_LONG = 2;
@@ -23,6 +26,31 @@ function compareNumbers(left: usize, right: usize): i32 {
   return <i32>(a > b) - <i32>(a < b);
 }
 
+/** The common rows, in a loop that calls nothing. Returns the first that is null, or not small. */
+function compareSmall(outcomes: i32, left: usize, right: usize, row: i32, rows: i32, out: usize): i32 {
+  for (; row < rows; row++) {
+    const a = load<u64>(cellAt(left, row));
+    const b = load<u64>(cellAt(right, row));
+    if (!(a & b & TAG) || max(scaleOf(a), scaleOf(b)) > 7 || (abs(unitsOf(a)) | abs(unitsOf(b))) >> 39) break;
+    const difference = unitsOf(a) * powerOfTen(scaleOf(b)) - unitsOf(b) * powerOfTen(scaleOf(a));
+    setBoolean(cellAt(out, row), ((outcomes >> (<i32>(difference > 0) + <i32>(difference >= 0))) & 1) !== 0);
+  }
+  return row;
+}
+
+/** As `compareSmall`, for `=` or `<>` on up to 16 bytes. */
+function matchShort(isEqual: bool, left: usize, right: usize, row: i32, rows: i32, out: usize): i32 {
+  for (; row < rows; row++) {
+    const a = cellAt(left, row);
+    const b = cellAt(right, row);
+    if (lengthOf(a) === 0 || lengthOf(b) - 1 >= 16) break;
+    const unequal = i8x16.bitmask(i8x16.ne(v128.load(startOf(a)), v128.load(startOf(b))));
+    const differences = (unequal & ((1 << lengthOf(b)) - 1)) | (lengthOf(a) ^ lengthOf(b));
+    setBoolean(cellAt(out, row), (differences === 0) === isEqual);
+  }
+  return row;
+}
+
 /** `outcomes` has a bit each for less, equal and greater, set if that gives true. Returns the first row left undone. */
 export function compareValues(
   how: i32,
@@ -34,6 +62,10 @@ export function compareValues(
   out: usize,
 ): i32 {
   for (; row < rows; row++) {
+    if (how === AS_EXACT_NUMBERS) row = compareSmall(outcomes, left, right, row, rows, out);
+    else if (outcomes === EQUAL || outcomes === UNEQUAL)
+      row = matchShort(outcomes === EQUAL, left, right, row, rows, out);
+    if (row === rows) break;
     const a = cellAt(left, row);
     const b = cellAt(right, row);
     if (isNull(a) || isNull(b)) {
@@ -59,7 +91,7 @@ function compareInstants(a: usize, b: usize): i32 {
 
 /** 1 for true, 2 for false and 4 for null. A value of another type counts as true or false, but never as null. */
 function truthOf(cell: usize): i32 {
-  return select<i32>(4, 2 - <i32>(lengthOf(cell) === TRUE_LENGTH), isNull(cell));
+  return (2 >> <i32>(lengthOf(cell) === TRUE_LENGTH)) << (<i32>inline.always(isNull(cell)));
 }
 
 /** Gives whether each row's truth is among the `wanted` ones. With `keepsNulls`, a null stays one. */

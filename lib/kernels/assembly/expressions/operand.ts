@@ -13,7 +13,7 @@ export function isNull(cell: usize): bool {
 }
 
 export function setBoolean(cell: usize, value: bool): void {
-  setCell(cell, TRUE_AND_FALSE + select<usize>(0, TRUE_LENGTH, value), 5 - <u32>value);
+  setCell(cell, TRUE_AND_FALSE + TRUE_LENGTH - <u32>value * TRUE_LENGTH, 5 - <u32>value);
 }
 
 export function setText(cell: usize, start: usize, length: u32): void {

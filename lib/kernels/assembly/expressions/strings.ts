@@ -48,22 +48,29 @@ export function searchText(mode: i32, cells: usize, needles: usize, rows: i32, o
   }
 }
 
+function differsFromAbove(cells: usize, row: i32): bool {
+  return row === 0 || load<u64>(cellAt(cells, row)) !== load<u64>(cellAt(cells, row - 1));
+}
+
 // The modes of `sliceText`. The first is `substr`; the others take only `counts`.
 const LEFT = 1;
 const RIGHT = 2;
 
 export function sliceText(mode: i32, cells: usize, starts: usize, counts: usize, rows: i32, out: usize): void {
+  let count: i64 = 0;
+  let first: i64 = 0;
   for (let row = 0; row < rows; row++) {
+    // These are nearly always constants.
+    if (differsFromAbove(counts, row)) count = smallInteger(cellAt(counts, row));
+    if (differsFromAbove(starts, row)) first = smallInteger(cellAt(starts, row));
     const text = startOf(cellAt(cells, row));
     const bytes = lengthOf(cellAt(cells, row));
     const size = <i64>inline.always(countCodePoints(text, bytes));
-    const count = inline.always(smallInteger(cellAt(counts, row)));
     let from: i64 = 0;
     let to = size;
     if (mode === LEFT) to = count < 0 ? size + count : count;
     else if (mode === RIGHT) from = count < 0 ? -count : size - count;
     else {
-      const first = inline.always(smallInteger(cellAt(starts, row)));
       const anchor = first < 0 ? size + first : first - 1;
       from = min(anchor, anchor + count);
       to = max(anchor, anchor + count);

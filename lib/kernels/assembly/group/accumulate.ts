@@ -1,11 +1,11 @@
-// What aggregates keep for each group. `groups` has each row's group, or -1 for a row to pass over.
-import { cellAt, lengthOf, setCell, startOf, wordAt } from '../cell';
+// What aggregates keep for each group. `groups` has each row's group; for `chooseValues`, -1 passes over a row.
+import { cellAt, lengthOf, setCell, setWord, startOf, wordAt } from '../cell';
 import { compareBytes } from '../compare';
 import { copyCell } from '../expressions/operand';
-import { canShift, MAX_SCALE, pack, powerOfTen, scale, units, unpack } from '../expressions/packed';
+import { canShift, MAX_DIGITS, MAX_SCALE, pack, powerOfTen, scale, units, unpack } from '../expressions/packed';
 import { PREFETCH_ROWS, prefetch } from '../prefetch';
 
-/** Both kinds of state take this much, and start as zeros. */
+/** All kinds of state take this much, and start as zeros. */
 const STATE: usize = 16;
 
 @unmanaged
@@ -20,15 +20,17 @@ class Total {
 export function addToTotals(states: usize, groups: usize, cells: usize, row: i32, rows: i32, soFar: usize): i32 {
   for (; row < rows; row++) {
     const group = <i32>wordAt(groups, row);
-    if (group < 0) continue;
     const total = changetype<Total>(states + <usize>group * STATE);
     if (total.status > 1) break;
     if (lengthOf(cellAt(cells, row)) > 0) {
       if (!inline.always(unpack(cellAt(cells, row), MAX_SCALE))) break;
-      const common = max(scale, total.scale);
-      if (!canShift(units, common - scale) || !canShift(total.units, common - total.scale)) break;
-      total.units = total.units * powerOfTen(common - total.scale) + units * powerOfTen(common - scale);
-      total.scale = common;
+      if (scale === total.scale && abs(total.units) >> 62 === 0) total.units += units;
+      else {
+        const common = max(scale, total.scale);
+        if (!canShift(units, common - scale) || !canShift(total.units, common - total.scale)) break;
+        total.units = total.units * powerOfTen(common - total.scale) + units * powerOfTen(common - scale);
+        total.scale = common;
+      }
       total.status = 1;
     }
     if (soFar) takeTotals(states, group, 1, cellAt(soFar, row));
@@ -43,6 +45,32 @@ export function takeTotals(states: usize, first: i32, count: i32, out: usize): v
     if (total.status === 1) pack(cellAt(out, i), total.units, total.scale);
     else setCell(cellAt(out, i), 0, 0);
   }
+}
+
+@unmanaged
+class Bound {
+  nearest: f64;
+  isSet: bool;
+}
+
+/**
+ * Lists the rows whose integer or decimal may be the greatest of its group so far, or with `sign` -1 the least.
+ * Rounding to a double keeps the order, so a row that is behind as one is behind. Returns their count.
+ */
+export function listContenders(states: usize, groups: usize, cells: usize, rows: i32, sign: f64, out: usize): i32 {
+  let count = 0;
+  for (let row = 0; row < rows; row++) {
+    if (lengthOf(cellAt(cells, row)) === 0) continue;
+    if (inline.always(unpack(cellAt(cells, row), MAX_SCALE)) && abs(units) >> 53 === 0 && scale <= MAX_DIGITS) {
+      const bound = changetype<Bound>(states + <usize>wordAt(groups, row) * STATE);
+      const nearest = (sign * <f64>units) / <f64>powerOfTen(scale);
+      if (nearest < bound.nearest && bound.isSet) continue;
+      bound.nearest = nearest;
+      bound.isSet = true;
+    }
+    setWord(out, count++, row);
+  }
+  return count;
 }
 
 /** It starts as a cell of the value, which the key follows in memory. */

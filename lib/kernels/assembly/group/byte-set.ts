@@ -28,15 +28,26 @@ export function setAt(address: usize): ByteSet {
   return changetype<ByteSet>(address);
 }
 
+/** 32 bytes of ones and 32 of zeros, from which a mask of any length can be loaded. */
+const MASKS: usize = memory.data<i64>([-1, -1, -1, -1, 0, 0, 0, 0]);
+
+/** It takes 32 bytes at a time, so that keys of the usual lengths all go the same way. */
 export function hashBytes(start: usize, length: u32): u32 {
-  const odd: u64 = ((<u64>0x9e3779b9) << 32) | 0x7f4a7c15;
   let hash = <u64>length;
-  for (let done: u32 = 0; done < length; done += 8) {
-    const kept = <u64>-1 >> (64 - 8 * min<u32>(length - done, 8));
-    hash = (hash ^ (load<u64>(start + done) & kept)) * odd;
+  let done: u32 = 0;
+  do {
+    const mask = MASKS + 32 - min<u32>(length - done, 32);
+    const at = start + done;
+    const a = (hash ^ (load<u64>(at) & load<u64>(mask))) * 0x9e3779b97f4a7c15;
+    const b = (load<u64>(at, 8) & load<u64>(mask, 8)) * 0xc2b2ae3d27d4eb4f;
+    const c = (load<u64>(at, 16) & load<u64>(mask, 16)) * 0xd6e8feb86659fd93;
+    const d = (load<u64>(at, 24) & load<u64>(mask, 24)) * 0xff51afd7ed558ccd;
+    hash = a + rotl<u64>(b, 17) + rotl<u64>(c, 31) + rotl<u64>(d, 47);
+    hash = (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15;
     hash ^= hash >> 32;
-  }
-  return <u32>((hash * odd) >> 32);
+    done += 32;
+  } while (done < length);
+  return <u32>hash;
 }
 
 export function clearSet(address: usize): void {
@@ -76,6 +87,14 @@ export function findMember(set: ByteSet, start: usize, length: u32, hash: u32): 
     if (load<u32>(member - LENGTH) === length && inline.always(sameBytes(member, start, length))) return offset;
   }
   return ~index;
+}
+
+/** Gives a small set many slots, so that a look-up seldom meets another key. */
+export function spreadOut(set: ByteSet): void {
+  const mask = min(CACHED_SLOTS, set.slotBytes / 4) - 1;
+  if (set.mask >= mask) return;
+  set.mask = mask;
+  rehashSet(changetype<usize>(set));
 }
 
 export function numberOf(set: ByteSet, offset: u32): u32 {

@@ -2,11 +2,12 @@
 
 import { cellAt, lengthOf, setCell, setResult, setWord, startOf, wordAt } from '../cell';
 import { PREFETCH_ROWS } from '../prefetch';
-import { addMember, findMember, hashAndPrefetch, numberOf, setAt } from './byte-set';
+import { addMember, findMember, hashAndPrefetch, numberOf, setAt, spreadOut } from './byte-set';
 
 /** Gives each row its key's number, or -1. If it `adds`, it tells whether every new key found room. */
 export function numberKeys(address: usize, adds: bool, keys: usize, rows: i32, numbers: usize): bool {
   const set = setAt(address);
+  spreadOut(set);
   for (let row = 0; row < rows; row++) {
     // Each row's hash stands where its number will.
     if (row % PREFETCH_ROWS === 0) {

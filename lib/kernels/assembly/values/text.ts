@@ -1,6 +1,5 @@
 // Trimming, measuring and padding UTF-8 text.
 import { append, cellAt, jsonLengthOf, lengthOf, setCell, setWord, startOf } from '../cell';
-import { sharedBytes } from '../compare';
 
 /** The length of the Java white space character at `at`, or 0. No-break spaces are not white space. */
 function whiteSpaceAt(at: usize): u32 {
@@ -137,7 +136,15 @@ export function replaceNulls(cells: usize, source: usize, rows: i32, text: usize
 }
 
 export function sameBytes(a: usize, b: usize, length: u32): bool {
-  return inline.always(sharedBytes(a, b, length)) === length;
+  let shared: u32 = 0;
+  let more: u32;
+  do {
+    const low = i8x16.bitmask(i8x16.ne(v128.load(a + shared), v128.load(b + shared)));
+    const high = i8x16.bitmask(i8x16.ne(v128.load(a + shared, 16), v128.load(b + shared, 16)));
+    more = ctz(low | (high << 16));
+    shared += more;
+  } while ((<u32>(more === 32) & <u32>(shared < length)) !== 0);
+  return shared >= length;
 }
 
 /** Copies `cells`, with null in each row that equals the given text. */
