@@ -39,7 +39,7 @@ async function upload(jobDefinition = UPLOAD_JOB) {
         readItems,
       }),
     parts: () => textsOf('out/'),
-    manifest: async () => JSON.parse((await textsOf('_manifests/'))[0]),
+    manifest: async () => JSON.parse((await textsOf('_manifests/orders/'))[0]),
   };
 }
 
@@ -100,7 +100,8 @@ test('the event of an execution that timed out fails its run, and runs it again 
 test('an execution waits while another run holds its output name, and then publishes', async () => {
   const job = await upload({ ...UPLOAD_JOB, output: { path: 'out', name: 'latest.csv', onExisting: 'replace' } });
   await job.execute();
-  const [[reservation], [first]] = await Promise.all(['_manifests/_names/', '_manifests/orders/'].map(job.bucket.keys));
+  const [names, [first]] = await Promise.all(['_manifests/_names/', '_manifests/orders/'].map(job.bucket.keys));
+  const reservation = names.find((key) => /\/[0-9a-f]{32}\.json$/.test(key));
   const ended = await job.bucket.text(first);
   const { owner } = JSON.parse(await job.bucket.text(reservation)).holder;
   const lease = { owner, until: new Date(Date.now() + 3_600_000) };

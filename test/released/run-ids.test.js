@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
 import { bytesOf, manifestsIn, nameOf, readFixture } from './fixture-files.js';
 import { example, OPTION_JOBS, runOptionJob } from './scenarios.js';
 import { catenaOf, openSite, ROOT, TODAY } from './site.js';
@@ -12,27 +13,50 @@ const EXAMPLES = readdirSync(join(import.meta.dirname, 'fixtures/examples')).map
 const outputOf = ({ parts }, files) =>
   parts.map((part) => (part.path.endsWith('.gz') ? [part.path, gunzipSync(bytesOf(files[nameOf(part.path)]))] : part));
 
-test.each(EXAMPLES)("%s has the release's run id and parts, and the release's run is not done again", async (name) => {
-  const site = await openSite(TODAY);
-  onTestFinished(site.stop);
-  const { jobFile, params, inputs } = example(name);
-  const released = readFixture(`examples/${name}`);
-  const [releasedManifest] = manifestsIn(released);
+/** The upgrade step for an example whose bytes a new default changes. With it, the bytes are the release's again. */
+const UPGRADES = {
+  'athena-parquet': ({ inputs, output }) => {
+    const names = inputs.shipments.fields.map((field) => field.name ?? field);
+    return { ...output, fields: names.map((name) => (name === 'shipped_at' ? { name, precision: 3 } : name)) };
+  },
+};
 
-  await site.put(inputs);
-  const { manifest } = await site.run(jobFile, params);
-  const written = await site.files();
-  expect(manifest.run).toBe(releasedManifest.run);
-  expect(outputOf(manifest, written)).toMatchObject(outputOf(releasedManifest, released));
+test.each(EXAMPLES)(
+  "%s has the release's run id and, once upgraded, its parts; that run is not done again",
+  async (name) => {
+    const site = await openSite(TODAY);
+    onTestFinished(site.stop);
+    const { jobFile, params, inputs } = example(name);
+    const released = readFixture(`examples/${name}`);
+    const [releasedManifest] = manifestsIn(released);
 
-  // Only the parts stay, which were just shown to be the release's.
-  const parts = manifest.parts.map(({ path }) => nameOf(path));
-  await site.remove(Object.keys(written).filter((file) => !(file in inputs) && !parts.includes(file)));
-  await site.put(released);
-  const before = await site.files();
-  expect(await site.run(jobFile, params)).toMatchObject({ doneBefore: true, manifest: releasedManifest });
-  expect(await site.files()).toEqual(before);
-});
+    await site.put(inputs);
+    const { manifest } = await site.run(jobFile, params);
+    const written = await site.files();
+    expect(manifest.run).toBe(releasedManifest.run);
+    const parts = manifest.parts.map(({ path }) => nameOf(path));
+    if (name in UPGRADES) {
+      const job = parse(readFileSync(jobFile, 'utf8'));
+      const upgraded = (await site.run({ ...job, output: UPGRADES[name](job) }, params)).manifest.parts;
+      const asReleased = (part) => ({ ...part, path: part.path.replace(/[0-9a-f]{24}/, manifest.run) });
+      expect(manifest.parts).not.toMatchObject(releasedManifest.parts);
+      expect(upgraded.map(asReleased)).toMatchObject(releasedManifest.parts);
+      const files = await site.files();
+      await site.put(Object.fromEntries(upgraded.map(({ path }, at) => [parts[at], files[nameOf(path)]])));
+    } else expect(outputOf(manifest, written)).toMatchObject(outputOf(releasedManifest, released));
+
+    // Only the parts stay, which were just shown to be the release's.
+    await site.remove(Object.keys(await site.files()).filter((file) => !(file in inputs) && !parts.includes(file)));
+    await site.put(released);
+    const before = await site.files();
+    expect(await site.run(jobFile, params)).toMatchObject({
+      doneBefore: true,
+      partsGone: [],
+      manifest: releasedManifest,
+    });
+    expect(await site.files()).toEqual(before);
+  },
+);
 
 test("the command says that the release's run is already done", async () => {
   const site = await openSite(TODAY);

@@ -48,7 +48,7 @@ test('200 concurrent uploads, each delivered three times to racing workers, give
   expect(count('succeeded') + count('alreadyDone')).toBe(UPLOADS * DELIVERIES);
 
   const read = (keys) => Promise.all(keys.map(job.bucket.text));
-  const manifests = (await read(await job.bucket.keys('_manifests/'))).map((text) => JSON.parse(text));
+  const manifests = (await read(await job.bucket.keys('_manifests/orders/'))).map((text) => JSON.parse(text));
   expect(manifests.map(({ status }) => status)).toEqual(uploads.map(() => 'succeeded'));
   const parts = await job.bucket.keys('out/');
   expect(parts.toSorted()).toEqual(

@@ -47,7 +47,7 @@ const withTypo = (text, { at, cut, text: added }) => {
   const place = at % (text.length + 1);
   return text.slice(0, place) + added + text.slice(place + cut);
 };
-const withSlips = (texts, typos) => [
+const withTypos = (texts, typos) => [
   ...texts,
   ...texts.map((text, index) => withTypo(text, typos[index])),
   ` ${texts[0]} `,
@@ -111,7 +111,7 @@ test('numbers are read alike', () => {
       column({ ...options, mayRound: true, rounding: 'down' }),
       options.impliedDecimals ? { decimals: 2 } : {},
     );
-    expectSameReading(options, [...texts, ...withSlips(numbersOf(options.type, texts).map(write), typos)]);
+    expectSameReading(options, [...texts, ...withTypos(numbersOf(options.type, texts).map(write), typos)]);
   });
 });
 
@@ -129,8 +129,8 @@ test('booleans are read alike', () => {
     many(pick('true', 'FALSE', 'Yes', 'no', 'Y', 'n', '1', '0', 'y\0', 'tru', 'T', 'f', 'SÍ', 'sí')),
     many(typo),
     (texts, typos) => {
-      expectSameReading({ type: 'boolean', trueIf: ['Sí', 'n'] }, withSlips(texts, typos));
-      expectSameReading({ type: 'boolean' }, withSlips(texts, typos));
+      expectSameReading({ type: 'boolean', trueIf: ['Sí', 'n'] }, withTypos(texts, typos));
+      expectSameReading({ type: 'boolean' }, withTypos(texts, typos));
     },
   );
 });
@@ -194,7 +194,7 @@ test('dates are read alike under masks', () => {
     const write = valueWriter(
       column({ ...options, timeZone: options.lenient ? options.timeZone : 'UTC', mayRound: true }),
     );
-    expectSameReading(options, withSlips(instants.map(write), typos));
+    expectSameReading(options, withTypos(instants.map(write), typos));
   });
 });
 
@@ -209,15 +209,15 @@ test('dates are read alike with no mask', () => {
     const texts = forms.map(
       ([at, length, between, end]) => utcText(at).replace('Z', '').slice(0, length).replace('T', between) + end,
     );
-    expectSameReading({ ...options, format: undefined }, withSlips(texts, typos));
+    expectSameReading({ ...options, format: undefined }, withTypos(texts, typos));
   });
 });
 
 test('dates are read and written alike as numbers', () => {
-  check(pick('seconds', 'milliseconds', 'microseconds'), many(instant), many(slip), (epoch, instants, typos) => {
+  check(pick('seconds', 'milliseconds', 'microseconds'), many(instant), many(typo), (epoch, instants, typos) => {
     const options = { type: 'date', epoch };
     expectSameWriting(options, [...instants, 0n, -1n, 1000n, null]);
-    expectSameReading(options, withSlips(instants.map(valueWriter(column(options))), typos));
+    expectSameReading(options, withTypos(instants.map(valueWriter(column(options))), typos));
   });
 });
 
