@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
 import { withFormerState } from '../lib/commit/former-state';
 import type { Execution } from '../lib/commit/manifest';
+import { RunsOwner } from '../lib/commit/runs-owner';
 import type { RunSummary } from '../lib/commit/summary';
 import { asDeployed, EVENT_SOURCE, EVENT_TYPES, PACKED_JOB_FILE, type PackedJob } from '../lib/job/deployment-contract';
 import { parseJobFile } from '../lib/job/job-file';
 import { outlineJob } from '../lib/job/outline';
 import type { Deployment } from '../lib/run/deployment';
+import { locationsOn } from '../lib/run/triggered-run';
 import { heedingDeadlines } from '../lib/storage/deadline';
 import { openStorage } from '../lib/storage/open-storage';
 import { StorageError } from '../lib/storage/storage';
@@ -47,6 +49,8 @@ export const deployment: Deployment = {
   emit,
   report: reportOutcome,
 };
+
+export const runsOwner = new RunsOwner(deployment.storage, locationsOn(deployment, {}), environment.CATENA_DEPLOYMENT);
 
 /** An execution that began before an upgrade may name its manifest in the destination bucket. */
 export const relocated = (execution: Execution): Execution =>

@@ -2,7 +2,7 @@
 import type { Outcome } from '../lib/run/deployment';
 import { abandon } from '../lib/run/execution';
 import { reap } from '../lib/run/triggered';
-import { deployment, relocated } from './deployment';
+import { deployment, relocated, runsOwner } from './deployment';
 import { queueHandler } from './queue-handler';
 
 const needsNoRedrive = (outcome: Outcome): boolean =>
@@ -12,6 +12,6 @@ export const handler = queueHandler({
   run: ({ trigger, stopped }, deadline) =>
     stopped
       ? abandon(deployment, relocated(stopped.execution), `ended as ${stopped.status}`, deadline)
-      : reap(deployment, trigger, deadline),
+      : runsOwner.guard((storage) => reap({ ...deployment, storage }, trigger, deadline)),
   isDeadLetter: (outcome) => !needsNoRedrive(outcome),
 });

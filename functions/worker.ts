@@ -2,7 +2,7 @@
 import { EXECUTION_HOURS } from '../lib/job/deployment-contract';
 import type { FanOut } from '../lib/run/deployment';
 import { runTriggered } from '../lib/run/triggered';
-import { deployment } from './deployment';
+import { deployment, runsOwner } from './deployment';
 import { environment } from './environment';
 import { queueHandler } from './queue-handler';
 
@@ -20,5 +20,6 @@ const fanOut: FanOut | undefined =
     : undefined;
 
 export const handler = queueHandler({
-  run: ({ trigger }, deadline) => runTriggered({ ...deployment, fanOut }, trigger, deadline),
+  run: ({ trigger }, deadline) =>
+    runsOwner.guard((storage) => runTriggered({ ...deployment, storage, fanOut }, trigger, deadline)),
 });

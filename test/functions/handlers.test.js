@@ -72,6 +72,23 @@ test('an upload becomes parts, an event, a log line and metrics, and a repeat ch
   expect(await job.work.keys()).toEqual([]);
 });
 
+test("a deployment with another destination keeps its message, and does not take the first one's run as done", async () => {
+  const [one, other] = await Promise.all([s3.bucket(), s3.bucket()]);
+  const first = await deploy({}, { destination: one });
+  const event = await first.upload('in/a.csv', CSV);
+  await first.deliver(event);
+
+  const second = await deploy({}, { bucket: first.bucket, destination: other, arn: `${DEPLOYMENT_ARN}-2` });
+  const refused = await second.deliver(event);
+  expect([refused.failed.length, outcomes(refused)]).toEqual([1, []]);
+  const fresh = await second.deliver(await first.upload('in/c.csv', CSV));
+  expect([outcomes(fresh), await other.keys()]).toEqual([[], []]);
+  expect(refused.logs[0].fault.message).toMatch(/runs of the deployment .*change this job's name or output.manifests/);
+
+  const moved = await deploy({}, { bucket: first.bucket, destination: other });
+  expect(outcomes(await moved.deliver(await first.upload('in/b.csv', CSV)))).toEqual(['succeeded']);
+});
+
 test('bad data fails for good, and only the manifest quotes the value', async () => {
   const job = await deploy({ inputs: { orders: { path: 'in/*', fields: [{ name: 'name', type: 'integer' }] } } });
   const { failed, logs, metrics } = await job.deliver(await job.upload('in/a.csv', CSV));

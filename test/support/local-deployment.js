@@ -27,7 +27,7 @@ export async function deployLocally(s3, text, options = {}) {
   cpSync(handlers, taskRoot, { recursive: true });
   writeFileSync(join(taskRoot, 'job.json'), JSON.stringify({ text, params }));
 
-  const [bucket, work, bus] = await Promise.all([s3.bucket(), s3.bucket(), startEventBus()]);
+  const [bucket, work, bus] = await Promise.all([options.bucket ?? s3.bucket(), s3.bucket(), startEventBus()]);
   const [triggers, exhausted, deadLetters] = await Promise.all([1, 2, 3].map(() => newQueue(sqsEndpoint)));
   const states = await startExecutionList();
   const environment = {
@@ -42,7 +42,7 @@ export async function deployLocally(s3, text, options = {}) {
     CATENA_ROOT: bucket.url,
     CATENA_WORK: work.url,
     CATENA_DESTINATION: destination?.url,
-    CATENA_DEPLOYMENT: DEPLOYMENT_ARN,
+    CATENA_DEPLOYMENT: options.arn ?? DEPLOYMENT_ARN,
     CATENA_EVENT_BUS: 'default',
     CATENA_DEAD_LETTERS: deadLetters.url,
   };
