@@ -10,6 +10,7 @@ const answers = [];
 const server = createServer(async (request, response) => {
   if (request.method === 'PUT') return response.end(void answers.push(await json(request)));
   const prefix = new URL(request.url, endpoint).searchParams.get('prefix');
+  if (prefix === 'silent') return;
   if (prefix === 'denied') return response.writeHead(403).end('<Error><Code>AccessDenied</Code></Error>');
   const buckets = Object.entries(BUCKETS)
     .filter(([name]) => name.startsWith(prefix))
@@ -38,10 +39,12 @@ test.each([
   ['Update', 'far', failure(/far is in us-west-2, and the stack in eu-west-1/)],
   ['Create', 'landing', failure(/has no bucket landing/)],
   ['Create', 'denied', failure(/cannot be listed: AccessDenied/)],
+  ['Create', 'silent', failure(/cannot be listed: AbortError/)],
   ['Delete', 'far', { Status: 'SUCCESS' }],
 ])('the check answers %s of the bucket %s', async (RequestType, BucketName, answer) => {
   const ids = { StackId: 'stack', RequestId: 'request', LogicalResourceId: 'Check' };
   const ResourceProperties = { BucketName, Region: 'eu-west-1' };
-  await handler({ RequestType, ResourceProperties, ResponseURL: `${endpoint}/answer`, ...ids });
+  const context = { getRemainingTimeInMillis: () => (BucketName === 'silent' ? 10_050 : 60_000) };
+  await handler({ RequestType, ResourceProperties, ResponseURL: `${endpoint}/answer`, ...ids }, context);
   expect(answers.pop()).toEqual({ ...answer, ...ids, PhysicalResourceId: 'Check' });
 });
