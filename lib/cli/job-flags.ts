@@ -1,8 +1,10 @@
 // Checks the flags that go with a job file, and applies `--input` and `--output` to it.
+
 import { isAbsolute, relative } from 'node:path';
 import { quote } from '../columns/errors';
 import { listNames } from '../columns/names';
 import type { JobFile } from '../job/job-file';
+import { escapeParameters } from '../job/parameters/substitution';
 import { isOtherUrl } from '../job/paths/path-option';
 import { isS3 } from '../job/paths/paths';
 import { fromJson, type Json, type MapNode } from '../job/yaml/tree';
@@ -35,7 +37,7 @@ export function withPaths(file: JobFile, root: string, flags: JobFlags): JobFile
   // A flag's path is relative to the current folder, unless --root is given.
   const fromRoot = (flag: string, path: string) => {
     const asTyped = isS3(checkedPath(flag, path)) || flags.root !== undefined || isAbsolute(path);
-    return (asTyped ? path : relative(root, path) || '.').replaceAll('${', () => '$${');
+    return escapeParameters(asTyped ? path : relative(root, path) || '.');
   };
   const inputs = new Map<string, string[]>();
   for (const pair of flags.input ?? []) {

@@ -1,7 +1,9 @@
 // Writes a commented job for a profiled file.
+
 import { quote } from '../../columns/errors';
 import { listNames } from '../../columns/names';
 import { withoutCodecEnding } from '../../formats/codecs/index';
+import { escapeParameters } from '../../job/parameters/substitution';
 import type { Json } from '../../job/yaml/tree';
 import { comment, indented, inline } from '../../job/yaml/write';
 import { suggestMapping, withoutAccents } from './mapping';
@@ -29,7 +31,7 @@ const MAX_COMMENTED = 1000;
 const EXCERPT_LENGTH = 40;
 
 /** Safe in a block and between braces alike, and never taken for a parameter. */
-const literal = (value: Json): string => inline(value, 'flow').replaceAll('${', () => '$${');
+const literal = (value: Json): string => escapeParameters(inline(value, 'flow'));
 
 /** A field entry in its shortest form: no empty options, no list of one, and a bare name if that is all. */
 function entry(name: string, options: object): string {

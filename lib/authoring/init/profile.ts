@@ -1,4 +1,5 @@
 // Works out a file's dialect and column types from a sample, which the engine reads.
+
 import type { Column } from '../../columns/column';
 import { DataError, JobError } from '../../columns/errors';
 import { firstDuplicate, listNames } from '../../columns/names';
@@ -8,6 +9,7 @@ import { decoded } from '../../formats/codecs/codec';
 import { codecOfPath } from '../../formats/codecs/index';
 import { type FileFormat, formatOfPath } from '../../formats/index';
 import { fillInJob, type JobFile, parseJobFile } from '../../job/job-file';
+import { escapeParameters } from '../../job/parameters/substitution';
 import type { InputOptions } from '../../job/schema/inputs';
 import type { Job } from '../../job/schema/job';
 import { Heap } from '../../kernels/heap';
@@ -60,7 +62,7 @@ export interface Profile extends Pick<Preview, 'sample' | 'badRows'> {
 /** A job that only reads one input. Its options are literal text, never parameters. */
 export function readingJobFile(input: object): JobFile {
   const job = { name: 'sample', inputs: { file: input }, output: { path: 'out', escapeFormulas: false } };
-  return parseJobFile(JSON.stringify(job).replaceAll('${', () => '$${'));
+  return parseJobFile(escapeParameters(JSON.stringify(job)));
 }
 
 export const readingJob = (input: object): Job => fillInJob(readingJobFile(input), { now: new Date() }).job;

@@ -1,4 +1,5 @@
 import type { OptionPath } from '../../columns/errors';
+import { unescapeParameters } from '../../job/parameters/substitution';
 import { spellsNullAsText, type TreeNode } from '../../job/yaml/tree';
 
 export function childOf(node: TreeNode | undefined, key: string | number): TreeNode | undefined {
@@ -21,7 +22,7 @@ export const textOf = (node?: TreeNode): string => (node?.kind === 'scalar' && !
 export const isParameter = (node?: TreeNode): boolean => /^\$\{[^{}]+\}$/.test(textOf(node));
 
 /** The column that a field entry names. */
-export const nameOf = (entry?: TreeNode): string => textOf(childOf(entry, 'name') ?? entry);
+export const nameOf = (entry?: TreeNode): string => unescapeParameters(textOf(childOf(entry, 'name') ?? entry));
 
 /** Shortens a problem's path where the file uses a short form: one value for a list, or a name for an entry. */
 export function asWritten(node: TreeNode | undefined, [key, ...rest]: OptionPath): OptionPath {

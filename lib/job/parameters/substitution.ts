@@ -15,6 +15,10 @@ export interface ParameterUse {
 const REFERENCE = /\$\$\{|\$\{([^{}]*)\}|\$\{/g;
 export const WHOLE_REFERENCE = /^\$\{([^{}]*)\}$/;
 
+/** Text as a job file must spell it, so that no part is taken for a parameter. */
+export const escapeParameters = (text: string): string => text.replaceAll('${', () => '$${');
+export const unescapeParameters = (text: string): string => text.replaceAll('$${', '${');
+
 export function explainUndeclared(name: string, scope: Scope): string {
   const near = nearest(name, [...scope.keys()]);
   return `there is no parameter ${quote(name)}; ${near ? `did you mean ${quote(near)}?` : 'declare it under params'}`;

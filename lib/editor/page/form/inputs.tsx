@@ -1,5 +1,6 @@
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { readFlag } from '../../../job/options/scalars';
+import { escapeParameters } from '../../../job/parameters/substitution';
 import type { Json } from '../../../job/yaml/tree';
 import { type Edit, renameKey } from '../../yaml/edits';
 import { isBlank, isSame, keysOf, textOf } from '../../yaml/nodes';
@@ -41,7 +42,8 @@ export function TextInput({ binding, placeholder, label, namesColumn }: TextProp
   const { path, node, shape, keepsEmpty } = binding;
   const id = useId();
   const separators = keyOf(binding) === 'separator' ? SEPARATORS : [];
-  const suggestions = (namesColumn ?? isColumnOption(binding)) ? columns.map(({ name }) => name) : separators;
+  const suggestions =
+    (namesColumn ?? isColumnOption(binding)) ? columns.map(({ name }) => escapeParameters(name)) : separators;
 
   const editFor = (text: string): Edit =>
     text === '' && !keepsEmpty && !shape.mayBeEmpty ? unset(binding) : assign(binding, typedValue(binding, text));

@@ -1,5 +1,6 @@
 import { NameIndex } from '../../../columns/names';
 import { readFlag } from '../../../job/options/scalars';
+import { escapeParameters } from '../../../job/parameters/substitution';
 import { move, remove, setValue } from '../../yaml/edits';
 import { isBlank, isParameter, itemsOf, nameOf, textOf } from '../../yaml/nodes';
 import { AddButton, IconButton, Problems, useFocusLater } from '../controls';
@@ -85,7 +86,7 @@ function FieldListButtons({ binding, names }: { binding: Binding; names: readonl
   const { parent } = binding;
   const available = new NameIndex(columns.map(({ name }) => name));
   const listed = new Set(names.map((name) => available.find(name)));
-  const missing = available.names.filter((_, at) => !listed.has(at));
+  const missing = available.names.filter((_, at) => !listed.has(at)).map(escapeParameters);
   const width = parent?.shape.keys.includes('minimalWidth') ? bindChild(parent, 'minimalWidth') : undefined;
   const isMinimal = readFlag(textOf(width?.node)) ?? false;
 

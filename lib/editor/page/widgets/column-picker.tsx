@@ -1,5 +1,6 @@
 import type { Column } from '../../../columns/column';
 import { NameIndex } from '../../../columns/names';
+import { escapeParameters } from '../../../job/parameters/substitution';
 import { remove } from '../../yaml/edits';
 import { itemsOf, nameOf } from '../../yaml/nodes';
 import { displayText } from '../display';
@@ -17,7 +18,7 @@ export function ColumnPicker({ binding, refuse }: { binding: Binding; refuse?(co
       {columns.map((column, at) => {
         const index = listed.indexOf(at);
         const refusal = index < 0 ? refuse?.(column) : undefined;
-        const toggle = index < 0 ? assign(next, column.name) : remove([...binding.path, index]);
+        const toggle = index < 0 ? assign(next, escapeParameters(column.name)) : remove([...binding.path, index]);
         return (
           <button
             key={column.name}

@@ -2,6 +2,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { suggestMapping } from '../../../authoring/init/mapping';
 import { stringColumn } from '../../../columns/column';
 import { readFlag } from '../../../job/options/scalars';
+import { escapeParameters, unescapeParameters } from '../../../job/parameters/substitution';
 import type { Json } from '../../../job/yaml/tree';
 import { childOf, isParameter, itemsOf, nameOf, textOf } from '../../yaml/nodes';
 import { api } from '../api';
@@ -11,13 +12,12 @@ import { Field } from '../form/field';
 import { ListField } from '../form/list-field';
 import { ColumnPicker } from './column-picker';
 
-/** A name is never taken for a parameter. */
-const literal = (name: string): string => name.replaceAll('${', () => '$${');
-
 /** A `select` list that yields these columns. Where the source is unsure, the user chooses it. */
 const selectListFor = (targets: readonly string[], sources: readonly string[]): Json[] =>
   suggestMapping(sources, targets).map(({ target, source = '', isGuess }) =>
-    source === target ? literal(target) : { name: isGuess ? '' : literal(source), rename: literal(target) },
+    source === target
+      ? escapeParameters(target)
+      : { name: isGuess ? '' : escapeParameters(source), rename: escapeParameters(target) },
   );
 
 /** Replaces the list with the columns of a pasted header, which the server reads as a run would. */
@@ -91,7 +91,7 @@ export function RemainingColumns({ binding }: { binding: Binding }) {
   const keepsOthers = selected.length === 0 || readFlag(textOf(childOf(binding.parent?.node, 'includeUnspecified')));
   const removed = keyOf(binding) === 'meta' ? entriesOf('remove').map(nameOf) : [];
   const columns = [
-    ...selected.map((entry) => stringColumn(textOf(childOf(entry, 'rename')) || nameOf(entry))),
+    ...selected.map((entry) => stringColumn(unescapeParameters(textOf(childOf(entry, 'rename'))) || nameOf(entry))),
     ...editing.columns.filter(({ name }) => keepsOthers && !selected.some((entry) => nameOf(entry) === name)),
   ].filter(({ name }) => !removed.includes(name));
   return (
