@@ -57,6 +57,8 @@ function* walk(folder: Buffer, namePrefix: string, depth: number): Generator<Lis
     const path = Buffer.concat([folder, entry.name]);
     const stats = statOf(path);
     if (stats?.isFile()) yield { ...listed(String(path), stats), ...(!isUtf8(path) && { misnamed: true }) };
+    else if (!stats && entry.isSymbolicLink())
+      yield { path: String(path), version: '', bytes: 0, modified: 0, dangling: true };
     else if (stats?.isDirectory() && depth > 0 && (Number.isFinite(depth) || !entry.isSymbolicLink())) {
       yield* walk(Buffer.concat([path, SLASH]), '', depth - 1);
     }

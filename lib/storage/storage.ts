@@ -16,6 +16,8 @@ export interface ListedObject extends PinnedObject {
   readonly modified: number;
   /** Its local path is not valid UTF-8, so `path` only resembles it, and cannot be opened. */
   readonly misnamed?: true;
+  /** It is a local link to a file that is not there. */
+  readonly dangling?: true;
 }
 
 export interface StoredObject extends ListedObject {

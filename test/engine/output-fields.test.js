@@ -9,6 +9,10 @@ describe('an amount that was read with implied decimals', () => {
 
   test.each([
     [{}, 'n\n-12.50\n'],
+    [meta({ type: 'string' }), 'n\n-12.50\n'],
+    [meta({ type: 'string', impliedDecimals: 2 }), 'n\n00125}\n'],
+    [written({ type: 'string', length: 6 }, { format: 'fixed' }), '00125}\n'],
+    [{ steps: [{ concatRows: { fields: ['n'] } }] }, 'n\n-12.50\n'],
     [{ output: { minimalWidth: true, trailer: '{sum(n)}' } }, 'n\n-12.50\n-12.50\n'],
     [written({ type: 'string' }), 'n\n-12.50\n'],
     [written({ format: '0.0' }), 'n\n-12.5\n'],

@@ -109,9 +109,10 @@ describe('JSON Lines input', () => {
     });
   });
 
-  test('reads a value of any depth', async () => {
-    const deep = '['.repeat(200_000) + ']'.repeat(200_000);
+  test('reads a value of 512 levels, and refuses a deeper one', async () => {
+    const deep = '['.repeat(512) + ']'.repeat(512);
     expect(await outputOf(reading(`{"a":${deep}}`))).toBe(`a\n${deep}\n`);
+    expect((await runJob(reading(`{"a":1}\n{"a":[${deep}]}`))).error).toMatch(/line 2.*more than 512 levels/);
   });
 
   test('agrees with JSON.parse on whole and damaged lines, in chunks of any size', async () => {

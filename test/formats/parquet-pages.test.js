@@ -77,6 +77,15 @@ describe('limits.pageBytes', () => {
     expect(error).toMatch(/^in\.parquet.*column "v": a page unpacks to \d+ bytes.*raise limits\.pageBytes/);
     expect((await runJob(reading(bytes, { pageBytes: 80_000 }))).rows.written).toBe(column.data.length);
   });
+
+  test('refuses a footer that is too large, stored or unpacked', async () => {
+    const bytes = fileOf({ data: Array(2000).fill('a') }, { rowGroupSize: 1 });
+    for (const pageBytes of [40_000, 1_000_000]) {
+      const { error } = await runJob(reading(bytes, { pageBytes }));
+      expect(error).toMatch(/^in\.parquet.*the footer unpacks to.*raise limits\.pageBytes/);
+    }
+    expect((await runJob(reading(bytes))).rows.written).toBe(2000);
+  });
 });
 
 describe('damaged bytes', () => {

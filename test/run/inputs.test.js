@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import picomatch from 'picomatch';
 import { describe, expect, it } from 'vitest';
@@ -93,13 +93,22 @@ describe('a wildcard', () => {
     await expect(listed(['.a.csv'], '*.csv')).rejects.toThrow(/passes over others, such as .*\.a\.csv/);
   });
 
+  function listIn(root, main) {
+    const file = parseJobFile(JSON.stringify({ name: 'j', inputs: { main }, output: { path: 'out' } }));
+    return listInputs(openStorage(), resolveJob(file, root, { now: new Date() }));
+  }
+
+  it('refuses a match that is a link to nothing, unless it is excluded', async () => {
+    const root = scratch({ 'a.csv': 'id\n' });
+    symlinkSync(`${root}/unmounted/b.csv`, `${root}/b.csv`);
+    await expect(listIn(root, { path: '*.csv' })).rejects.toThrow(/b\.csv is a link to a file that is not there/);
+    expect((await listIn(root, { path: '*.csv', exclude: 'b*' })).inputs).toHaveLength(1);
+  });
+
   it.runIf(process.platform === 'linux')('refuses a match whose name is not UTF-8, unless it is excluded', async () => {
     const root = scratch({ 'a.csv': 'id\n' });
     writeFileSync(Buffer.from(`${root}/née.csv`, 'latin1'), 'id\n');
-    const list = (main) => {
-      const file = parseJobFile(JSON.stringify({ name: 'j', inputs: { main }, output: { path: 'out' } }));
-      return listInputs(openStorage(), resolveJob(file, root, { now: new Date() }));
-    };
+    const list = (main) => listIn(root, main);
     await expect(list({ path: '*.csv' })).rejects.toThrow(/n\ufffde.csv is not valid UTF-8/);
     expect((await list({ path: '*.csv', exclude: 'n*' })).inputs).toHaveLength(1);
     expect((await list({ path: 'a*' })).inputs).toHaveLength(1);

@@ -74,8 +74,8 @@ it('lists linked files, and does not follow a link round in a circle', async () 
   symlinkSync(`${folder}/in`, `${folder}/in/loop`);
   symlinkSync(`${folder}/none`, `${folder}/in/broken`);
   const paths = [];
-  for await (const { path } of storage.list(`${folder}/`)) paths.push(path);
-  expect(paths.sort()).toEqual([`${folder}/in/a`, `${folder}/in/b`]);
+  for await (const { path, dangling } of storage.list(`${folder}/`)) paths.push(dangling ? `${path} dangles` : path);
+  expect(paths.sort()).toEqual([`${folder}/in/a`, `${folder}/in/b`, `${folder}/in/broken dangles`]);
 });
 
 it('says so when a file stands where a folder is needed', async () => {

@@ -99,6 +99,7 @@ export async function listInputs(storage: Storage, resolved: ResolvedJob, option
       const why = glob.whyLeftOut(file.path);
       if (why) matches.leftOut.set(why, matches.leftOut.get(why) ?? file.path);
       else if (file.misnamed) throw misnamed(file.path);
+      else if (file.dangling) throw dangling(file.path);
       else if (isNew?.(file) === false) matches.old.push(file.path);
       else if (++count <= job.limits.inputs) matches.files.push(file);
       else throw new Refusal('limit', tooMany);
@@ -143,6 +144,9 @@ async function* filesOf(storage: Storage, glob: Glob): AsyncGenerator<ListedObje
 
 const misnamed = (path: string) =>
   new Refusal('invalid-encoding', `the path ${path} is not valid UTF-8; rename it, or leave it out with exclude`);
+
+const dangling = (path: string) =>
+  new Refusal('missing-input', `${path} is a link to a file that is not there; mend it, or leave it out with exclude`);
 
 /** Unlike a marker file, `_temporary` may mean that the data is not all there yet. */
 function warnOfTemporary(input: InputOptions, matches: readonly Matches[]): Warning[] {

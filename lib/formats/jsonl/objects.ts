@@ -1,12 +1,15 @@
 import { quote } from '../../columns/errors';
 import type { Vector } from '../../columns/vector';
 import type { Address } from '../../kernels/heap';
+import { MAX_JSON_LEVELS } from '../../values/text/json';
 import { codePoints } from '../../values/text/text';
 
 /** A member is a cell for its key and one for its value, and takes at least `"":0,` in the text. */
 export const MEMBER_BYTES = 16;
 const SHORTEST_MEMBER = 5;
 const SHOWN_BYTES = 24;
+/** The kernel gives this in place of an error's address. */
+const TOO_DEEP = 1;
 
 /** The members of a batch of lines, in scratch memory. A line that is not a JSON object has none. */
 export class ScannedObjects {
@@ -22,7 +25,15 @@ export class ScannedObjects {
     this.ends = heap.scratch(rows * 4);
     this.errors = heap.scratch(rows * 4);
     const text = heap.scratch(byteBound);
-    this.wrongLines = heap.kernels.scanObjects(cells, rows, this.members, this.ends, this.errors, text);
+    this.wrongLines = heap.kernels.scanObjects(
+      cells,
+      rows,
+      MAX_JSON_LEVELS,
+      this.members,
+      this.ends,
+      this.errors,
+      text,
+    );
   }
 
   get end(): Address {
@@ -35,6 +46,7 @@ export class ScannedObjects {
     const { lines } = this;
     const at = lines.heap.word(this.errors, row);
     if (at === 0) return undefined;
+    if (at === TOO_DEEP) return `a value has more than ${MAX_JSON_LEVELS} levels, which is the limit`;
     const end = lines.start(row) + lines.length(row);
     const before = lines.heap.bytes.toString('utf8', lines.start(row), Math.min(at, end));
     const rest = lines.heap.bytes.toString('utf8', at, Math.min(end, at + SHOWN_BYTES));

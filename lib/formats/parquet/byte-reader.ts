@@ -48,8 +48,9 @@ export class ByteReader {
 const [STOP, TRUE, FALSE, BYTE, I64, DOUBLE, BINARY, LIST, STRUCT] = [0, 1, 2, 3, 6, 7, 8, 9, 12] as const;
 const LONG_LIST = 15;
 
-/** Walks a footer or a page's header. The library would spend minutes on a number of a million bytes. */
-export function skipThrift(reader: ByteReader, type: number = STRUCT): void {
+/** Walks a footer or a page's header, and counts its values. The library would spend minutes on a number of a million bytes. */
+export function skipThrift(reader: ByteReader, type: number = STRUCT): number {
+  let values = 1;
   if (type === STOP) throw new Error('a value has no type');
   if (type <= BYTE) reader.skip(1);
   else if (type <= I64) reader.varint();
@@ -58,11 +59,12 @@ export function skipThrift(reader: ByteReader, type: number = STRUCT): void {
   else if (type === LIST) {
     const head = reader.unsigned(1);
     for (let left = head >> 4 === LONG_LIST ? reader.varint() : head >> 4; left > 0; left--)
-      skipThrift(reader, head & 15);
+      values += skipThrift(reader, head & 15);
   } else if (type === STRUCT) {
     for (let head = reader.unsigned(1); (head & 15) !== STOP; head = reader.unsigned(1)) {
       if (head >> 4 === 0) reader.varint();
-      if ((head & 15) !== TRUE && (head & 15) !== FALSE) skipThrift(reader, head & 15);
+      if ((head & 15) !== TRUE && (head & 15) !== FALSE) values += skipThrift(reader, head & 15);
     }
   } else throw new Error('a value has an unknown type');
+  return values;
 }

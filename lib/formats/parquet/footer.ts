@@ -10,6 +10,8 @@ import { ByteReader, skipThrift } from './byte-reader';
 const TAIL_BYTES = 64 << 10;
 /** The footer's length, and the signature. */
 const ENDING_BYTES = 8;
+/** About what the library needs to hold one of a footer's values, which may be stored in one byte. */
+const VALUE_BYTES = 64;
 const MAX_GROUP_ROWS = 2 ** 32;
 const SIGNATURE = 'PAR1';
 
@@ -42,15 +44,22 @@ export async function readRange(source: Source, { start, end }: ByteRange): Prom
   return bytes.subarray(0, filled);
 }
 
-export async function readFooter(source: Source): Promise<Footer> {
+/** A footer beyond the first request may unpack to `maxBytes`. */
+export async function readFooter(source: Source, maxBytes = Number.POSITIVE_INFINITY): Promise<Footer> {
   const end = source.size;
   let tail = await readRange(source, { start: Math.max(0, end - TAIL_BYTES), end });
   const ending = tail.toString('latin1', tail.length - SIGNATURE.length);
   if (tail.length < ENDING_BYTES || ending !== SIGNATURE) throw await notParquet(source, ending);
   const length = tail.readUInt32LE(tail.length - ENDING_BYTES) + ENDING_BYTES;
+  const requireRoom = (bytes: number) => {
+    if (length <= TAIL_BYTES || bytes <= maxBytes) return;
+    const reason = `the footer unpacks to at least ${bytes} bytes, and the limit is ${maxBytes}; write fewer row groups, or raise limits.pageBytes`;
+    throw new DataError('limit', reason, { path: source.path });
+  };
+  if (length <= end) requireRoom(length);
   if (length > tail.length) tail = await readRange(source, { start: end - length, end });
   return decoding(source, () => {
-    skipThrift(new ByteReader(tail.subarray(-length)));
+    requireRoom(VALUE_BYTES * skipThrift(new ByteReader(tail.subarray(-length))));
     const metadata = parquetMetadata(tail);
     if (metadata.schema.some(({ name }) => typeof name !== 'string')) throw new Error('a column has no name');
     if (metadata.row_groups.some(({ num_rows }) => num_rows < 0 || num_rows > MAX_GROUP_ROWS)) {

@@ -12,7 +12,8 @@ const MIN_ROW_BYTES = 64;
 /** The footer says all that `read` needs, so there is no layout. An offset counts rows. */
 export const parquetInput: InputFormat<null> = {
   async inspect(source, options, { limits }) {
-    const columns = source.size === 0 ? [] : planColumns(source, await readFooter(source), options, limits);
+    const columns =
+      source.size === 0 ? [] : planColumns(source, await readFooter(source, limits.pageBytes), options, limits);
     return { columns: columns.map(({ column }) => column), layout: null };
   },
 
@@ -33,7 +34,7 @@ export const parquetInput: InputFormat<null> = {
   },
 
   async *read(source, _layout, options, context) {
-    const footer = await readFooter(source);
+    const footer = await readFooter(source, context.limits.pageBytes);
     const reader = new RowGroupReader(source, planColumns(source, footer, options, context.limits), context);
     const { span } = context;
     const from = span?.from?.offset ?? 0;

@@ -28,7 +28,7 @@ const limits = z.strictObject({
   pageBytes: limit
     .max(1024 * MIB)
     .default(256 * MIB)
-    .describe('The most bytes in one page of a Parquet file, unpacked.'),
+    .describe('The most bytes in one page of a Parquet file, or in its footer, unpacked.'),
   tableBytes: limit
     .max(1024 * MIB)
     .default(DEFAULT_TABLE_BYTES)

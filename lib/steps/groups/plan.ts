@@ -7,6 +7,7 @@ import { RowErrors } from '../../columns/row-errors';
 import { columnsIn } from '../../expressions/bind';
 import { planText } from '../../values/convert/conversion';
 import { fieldEntry } from '../../values/options/format-options';
+import { plainAmount } from '../../values/options/merge-options';
 import { requireDistinctNames } from '../checks';
 import type { ComputedEntry } from '../computed-column';
 import type { Distribution, KeyEntry } from '../distribution';
@@ -96,7 +97,7 @@ export function planGroups(settings: GroupSettings, input: readonly Column[], ev
     running: settings.mode === 'running',
     evenIfEmpty,
   };
-  const asTexts = fields.map(({ index, column }) => ({ index, write: planText(column) }));
+  const asTexts = fields.map(({ index, column }) => ({ index, write: planText(plainAmount(column)) }));
 
   function narrow(batch: Batch): Batch {
     const pick = ({ index }: KeyColumn) => batch.vector(index);

@@ -6,7 +6,7 @@ import { dateReadingKernel, dateWritingKernel } from '../dates/kernel-plan';
 import { numberReadingKernel, numberWritingKernel } from '../numbers/kernel-plan';
 import { withKnownDecimalSymbol } from '../numbers/mask';
 import { keepsDigits, numberLayout, type Shape } from '../numbers/write';
-import { mergeOptions, without } from '../options/merge-options';
+import { mergeOptions, plainAmount, without } from '../options/merge-options';
 import { asJsonStrings, checkJson, toBareJson } from '../text/json';
 import { booleanReadingKernel, booleanWritingKernel } from './booleans';
 import { type Convert, convertRows } from './rows';
@@ -38,7 +38,7 @@ function planType(from: Column, options: FormatOptions): Conversion {
     throw JobError.at(['format'], 'wrong-type', message, from.name);
   }
   if (options.epoch) checkEpoch(from, options, maskedType);
-  const column = mergeOptions(from, options, maskedType);
+  const column = mergeOptions(type === 'string' ? plainAmount(from, options) : from, options, maskedType);
   if (from.type === 'string' && type !== 'string') return { column, convert: planReading(from, column) };
   if (from.type === 'string')
     return { column, convert: options.type || options.json === false ? asJsonStrings : undefined };
@@ -77,7 +77,7 @@ export function commonColumn(columns: readonly Column[]): Column {
 export function planWidening(from: Column, to: Column): Convert | undefined {
   if (from.json && !to.json) return (vector, errors) => toBareJson(vector, from.name, errors);
   if (from.type === to.type || (from.type === 'integer' && to.type === 'decimal')) return undefined;
-  if (to.type === 'string') return planWriting(from);
+  if (to.type === 'string') return planWriting(plainAmount(from));
   // Widening a number is the same as reading its canonical text as the wider type.
   const asRead = isNumeric(from.type) && (to.type === 'number' || to.type === 'decimal');
   const kernel = asRead ? numberReadingKernel({ name: to.name, type: to.type }) : undefined;

@@ -24,7 +24,7 @@ export interface DatePart {
   readonly letter: string;
   readonly count: number;
   readonly after: string;
-  /** `S` after a point or comma. Any other `S` counts milliseconds. */
+  /** Of `S`: it is a fraction of a second, and not a count of milliseconds. */
   readonly isFraction: boolean;
 }
 
@@ -40,7 +40,7 @@ export interface DateMask {
 
 function splitMask(source: string): Pick<DateMask, 'before' | 'parts'> {
   let before = '';
-  const parts: { letter: string; count: number; after: string; isFraction: boolean }[] = [];
+  const parts: { letter: string; count: number; after: string }[] = [];
   for (const { text, quoted } of maskCharacters(source)) {
     const last = parts.at(-1);
     if (quoted || !/[A-Za-z]/.test(text)) {
@@ -49,15 +49,17 @@ function splitMask(source: string): Pick<DateMask, 'before' | 'parts'> {
     } else if (!LETTERS.includes(text)) {
       throw badMask(source, `has the letter ${text}, which means nothing in a date mask; quote it, as '${text}'`);
     } else if (last?.letter === text && last.after === '') last.count++;
-    else
-      parts.push({
-        letter: text,
-        count: 1,
-        after: '',
-        isFraction: text === 'S' && /[.,]$/.test(last?.after ?? before),
-      });
+    else parts.push({ letter: text, count: 1, after: '' });
   }
-  return { before, parts };
+  const isFraction = (at: number, count: number) => {
+    const lead = parts[at - 1]?.after ?? before;
+    // With no point, only `SSS`, or one `S` that stands apart, can be meant as milliseconds.
+    return /[.,]$/.test(lead) || (count === 1 ? lead === '' && parts[at - 1]?.letter === 's' : count !== 3);
+  };
+  return {
+    before,
+    parts: parts.map((part, at) => ({ ...part, isFraction: part.letter === 'S' && isFraction(at, part.count) })),
+  };
 }
 
 function refuseMistakes(source: string, parts: readonly DatePart[]): void {

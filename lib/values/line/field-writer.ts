@@ -9,7 +9,7 @@ import { checkMaxLength } from '../convert/field';
 import type { Convert } from '../convert/rows';
 import { withoutMask } from '../numbers/mask';
 import type { WrittenField } from '../options/line-options';
-import { mergeOptions, without } from '../options/merge-options';
+import { plainAmount, without } from '../options/merge-options';
 import type { Charset } from '../text/charset';
 import { toBareJson } from '../text/json';
 import {
@@ -71,7 +71,7 @@ interface Fit {
 }
 
 export function planFieldWriter(source: Column, entry: WrittenField, style: FieldStyle): FieldWriter {
-  const planned = planValues(style.plainAmounts ? plainAmount(source, entry) : source, entry);
+  const planned = planValues(style.plainAmounts ? plainAmount(source, entry) : without(source, 'recordOnly'), entry);
   const column = plainColumn(planned.column, style);
   // A fixed width counts the sign and the point too, so there the padding adds the leading zeros.
   const digits = style.fixedWidth || style.rightPad ? undefined : entry.length;
@@ -100,18 +100,6 @@ export function planFieldWriter(source: Column, entry: WrittenField, style: Fiel
   const rounds = column.format ? column.mayRound === true : shape?.decimals !== undefined;
   const named = { ...column, name: entry.rename ?? column.name };
   return { column: named, width: fit?.padding?.length, rounds, convert: planned.convert, format, write };
-}
-
-/** The column without the options that only its input record needed, and that the entry does not ask for again. */
-function plainAmount(source: Column, entry: WrittenField): Column {
-  if (!source.recordOnly) return source;
-  const { recordOnly = [], impliedDecimals, format, mayRound } = mergeOptions(source, entry, source.type);
-  if (recordOnly.includes('impliedDecimals') && impliedDecimals && format && mayRound) {
-    const cause = `${quote(source.name)} was read with impliedDecimals, and the mask ${quote(format[0] ?? '')} shows no decimals`;
-    const hint = `set impliedDecimals: ${impliedDecimals} beside it to write them with no point, or 0 to round them away`;
-    throw JobError.at([], 'invalid-option', `${cause}; ${hint}`, source.name);
-  }
-  return without(recordOnly.includes('format') ? withoutMask(source) : source, ...recordOnly);
 }
 
 /** A `type` converts first, and reads a string with no mask: the entry's other options are for writing. */

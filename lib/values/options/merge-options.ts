@@ -1,5 +1,6 @@
 import { type Column, type ColumnType, type FormatOptions, isNumeric } from '../../columns/column';
-import { parseNumberMask } from '../numbers/mask';
+import { JobError, quote } from '../../columns/errors';
+import { parseNumberMask, withoutMask } from '../numbers/mask';
 import { formatOptions } from './format-options';
 
 export function without(column: Column, ...keys: Exclude<keyof Column, 'name' | 'type'>[]): Column {
@@ -32,6 +33,18 @@ export function mergeOptions(from: Column, options: FormatOptions, type: ColumnT
     ...typed,
     recordOnly: ['impliedDecimals', 'format', ...(typed.sign === 'overpunch' ? ['sign' as const] : [])],
   };
+}
+
+/** The column without the options that only its input record needed, and that the entry does not ask for again. */
+export function plainAmount(source: Column, entry: FormatOptions = {}): Column {
+  if (!source.recordOnly) return source;
+  const { recordOnly = [], impliedDecimals, format, mayRound } = mergeOptions(source, entry, source.type);
+  if (recordOnly.includes('impliedDecimals') && impliedDecimals && format && mayRound) {
+    const cause = `${quote(source.name)} was read with impliedDecimals, and the mask ${quote(format[0] ?? '')} shows no decimals`;
+    const hint = `set impliedDecimals: ${impliedDecimals} beside it to write them with no point, or 0 to round them away`;
+    throw JobError.at([], 'invalid-option', `${cause}; ${hint}`, source.name);
+  }
+  return without(recordOnly.includes('format') ? withoutMask(source) : source, ...recordOnly);
 }
 
 /** An option that is given for writing holds in every format. Asking for implied decimals asks for the whole record form. */

@@ -23,12 +23,14 @@ const NULL: u32 = 0x6c6c756e;
 const TRUE: u32 = 0x65757274;
 const FALS: u32 = 0x736c6166;
 
+/** In place of an error's address: a value has too many levels. */
+const TOO_DEEP: usize = 1;
+
 let lineEnd: usize = 0;
 let errorAt: usize = 0;
 let sawEscape = false;
 let sawSpace = false;
-/** The highest that the stack of closing marks has been. */
-let highest: usize = 0;
+let maxLevels: usize = 0;
 /** Where the next unescaped string goes, and the next member. */
 let spare: usize = 0;
 let member: usize = 0;
@@ -117,7 +119,7 @@ function afterColon(keyEnd: usize): usize {
   return peek(at) === COLON ? inline.always(afterSpaces(at + 1)) : fail(at);
 }
 
-/** The closing marks that are due are stacked at `spare`, so any depth is safe. */
+/** The closing marks that are due are stacked at `spare`. */
 function afterValue(from: usize): usize {
   let top = spare;
   let at = from;
@@ -125,8 +127,8 @@ function afterValue(from: usize): usize {
     const first = peek(at);
     const opens = first === OPEN_OBJECT || first === OPEN_ARRAY;
     if (opens) {
+      if (top - spare === maxLevels) return fail(TOO_DEEP);
       store<u8>(top++, first + TO_CLOSING);
-      highest = max(highest, top);
     }
     at = opens ? afterSpaces(at + 1) : afterScalar(at);
     if (!opens || peek(at) === first + TO_CLOSING) {
@@ -213,9 +215,18 @@ function readObject(start: usize): usize {
  * its word in `errors` is the address where it goes wrong, and 0 otherwise. Returns how many are wrong.
  * `text` has room for a copy of the lines.
  */
-export function scanObjects(lines: usize, rows: i32, members: usize, ends: usize, errors: usize, text: usize): i32 {
+export function scanObjects(
+  lines: usize,
+  rows: i32,
+  levels: u32,
+  members: usize,
+  ends: usize,
+  errors: usize,
+  text: usize,
+): i32 {
   let wrong = 0;
   spare = text;
+  maxLevels = levels;
   member = members;
   for (let row = 0; row < rows; row++) {
     const start = startOf(cellAt(lines, row));
@@ -239,13 +250,13 @@ export function scanObjects(lines: usize, rows: i32, members: usize, ends: usize
  */
 export function markCompactJson(cells: usize, from: i32, rows: i32, levels: u32, stack: usize, out: usize): i32 {
   spare = stack;
+  maxLevels = levels;
   for (let row = from; row < rows; row++) {
     const start = startOf(cellAt(cells, row));
     const length = lengthOf(cellAt(cells, row));
     lineEnd = start + length;
     sawSpace = false;
-    highest = stack;
-    if (length > 0 && (afterValue(start) !== lineEnd || sawSpace || highest > stack + levels)) return row;
+    if (length > 0 && (afterValue(start) !== lineEnd || sawSpace)) return row;
     setCell(cellAt(out, row), start, length === 0 || load<u32>(start) === NULL ? 0 : length | BARE_JSON);
   }
   return rows;
