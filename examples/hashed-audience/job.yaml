@@ -2,7 +2,7 @@
 # A hash matches only if both sides spell the value alike, so each is normalised first. No plain contact is written.
 version: 1
 name: hashed-audience
-params: { calling_code: "44" }  # for a number that is written without one
+params: { calling_code: "44" } # for a number that is written without one
 
 inputs:
   customers:

@@ -70,8 +70,6 @@ export type WarningCode =
   | 'temporary-files'
   | 'empty-file'
   | 'header-guessed'
-  | 'similar-keys'
-  | 'one-column'
   | 'unlisted-columns'
   | 'value-cut'
   | 'unfinished-run'

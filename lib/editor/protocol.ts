@@ -27,5 +27,12 @@ export interface PreviewResult {
   readonly stopsAtBadRow?: boolean;
 }
 
+export interface FunctionHint {
+  readonly name: string;
+  readonly signature: string;
+  readonly summary: string;
+  readonly isAggregate: boolean;
+}
+
 /** The status of a save that was refused because the file changed on disk. */
 export const CONFLICT = 409;

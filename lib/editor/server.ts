@@ -3,6 +3,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import * as z from 'zod';
+import { AGGREGATES } from '../expressions/aggregates/functions';
+import { FUNCTIONS } from '../expressions/functions/index';
 import { jobJsonSchema } from '../job/schema/json-schema';
 import { MAX_FILE_BYTES } from '../job/yaml/tree';
 import { StorageError } from '../storage/storage';
@@ -11,7 +13,7 @@ import script from './build/page.js.txt';
 import { readJob, saveJob } from './job-on-disk';
 import { namesInHeader } from './pasted-header';
 import { type PreviewContext, previewText } from './preview-text';
-import { CONFLICT, type Opened, type Saved } from './protocol';
+import { CONFLICT, type FunctionHint, type Opened, type Saved } from './protocol';
 import { bodyOf, HttpError, routeOf, tooLarge } from './request';
 
 export interface EditorOptions extends PreviewContext {
@@ -71,6 +73,14 @@ const saved = z.object({ text: z.string(), version: z.string() });
 
 const json = (value: object): Reply => ({ type: 'application/json', body: JSON.stringify(value) });
 
+const functionHints = (): FunctionHint[] =>
+  [...AGGREGATES, ...FUNCTIONS].map(([name, { signature, summary }]) => ({
+    name,
+    signature,
+    summary,
+    isAggregate: AGGREGATES.has(name),
+  }));
+
 function save(jobPath: string, given: Saved): Saved {
   if (Buffer.byteLength(given.text) > MAX_FILE_BYTES) throw tooLarge();
   const result = saveJob(jobPath, given);
@@ -85,6 +95,7 @@ export async function startEditor(options: EditorOptions): Promise<Editor> {
   async function reply(request: IncomingMessage, signal: AbortSignal): Promise<Reply> {
     const route = routeOf(request, token);
     if (route === 'GET /schema') return json(jobJsonSchema());
+    if (route === 'GET /functions') return json(functionHints());
     if (route === 'GET /job') return json({ path: jobPath, ...readJob(jobPath) } satisfies Opened);
     if (route === 'PUT /job') return json(save(jobPath, await bodyOf(request, saved)));
     if (route === 'POST /preview') return json(await previewText(options, await bodyOf(request, query), signal));

@@ -62,6 +62,13 @@ const BINDING = new Map<string, number>(
 const SPELLINGS: Record<string, string> = { '==': '=', '!=': '<>' };
 const RESERVED = new Set('and or not is in between like ilike case when then else end as distinct from'.split(' '));
 
+/** A column's name as a job's expression must spell it. */
+export function writtenName(name: string): string {
+  const isBare =
+    /^(?!(?:null|true|false|interval)$)[\p{L}_][\p{L}\d_]*$/iu.test(name) && !RESERVED.has(name.toLowerCase());
+  return isBare ? name : `"${name.replaceAll('"', '""').replace(/\$(?=\{)/g, '$&$&')}"`;
+}
+
 /** Throws an `ExpressionError`. */
 export function parse(source: ExpressionSource): Node {
   if (Buffer.byteLength(source.text) > MAX_EXPRESSION_BYTES) {
@@ -123,8 +130,10 @@ class Parser {
 
   private unexpected(wanted: string): ExpressionError {
     const { kind, text, at } = this.next;
-    const hint =
-      RESERVED.has(this.keyword()) && wanted === 'a value' ? '; put a column of that name in double quotes' : '';
+    const isReserved = RESERVED.has(this.keyword());
+    const followsWord = kind === 'word' && !isReserved && this.tokens[this.position - 1]?.kind === 'word';
+    const advice = followsWord ? '; put a name that has a space in double quotes' : '';
+    const hint = isReserved && wanted === 'a value' ? '; put a column of that name in double quotes' : advice;
     return new ExpressionError(at, `expected ${wanted}${kind === 'end' ? '' : `, not ${quote(text)}`}${hint}`);
   }
 

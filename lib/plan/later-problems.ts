@@ -13,6 +13,9 @@ export const isAboutAssumed = ({ code, column }: Problem, assumed: readonly stri
 export const unknownColumnsIn = (problems: readonly Problem[]): string[] =>
   problems.flatMap(({ code, column }) => (code === 'unknown-column' ? (column ?? []) : []));
 
+/** Each one plans the step again. */
+const MAX_CORRECTIONS = 10;
+
 /** `steps` are the job's steps before the first that has a problem. */
 export function laterProblems(
   scope: StepScope,
@@ -27,14 +30,22 @@ export function laterProblems(
 
   let columns = columnsAfter(steps, inputColumns);
   for (const [index, step] of [...scope.job.steps.entries()].slice(first)) {
+    const addAtStep = (found: readonly Problem[]) =>
+      add(found.map((each) => ({ ...each, path: each.path.with(1, index) })));
     let result = attempt(step, columns, scope);
-    if (result instanceof JobError) {
-      if (index > first) add(result.problems.map((each) => ({ ...each, path: each.path.with(1, index) })));
-      const typos = likelyTyposIn(result, columns);
-      assumed.push(...[...typos].filter(([, meant]) => !meant).map(([name]) => name));
+    if (result instanceof JobError && index > first) addAtStep(result.problems);
+    const typos = new Map<string, Column | undefined>();
+    // An expression reports only its first wrong name, so a correction may bring up another.
+    for (let round = 0; result instanceof JobError; round++) {
+      const more = new Map([...likelyTyposIn(result, columns)].filter(([name]) => !typos.has(name)));
+      if (more.size === 0 || round === MAX_CORRECTIONS) return problems;
+      if (round > 0) addAtStep(result.problems.filter(({ column = '' }) => more.has(column)));
+      for (const [name, meant] of more) {
+        typos.set(name, meant);
+        if (!meant) assumed.push(name);
+      }
       result = attemptCorrected(step, columns, typos, scope);
     }
-    if (result instanceof JobError) return problems;
     columns = result;
   }
   const output = orJobError(() => planOutput(columns));

@@ -26,7 +26,13 @@ export const compute = defineStep({
     const columns = [...input];
     /** For the batch at hand, about how long the values are in each column that has been computed. */
     const sizes = new Map<number, number>();
+    /** The entries that could not be planned. One that uses their columns waits until they are corrected. */
+    const unplanned: string[] = [];
     const computed = planEach([], entries, (given) => {
+      const missing = new NameIndex([...unplanned]);
+      unplanned.push(given.name);
+      if (missing.names.length > 0 && columnsIn(given.expression).some((name) => missing.find(name) !== undefined))
+        return [];
       const find = columnFinder([...columns]);
       const index = new NameIndex(columns.map(({ name }) => name)).find(given.name) ?? columns.length;
       const name = columns[index]?.name ?? given.name;
@@ -41,8 +47,9 @@ export const compute = defineStep({
         },
       );
       columns[index] = made.column;
-      return { index, ...made };
-    });
+      unplanned.pop();
+      return [{ index, ...made }];
+    }).flat();
     return {
       columns,
       addedBytes(batch) {

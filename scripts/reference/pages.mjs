@@ -7,6 +7,8 @@ import { jobSchema } from '../../lib/job/schema/job';
 import { describeOptions } from '../../lib/job/schema/json-schema';
 import { STEPS } from '../../lib/steps/index';
 import { formatOptions } from '../../lib/values/options/format-options';
+import { functionSections } from './functions.mjs';
+import { NOTES } from './notes.mjs';
 import { SAMPLES } from './samples.mjs';
 import { optionTables, table } from './tables.mjs';
 
@@ -70,6 +72,7 @@ async function stepPage(name, { summary, options, example }) {
     before,
     'into',
     after,
+    NOTES[name] ?? [],
     '## Options',
     reference,
   );
@@ -103,7 +106,7 @@ export async function referencePages() {
   const pages = {
     'reference/README.md': page(
       "A job's keys",
-      '[The job file](../job-file.md) explains parameters, quoting and bad rows.',
+      '[The job file](../job-file.md) explains parameters, quoting and bad rows. Expressions have their own [operators and functions](functions.md).',
       optionTables(job, {
         links: { ...links, ...Object.fromEntries(Object.keys(sections).map((key) => [key, `${key}.md`])) },
       }),
@@ -114,6 +117,7 @@ export async function referencePages() {
         'the mask that it was read with writes it, until a step gives another.',
       optionTables(describeOptions(z.object(formatOptions), {})),
     ),
+    'reference/functions.md': page('Operators and functions', functionSections()),
     'steps/README.md': page(
       'Steps',
       "An entry of `steps` is a step's name with its options. A `label` beside it names it in messages and previews.",

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { referencePages } from '../../scripts/reference/pages.mjs';
 
@@ -27,6 +27,11 @@ it('says of every option what it takes and what it means', () => {
       }),
   );
   const withoutOptions = Object.keys(pages).filter((page) => !options.some(({ path }) => path === page));
-  expect(withoutOptions).toEqual(['steps/README.md']);
+  expect(withoutOptions).toEqual(['reference/functions.md', 'steps/README.md']);
   expect(options.filter(({ takes, meaning }) => !takes || !meaning)).toEqual([]);
+});
+
+it('explains every error and warning code in docs/codes.md, and no other', () => {
+  const found = (path, pattern) => readFileSync(path, 'utf8').match(pattern).sort();
+  expect(found('docs/codes.md', /(?<=^\| `)[a-z-]+/gm)).toEqual(found('lib/columns/codes.ts', /(?<=\| ')[a-z-]+/g));
 });

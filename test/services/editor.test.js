@@ -424,3 +424,25 @@ test('a new job opens at its rows, where characters that hide or turn text aroun
     ['\\u202eabc\\u001b[31m', '1'],
   ]);
 });
+
+test('an expression is built from its columns and functions, shows its problem, and is saved as typed', async () => {
+  const { page, button, box, click, keys, table, onDisk } = await edit(JOB, 'Last Name,age\nLovelace,36\n');
+  await click('Add a step', 'compute');
+  await box('compute 1').fill('tag');
+  await click('Functions for expression tag');
+  expect(await button('sum').count()).toBe(0);
+  await click('left', 'Columns for expression tag', 'Last Name');
+  expect(await page.locator('.expression .help').textContent()).toContain('left(text, count)');
+
+  const field = box('expression tag');
+  const { height } = await field.boundingBox();
+  await keys(', 4', 'End', 'Enter', '|| agee');
+  await page.locator('.expression .problem', { hasText: 'did you mean "age"' }).waitFor();
+  expect((await field.boundingBox()).height).toBeGreaterThan(height);
+  await keys('Backspace');
+  expect((await table())[1]).toEqual(['Lovelace', '36', 'Love36']);
+
+  await keys('Control+s');
+  const compute = [{ name: 'tag', expression: 'left("Last Name", 4)\n|| age' }];
+  await expect.poll(() => parse(onDisk()).steps).toEqual([{ compute }]);
+});

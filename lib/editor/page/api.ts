@@ -1,4 +1,4 @@
-import type { Opened, PreviewQuery, PreviewResult, Saved } from '../protocol';
+import type { FunctionHint, Opened, PreviewQuery, PreviewResult, Saved } from '../protocol';
 import type { JsonSchema } from './shape';
 
 export class ApiError extends Error {
@@ -21,6 +21,7 @@ async function call<T>(method: string, path: string, body?: object, signal?: Abo
 
 export const api = {
   schema: () => call<JsonSchema>('GET', 'schema'),
+  functions: () => call<FunctionHint[]>('GET', 'functions'),
   open: () => call<Opened>('GET', 'job'),
   save: (job: Saved) => call<Saved>('PUT', 'job', job),
   namesInHeader: (text: string) => call<string[]>('POST', 'header', { text }),

@@ -1,11 +1,13 @@
 import { render } from 'preact';
 import { api } from './api';
 import { App } from './app';
+import { FunctionHints } from './form/expression-input';
 import { shapeOf } from './shape';
 import './styles/base.css';
 import './styles/layout.css';
 import './styles/outline.css';
 import './styles/form.css';
+import './styles/expression.css';
 import './styles/source.css';
 import './styles/preview.css';
 import './styles/comparison.css';
@@ -24,8 +26,13 @@ for (const type of ['mousedown', 'click', 'keydown'] as const) {
 }
 
 try {
-  const [opened, schema] = await Promise.all([api.open(), api.schema()]);
-  render(<App opened={opened} shape={shapeOf(schema)} />, document.body);
+  const [opened, schema, hints] = await Promise.all([api.open(), api.schema(), api.functions()]);
+  render(
+    <FunctionHints.Provider value={hints}>
+      <App opened={opened} shape={shapeOf(schema)} />
+    </FunctionHints.Provider>,
+    document.body,
+  );
 } catch (error) {
   render(<p class="banner error">{(error as Error).message}</p>, document.body);
 }

@@ -8,6 +8,7 @@ export interface JsonSchema {
   readonly type?: string | readonly string[];
   readonly enum?: readonly string[];
   readonly minLength?: number;
+  readonly contentMediaType?: string;
   readonly items?: JsonSchema;
   readonly properties?: Readonly<Record<string, JsonSchema>>;
   readonly required?: readonly string[];
@@ -24,6 +25,7 @@ export interface Shape {
   readonly choices: readonly string[];
   /** `""` is a valid value. */
   readonly mayBeEmpty: boolean;
+  readonly isExpression: boolean;
   /** A list may be written as its one item, or an object as its `name`. */
   readonly hasShortForm: boolean;
   readonly keys: readonly string[];
@@ -60,6 +62,7 @@ export function shapeOf(schema: JsonSchema, definitions = schema.definitions ?? 
     defaultValue: schema.default,
     choices: form.enum ?? [],
     mayBeEmpty: (plainKind === 'text' || plainKind === 'any') && !form.minLength,
+    isExpression: form.contentMediaType === 'application/sql',
     hasShortForm: forms.length > 1,
     keys: Object.keys(properties ?? {}),
     required: form.required ?? [],

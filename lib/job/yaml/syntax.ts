@@ -141,6 +141,9 @@ function likelyTypo({ code, message }: YAMLError, line: string): string | undefi
   if (code === 'MISSING_CHAR' && message.includes('quote')) {
     return `a quote is never closed; for the quote character itself, write '"' or "'"`;
   }
+  if (/\b(?:expression|where): +(?:"[^"\\]*"|'[^']*') *[^\s,}#']/.test(line)) {
+    return 'YAML ends the value at its closing quote; write |- after the colon, and the expression on the next line';
+  }
   const bare = withoutQuoted(line);
   if (/(^ *|[:-])\u00a0/.test(bare)) return 'has a non-breaking space, as copied from a page; type a plain one';
   if (bare.startsWith('```')) return 'is a Markdown fence; remove it, and the one at the end';

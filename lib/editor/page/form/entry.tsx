@@ -4,6 +4,7 @@ import { childOf, isParameter, isWithin, keysOf, nameOf, textOf } from '../../ya
 import { IconButton, Problems } from '../controls';
 import { useEditing } from '../editing';
 import { bindChild, labelOf, type NestingProps } from './binding';
+import { ExpressionInput } from './expression-input';
 import { TextInput } from './inputs';
 import { ObjectFields } from './object-fields';
 
@@ -16,23 +17,25 @@ interface Props extends NestingProps {
 /** A value such as `,` would be lost among the summary's own commas. */
 const quoteIfUnclear = (value: string): string => (/^\W$|[, ]/.test(value) ? `"${value}"` : value);
 
-/** A field entry: its name on one line, and its other options below that when asked for. */
+/** A field entry: its name on one line, then its expression if it has one, and its other options below that when asked for. */
 export function Entry({ binding, Field, beside, start, end }: Props) {
   const { problems, isStale } = useEditing();
   const { path, node, shape } = binding;
   const onLine = beside ? ['name', beside] : ['name'];
+  const expression = shape.keys.find((key) => shape.child(key).isExpression);
+  const inView = expression ? [...onLine, expression] : onLine;
   const isBare = node?.kind === 'scalar';
   const name = nameOf(node);
-  const others = keysOf(node).filter((key) => !onLine.includes(key));
+  const others = keysOf(node).filter((key) => !inView.includes(key));
   const summary = others.map((key) => `${key} ${quoteIfUnclear(textOf(childOf(node, key)))}`.trim()).join(', ');
 
-  const [isOpened, setOpened] = useState(!shape.hasShortForm && others.length === 0);
+  const [isOpened, setOpened] = useState(!shape.hasShortForm && !expression && others.length === 0);
   const hidesProblem = problems.some(
-    (problem) => isWithin(problem.path, path) && !onLine.includes(String(problem.path[path.length] ?? 'name')),
+    (problem) => isWithin(problem.path, path) && !inView.includes(String(problem.path[path.length] ?? 'name')),
   );
   // Opens to show a problem, and stays open while the user fixes it. A stale one may be a neighbour's.
   if (hidesProblem && !isOpened && !isStale) setOpened(true);
-  const hasMore = shape.keys.length > onLine.length || others.length > 0;
+  const hasMore = shape.keys.length > inView.length || others.length > 0;
   const nameBinding = isBare ? { ...binding, shape: shape.child('name') } : bindChild(binding, 'name');
   const mayBeList = isParameter(node) && typeof path.at(-1) === 'string';
 
@@ -40,7 +43,12 @@ export function Entry({ binding, Field, beside, start, end }: Props) {
     <>
       <div class="line">
         {start}
-        <TextInput binding={{ ...nameBinding, keepsEmpty: true }} label={labelOf(binding)} namesColumn />
+        <TextInput
+          binding={{ ...nameBinding, keepsEmpty: true }}
+          label={labelOf(binding)}
+          placeholder={expression && 'The name of the column'}
+          namesColumn
+        />
         {beside && <span class="muted">→</span>}
         {beside && <TextInput binding={bindChild(binding, beside)} placeholder={name} label={`${beside} ${name}`} />}
         {summary && !isOpened && <span class="summary">{summary}</span>}
@@ -58,7 +66,13 @@ export function Entry({ binding, Field, beside, start, end }: Props) {
       {onLine.map((key) => (
         <Problems key={key} at={[...path, key]} />
       ))}
-      {isOpened && <ObjectFields binding={binding} without={onLine} Field={Field} />}
+      {expression && (
+        <ExpressionInput
+          binding={{ ...bindChild(binding, expression), keepsEmpty: true }}
+          label={`${expression} ${name}`.trim()}
+        />
+      )}
+      {isOpened && <ObjectFields binding={binding} without={inView} Field={Field} />}
     </>
   );
 }

@@ -3,6 +3,7 @@ import { isBlank } from '../../yaml/nodes';
 import { Problems } from '../controls';
 import { useHeldWhileTyping } from '../editing';
 import type { Binding, FieldProps } from './binding';
+import { ExpressionInput } from './expression-input';
 import { ScalarInput } from './inputs';
 import { ListField } from './list-field';
 import { MapField } from './map-field';
@@ -22,6 +23,7 @@ export function Field(props: FieldProps) {
   const Container = useHeldWhileTyping(path, containerFor(binding));
   if (Container) return <Container {...props} Field={Field} />;
   const isScalar = !node || node.kind === 'scalar';
+  if (isScalar && binding.shape.isExpression) return <ExpressionInput binding={binding} />;
   return (
     <div class="scalar">
       {isScalar ? <ScalarInput binding={binding} /> : <span class="muted">A {node.kind}; see the YAML</span>}

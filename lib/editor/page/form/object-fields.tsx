@@ -29,7 +29,9 @@ export function ObjectFields({ binding, widgets = {}, without = [], Field }: Nes
     const option = bindChild(binding, key);
     if (option.shape.kind === 'flag') apply(assign(option, !option.shape.defaultValue));
     keepShown(key);
-    focusLater(`:scope > [data-key="${key}"] > .control :is(input, select, button)`);
+    focusLater(
+      `:scope > [data-key="${key}"] > .control :is(${option.shape.isExpression ? 'textarea' : 'input, select, button'})`,
+    );
   }
 
   function close(key: string): void {
@@ -49,7 +51,9 @@ export function ObjectFields({ binding, widgets = {}, without = [], Field }: Nes
             key={key}
             class="option"
             data-key={key}
-            onFocusIn={({ target }) => (target as Element).matches('input[type=text], select') && keepShown(key)}
+            onFocusIn={({ target }) =>
+              (target as Element).matches('input[type=text], select, textarea') && keepShown(key)
+            }
           >
             <span class="name" title={hintOf(key)}>
               {key}

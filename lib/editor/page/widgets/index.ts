@@ -9,5 +9,6 @@ export const STEP_WIDGETS = new Map<string, { options: Widgets; initial?: Json }
     'mergeColumns',
     { options: { columns: MergedColumns, separator: SeparatorPicker }, initial: { target: 'merged', columns: [] } },
   ],
+  ['compute', { options: {}, initial: [{ name: '', expression: '' }] }],
   ['selectValues', { options: { select: Mapping, remove: RemainingColumns, meta: RemainingColumns } }],
 ]);

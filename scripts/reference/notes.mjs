@@ -1,0 +1,26 @@
+// What a step's page says below its example, where the summary and the options leave something out.
+export const NOTES = {
+  compute: [
+    '[Expressions](../expressions.md) explains types, nulls and bad rows, and [Operators and functions](../reference/functions.md) lists what you can use.',
+  ],
+  filter: [
+    "A condition may also be an [expression](../expressions.md), as in `where: status = 'paid' AND amount * quantity >= 10`. " +
+      'The parts of `all` and `any` are tried in order, and stop at the first that decides.',
+  ],
+  concatRows: [
+    '## Which columns come out',
+    'The step writes the `by` columns, the `first` columns, the joined `fields`, the `count` and the `aggregates`, in that order. It drops every other column.',
+    "`mode: running` writes just those same columns, once for each input row. It does not keep the row's other columns, and a `first` column still holds the value of the group's first row. " +
+      "To carry a row's own value, add an aggregate such as `last(amount)`, which gives the value before it where the row has a null.",
+  ],
+  groupRows: [
+    'It drops every other column; `first(x)` carries one along. With no `by` it writes one row, even for no input. ' +
+      'The [aggregates](../reference/functions.md#aggregates) are listed with the functions.',
+  ],
+  dedupe: [
+    '`orderBy` compares by type, so as a string `9` comes after `10`. Give a number or a date its `type` under `fields`.',
+  ],
+  unpivot: [
+    'Give one of `columns`, `matching` and `allBut`. The types of the columns that become rows must agree, as in [`cat`](cat.md).',
+  ],
+};
