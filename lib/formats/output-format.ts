@@ -23,6 +23,8 @@ export interface WriteOptions extends LineStyle {
  */
 export interface RowWriter {
   readonly fields: readonly LineField[];
+  /** About what a row takes beyond its values' own bytes. */
+  readonly addedBytes: number;
   /** A cell for each row, the rows back to back in memory. The cell of a row with an error is ignored. */
   write(batch: Batch, context: WriteContext): Vector;
   /** The header or footer, with no line ending. */

@@ -87,3 +87,10 @@ export async function outputOf(testCase) {
   if (failure) throw failure;
   return parts.join('');
 }
+
+/** Why a job is refused or its run fails. */
+export const errorOf = (testCase) =>
+  runJob(testCase).then(
+    ({ error }) => error,
+    ({ message }) => message,
+  );

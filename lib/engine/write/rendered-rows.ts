@@ -8,7 +8,6 @@ import type { OutputPlan } from '../../plan/output';
 import type { PartTotals } from '../../plan/parts';
 import type { StepContext } from '../../steps/step';
 import { AdjacentKeys, encodeKeys, type KeyChanges } from '../../values/keys';
-import { paddingBytes } from '../../values/line/line';
 import { join } from '../../values/text/join';
 import type { BatchSink } from '../execute';
 import type { RunState } from '../run-state';
@@ -62,7 +61,6 @@ export interface RowSink {
 export class RowRenderer implements BatchSink {
   private readonly context: StepContext;
   private readonly adjacentKeys: AdjacentKeys | undefined;
-  private readonly growth: number;
 
   constructor(
     private readonly plan: OutputPlan,
@@ -71,12 +69,11 @@ export class RowRenderer implements BatchSink {
   ) {
     this.context = state.contextFor(plan);
     this.adjacentKeys = plan.keys.length > 0 ? new AdjacentKeys(state.heap) : undefined;
-    this.growth = paddingBytes(plan.writer.fields);
   }
 
   async write(whole: Batch): Promise<void> {
     const { plan, context } = this;
-    for (const slice of slicesFor(whole, this.growth)) {
+    for (const slice of slicesFor(whole, plan.writer.addedBytes)) {
       const errors = new RowErrors();
       const written = plan.writer.write(slice, { errors, countWarning: context.countWarning });
       const addends = plan.addends.map((addend) => addend(slice, errors));

@@ -2,6 +2,7 @@ import { planEach } from '../../columns/errors';
 import { Vector } from '../../columns/vector';
 import { convertRows } from '../../values/convert/rows';
 import type { WriteContext } from '../../values/line/field-writer';
+import { addedBytesOf } from '../../values/line/line';
 import { type OutputFormat, planNamedFields } from '../output-format';
 import { ParquetEncoder, SIZE_BYTES } from './encoder';
 import { planColumnWriter } from './write-types';
@@ -22,6 +23,7 @@ export const parquetOutput: OutputFormat = (columns, options) => {
 
   return {
     fields,
+    addedBytes: addedBytesOf(fields),
     write(batch, context) {
       const { heap, rows } = batch;
       const vectors = stored.map(({ index, write }) => write(batch.vector(index), context));

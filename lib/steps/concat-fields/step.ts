@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Column, FormatOptions } from '../../columns/column';
 import { RowErrors } from '../../columns/row-errors';
-import { Line, type LineField, paddingBytes } from '../../values/line/line';
+import { Line, type LineField } from '../../values/line/line';
 import { columnName, fieldEntry, lengthOption } from '../../values/options/format-options';
 import { lineOptions, splitOptions, writtenFieldOptions } from '../../values/options/line-options';
 import { requireRoomForRows } from '../../values/split-rule';
@@ -66,12 +66,9 @@ export const concatFields = defineStep({
       { name: target, type: 'string', length: targetLength },
       removed,
     );
-    const growth =
-      paddingBytes(line.fields) +
-      line.fields.length * Buffer.byteLength(settings.separator + settings.enclosure.repeat(2));
     return {
       columns,
-      addedBytes: () => growth,
+      addedBytes: () => line.addedBytes,
       start(context) {
         const { heap } = context;
         const framing =

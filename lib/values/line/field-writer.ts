@@ -50,6 +50,7 @@ export interface FieldWriter {
   readonly column: Column;
   /** The length that every value is filled to, if any. */
   readonly width?: number;
+  readonly nullText?: string;
   /** The job asked for rounding, so the text may differ from the value. */
   readonly rounds: boolean;
   /** Source values to values of `column`. */
@@ -99,7 +100,7 @@ export function planFieldWriter(source: Column, entry: WrittenField, style: Fiel
 
   const rounds = column.format ? column.mayRound === true : shape?.decimals !== undefined;
   const named = { ...column, name: entry.rename ?? column.name };
-  return { column: named, width: fit?.padding?.length, rounds, convert: planned.convert, format, write };
+  return { column: named, width: fit?.padding?.length, nullText, rounds, convert: planned.convert, format, write };
 }
 
 /** A `type` converts first, and reads a string with no mask: the entry's other options are for writing. */

@@ -40,9 +40,12 @@ export function planFields(
 export const writeFields = (fields: readonly LineField[], batch: Batch, context: WriteContext): Vector[] =>
   fields.map((field) => field.write(batch.vector(field.index), context));
 
-/** About what a line takes beyond its values' own bytes. */
-export const paddingBytes = (fields: readonly LineField[]): number =>
-  fields.reduce((sum, field) => sum + (field.width ?? 0) + 8, 0);
+/** About what a row takes beyond its values' own bytes. `marks` are the separators, keys and the like in each row. */
+export const addedBytesOf = (fields: readonly LineField[], marks = ''): number =>
+  fields.reduce(
+    (sum, { width = 0, nullText = '' }) => sum + width + Buffer.byteLength(nullText) + 8,
+    Buffer.byteLength(marks),
+  );
 
 export interface LineStyle extends FieldStyle {
   readonly separator: string;
@@ -61,6 +64,7 @@ const FORMULA =
 
 export class Line {
   readonly fields: readonly LineField[];
+  readonly addedBytes: number;
   private readonly joining: JoinStyle;
 
   constructor(
@@ -70,6 +74,10 @@ export class Line {
   ) {
     this.fields = planFields(columns, entries, style);
     const { separator, enclosure, skipEmpty, ending, charset } = style;
+    this.addedBytes = addedBytesOf(
+      this.fields,
+      (separator + enclosure.repeat(2)).repeat(this.fields.length) + (ending ?? ''),
+    );
     const scans = !style.disableEnclosureFix && !style.fastDump;
     const forced = this.fields.map((_, at) => entries?.[at]?.forceEnclosure ?? style.forceEnclosure ?? false);
     const markEmptyLine = ending !== undefined && (scans || forced.includes(true));
