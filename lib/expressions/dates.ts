@@ -28,15 +28,21 @@ export function unitNamed(name: string): Unit {
 
 export const wallOf = (instant: bigint, zone: Zone): number => zone.wallAt(millisOf(instant));
 
-const [EARLIEST, LATEST] = [dayOf(1, 1, 1) * DAY - DAY, dayOf(10_000, 1, 1) * DAY + DAY];
+const [EARLIEST, LATEST] = [dayOf(1, 1, 1) * DAY, dayOf(10_000, 1, 1) * DAY];
 
-function inRange(millis: number): number {
-  if (millis >= EARLIEST && millis < LATEST) return millis;
+function inRange(millis: number, margin = 0): number {
+  if (millis >= EARLIEST - margin && millis < LATEST + margin) return millis;
   throw new BadValue('overflow', 'the date leaves the years 1 to 9999');
 }
 
 export function addInterval(instant: bigint, count: number, { millis, days, months = 0 }: Unit, zone: Zone): bigint {
-  if (millis) return instantOf(inRange(millisOf(instant) + count * millis), microsOf(instant));
+  // The calendar would move the earlier of two repeated times to the later.
+  if (count === 0) return instant;
+  if (millis) {
+    const later = inRange(millisOf(instant) + count * millis, DAY);
+    inRange(zone.wallAt(later));
+    return instantOf(later, microsOf(instant));
+  }
   const wall = wallOf(instant, zone);
   const moved = days ? wall + count * days * DAY : addMonths(wall, count * months);
   return instantOf(zone.instantAt(inRange(moved)), microsOf(instant));

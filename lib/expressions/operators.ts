@@ -2,7 +2,7 @@
 
 import { type ColumnType, TYPES } from '../columns/column';
 import { JobError, quote } from '../columns/errors';
-import { BadValue, RowErrors } from '../columns/row-errors';
+import { RowErrors } from '../columns/row-errors';
 import { unmasked } from '../values/convert/constant';
 import { planConversion } from '../values/convert/conversion';
 import type { Convert } from '../values/convert/rows';
@@ -10,13 +10,14 @@ import { Zone } from '../values/dates/zone';
 import { type ArithmeticOperator, calculate, negate } from './arithmetic';
 import { COMPARISONS, type Comparison, compare, isIn, isSame } from './compare';
 import { addInterval, unitNamed } from './dates';
+import { like } from './like';
 import { and, choose, isOneOf, not, or } from './logic';
 import type { Call } from './parse';
 import { columnWise, rowWise } from './row-wise';
 import { FALSE, NULL, TRUE } from './selection';
-import { constantTerm, integerTerm, shared, type Term, textTerm, typed } from './term';
-import { changeCase, joined, search } from './text';
-import { asText, converted, requireConstant, requireType, wrongType } from './types';
+import { constantTerm, integerTerm, shared, type Term, typed } from './term';
+import { joined } from './text';
+import { asText, converted, requireType, wrongType } from './types';
 
 type Operator = (args: readonly [Term, Term, ...Term[]], call: Call) => Term;
 
@@ -44,51 +45,6 @@ function cast(term: Term, word: string, isTry: boolean): Term {
   const quietly: Convert | undefined = isTry && convert ? (vector) => convert(vector, new RowErrors()) : convert;
   const result = converted(term, typed(type, type === 'date' ? from.timeZone : undefined), quietly);
   return type === 'string' && term.packed ? converted(term, result.column, (texts) => texts) : result;
-}
-
-/** Matches piece by piece between the `%` marks, so that no pattern can make it backtrack. */
-function likeMatcher(pattern: string, escapeMark: string | undefined): (text: string) => boolean {
-  const pieces = [''];
-  const characters = [...pattern];
-  for (let index = 0; index < characters.length; index++) {
-    const isEscaped = characters[index] === escapeMark && ++index > 0;
-    const character = characters[index];
-    if (character === undefined) throw new BadValue('bad-value', `the pattern ${quote(pattern)} ends in its escape`);
-    if (character === '%' && !isEscaped) pieces.push('');
-    else
-      pieces[pieces.length - 1] +=
-        character === '_' && !isEscaped ? '.' : `\\u{${character.codePointAt(0)?.toString(16)}}`;
-  }
-  const last = pieces.length - 1;
-  const searches = pieces.map(
-    (piece, index) => new RegExp(`${piece}${index === last ? '$' : ''}`, index === 0 ? 'suy' : 'sug'),
-  );
-  return (text) => {
-    let at = 0;
-    return searches.every((piece) => {
-      piece.lastIndex = at;
-      const found = piece.test(text);
-      at = piece.lastIndex;
-      return found;
-    });
-  };
-}
-
-function like(given: readonly Term[], what: string): Term {
-  const fold = (term: Term) => (what === 'ILIKE' ? changeCase(term, 'lower') : term);
-  const [text, pattern, escapeMark] = given.map((term) => requireType(term, 'string', what)) as [Term, Term, Term?];
-  const mark = escapeMark && requireConstant(escapeMark, 'ESCAPE');
-  const known =
-    typeof pattern.constant === 'string' && (what === 'ILIKE' ? pattern.constant.toLowerCase() : pattern.constant);
-  const [, before, inside = '', after] = (known !== false && !mark && /^(%?)([^%_]*)(%?)$/.exec(known)) || [];
-  if (before || after) return search(before ? (after ? 'anywhere' : 'end') : 'start', fold(text), textTerm(inside));
-  let latest: { pattern: string; matches: (text: string) => boolean } | undefined;
-  return rowWise(typed('boolean'), [fold(text), known === false ? fold(pattern) : textTerm(known)], {
-    compute([value = '', wanted = '']) {
-      if (latest?.pattern !== wanted) latest = { pattern: wanted, matches: likeMatcher(wanted, mark) };
-      return String(latest.matches(value));
-    },
-  });
 }
 
 /** `+` or `-` between a date and an `INTERVAL`. */

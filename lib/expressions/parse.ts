@@ -1,7 +1,7 @@
 // Parses the scalar expressions of SQL. Every operator becomes a call, under a name that no function has.
 
 import { quote } from '../columns/errors';
-import { decimalText, parseDecimal } from '../values/numbers/decimal';
+import { decimalText, MAX_DIGITS, parseDecimal } from '../values/numbers/decimal';
 import { ExpressionError, type ExpressionSource, type Token, tokenise } from './tokens';
 
 export type Literal =
@@ -86,8 +86,9 @@ function call(name: string, at: number, args: readonly Node[], more?: Pick<Call,
   return { kind: 'call', name, args, at, depth, ...more };
 }
 
-function numberLiteral(text: string): Literal {
+function numberLiteral(text: string, at: number): Literal {
   if (/e/i.test(text)) return { type: 'number', text };
+  if (text.length > MAX_DIGITS) throw new ExpressionError(at, `a decimal has at most ${MAX_DIGITS} digits`);
   const canonical = decimalText(parseDecimal(text.replace(/^(-?)\./, '$10.').replace(/\.$/, '')));
   const isInteger = !text.includes('.') && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
   return { type: isInteger ? 'integer' : 'decimal', text: canonical };
@@ -225,7 +226,7 @@ class Parser {
     const isValue = kind === 'word' ? !RESERVED.has(keyword) : kind !== 'symbol' && kind !== 'end';
     if (!isValue && !['(', '-', '+', 'not', 'case'].includes(keyword)) throw this.unexpected('a value');
     this.position++;
-    if (kind === 'number') return literal(numberLiteral(text));
+    if (kind === 'number') return literal(numberLiteral(text, at));
     if (kind === 'text') return literal({ type: filledIn ? 'parameter' : 'text', text });
     if (kind === 'name') return { kind: 'column', name: text, at };
     if (kind === 'parameter') return this.parameter(text, this.source.parameters?.[text], at);
@@ -242,7 +243,7 @@ class Parser {
         if (following.kind !== 'number' || this.keyword(1) === '::')
           return call(`sign ${keyword}`, at, [this.expression(SIGN)]);
         this.position++;
-        return literal(numberLiteral(keyword === '-' ? `-${following.text}` : following.text));
+        return literal(numberLiteral(keyword === '-' ? `-${following.text}` : following.text, at));
       case 'not':
         return call('not', at, [this.expression(NOT)]);
       case 'case':
@@ -258,7 +259,10 @@ class Parser {
       (following.kind === 'text' || following.kind === 'parameter')
     ) {
       const date = this.operand();
-      if (date.kind === 'literal' && 'text' in date.literal) return literal({ type: 'date', text: date.literal.text });
+      return literal({
+        type: 'date',
+        text: date.kind === 'literal' && 'text' in date.literal ? date.literal.text : '',
+      });
     }
     const startsCount = ['number', 'text', 'parameter'].includes(following.kind) || this.keyword() === '(';
     const startsNegative =
@@ -274,7 +278,10 @@ class Parser {
     const literal = (given: Literal): Node => ({ kind: 'literal', literal: given, at });
     if (typeof value === 'string') return literal({ type: 'parameter', text: value });
     if (typeof value === 'boolean') return literal({ type: 'boolean', text: String(value) });
-    if (typeof value === 'number') return literal(numberLiteral(decimalText(parseDecimal(String(value)))));
+    if (typeof value === 'number') {
+      if (!Number.isFinite(value)) throw new ExpressionError(at, `the parameter ${quote(name)} is no finite number`);
+      return literal(numberLiteral(decimalText(parseDecimal(String(value))), at));
+    }
     if (value === null) return literal({ type: 'null' });
     throw new ExpressionError(
       at,
@@ -319,7 +326,8 @@ class Parser {
   private interval(at: number): Node {
     const [, count, unit] = (this.next.kind === 'text' && /^\s*(-?\d+)\s*([a-z]*)\s*$/i.exec(this.next.text)) || [];
     if (count !== undefined) this.position++;
-    const amount: Node = count === undefined ? this.operand() : { kind: 'literal', literal: numberLiteral(count), at };
+    const amount: Node =
+      count === undefined ? this.operand() : { kind: 'literal', literal: numberLiteral(count, at), at };
     return call('interval', at, [amount], { word: unit?.toLowerCase() || this.word('a unit, such as DAY') });
   }
 }

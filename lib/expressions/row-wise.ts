@@ -2,7 +2,7 @@
 
 import type { Column } from '../columns/column';
 import { BadValue } from '../columns/row-errors';
-import type { Value, Vector } from '../columns/vector';
+import { type Value, Vector } from '../columns/vector';
 import { matchEach, tooSlow } from '../values/text/timed-match';
 import { packed, spelled } from './packed-numbers';
 import type { Selection } from './selection';
@@ -25,6 +25,17 @@ export const tooLong = ({ maxBytes }: Selection): BadValue =>
 
 const needsPacking = (term: Term): boolean => isExact(term.column) && !term.packed;
 
+/** For an operation that lengthens text. Nested, it could otherwise fill the memory before a column is made. */
+export function withinLimit(texts: Vector, selection: Selection): Vector {
+  if (texts.byteBound <= selection.maxBytes) return texts;
+  for (let row = 0; row < texts.rows; row++) {
+    if (texts.length(row) <= selection.maxBytes) continue;
+    selection.fail(row, { code: 'limit', reason: tooLong(selection).message });
+    return Vector.repeat(texts.heap, texts.rows, null).copy();
+  }
+  return texts;
+}
+
 export function rowWise<Values extends readonly Value[] = string[]>(
   column: Column,
   args: readonly Term[],
@@ -38,7 +49,9 @@ export function rowWise<Values extends readonly Value[] = string[]>(
       values.push(value);
     }
     try {
-      return compute(values as readonly Value[] as Values, selection);
+      const value = compute(values as readonly Value[] as Values, selection);
+      const isText = typeof value === 'string' && column.type === 'string';
+      return isText && value.length > selection.maxBytes ? tooLong(selection) : value;
     } catch (error) {
       if (error instanceof BadValue) return error;
       // JavaScript's own limit on the length of a string.

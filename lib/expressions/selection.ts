@@ -34,7 +34,11 @@ export class Selection {
 
   /** Bad rows go to `errors`, under the name of `column`. */
   static of(batch: Batch, errors: RowErrors, maxBytes: number, column?: string): Selection {
-    const fail = (row: number, error: RowError) => errors.add(row, { ...error, column: column ?? error.column });
+    function fail(row: number, error: RowError): void {
+      // At a limit the other rows are left undone, so it must fail the run even if its row is bad already.
+      if (error.code === 'limit') errors.byRow.delete(row);
+      errors.add(row, { ...error, column: column ?? error.column });
+    }
     return new Selection(batch.heap, batch.rows, maxBytes, (slot) => batch.vector(slot as number), fail);
   }
 

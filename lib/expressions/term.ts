@@ -2,7 +2,7 @@
 
 import type { Batch } from '../columns/batch';
 import type { Column, ColumnType } from '../columns/column';
-import { type Value, Vector } from '../columns/vector';
+import { CELL_BYTES, type Value, Vector } from '../columns/vector';
 import { valueAt } from '../values/convert/scalars';
 import { spelled } from './packed-numbers';
 import type { Literal } from './parse';
@@ -51,7 +51,7 @@ export function constantTerm(column: Column, value: Value | null): Term {
     constant: value,
     packed: isPacked,
     mayBeEmpty: value === '',
-    bytes: () => size,
+    bytes: () => Math.max(size, CELL_BYTES),
     evaluate({ heap, rows }) {
       const one = Vector.allocate(heap, 1);
       setValue(one, 0, value);

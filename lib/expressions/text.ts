@@ -9,7 +9,7 @@ import { type JoinStyle, join } from '../values/text/join';
 import { compilePattern } from '../values/text/pattern';
 import { pickPieces, splitValues } from '../values/text/pieces';
 import { codePoints, pad, rowsLongerThan, trim } from '../values/text/text';
-import { columnWise, rowWise, tooLong } from './row-wise';
+import { columnWise, rowWise, tooLong, withinLimit } from './row-wise';
 import type { Selection } from './selection';
 import { bytesPerRow, integerTerm, settleEmpty, type Term, typed } from './term';
 
@@ -17,7 +17,7 @@ const STRING = typed('string');
 
 /** Joins text. Whether a null operand makes the result null is up to the caller. */
 export function joined(texts: readonly Vector[], selection: Selection, style: JoinStyle = { separator: '' }): Vector {
-  return settleEmpty(join(selection.heap, selection.rows, texts, style), true);
+  return withinLimit(settleEmpty(join(selection.heap, selection.rows, texts, style), true), selection);
 }
 
 export const trimmed = (text: Term, sides: Trim): Term =>
@@ -144,7 +144,7 @@ export function replaced(text: Term, old: Term, fresh: Term): Term {
       const [a, b, result] = [heap.constant(from as string), heap.constant(to as string), selection.allocate()];
       heap.kernels.setTextEnd(heap.scratch(byteBound * Math.max(1, growth)));
       heap.kernels.replaceText(cells, rows, a.address, a.size, b.address, b.size, result.cells);
-      return result;
+      return growth > 1 ? withinLimit(result, selection) : result;
     },
     bytesPerRow([text], Math.max(1, growth)),
   );

@@ -52,7 +52,7 @@ export function pointingInto<T>({ text }: ExpressionSource, action: () => T): T 
 
 const SPACE = /(?:\s+|--.*|\/\*[^*]*\*+(?:[^/*][^*]*\*+)*\/)*/y;
 const FORMS = [
-  ['number', /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?(?![\p{L}\d_.])/iuy],
+  ['number', /(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?(?![\p{L}\d_.])/iuy],
   ['word', /[\p{L}_][\p{L}\p{M}\p{N}_]*/uy],
   ['text', /'[^']*(?:''[^']*)*'/y],
   ['name', /"[^"]*(?:""[^"]*)*"/y],
@@ -71,6 +71,7 @@ export function tokenise({ text, parameters }: ExpressionSource): Token[] {
   for (let at = 0; ; ) {
     at += matchAt(SPACE, at)?.length ?? 0;
     if (at === text.length) return [...tokens, { kind: 'end', text: '', at }];
+    if (text.startsWith('/*', at)) throw new ExpressionError(at, 'this comment is never closed; end it with */');
     const [kind, pattern] = FORMS.find(([, form]) => matchAt(form, at)) ?? [];
     if (!kind || !pattern || (kind === 'parameter' && !parameters))
       throw new ExpressionError(at, explainStray(text, at));

@@ -51,7 +51,7 @@ export function drive(step, options, columns, rows, { cuts = [1000], ...limits }
     countFiltered: (count) => (result.filtered += count),
     failure: (batch, row, { code, reason, column }) =>
       new DataError(code, reason, { line: batch.origin(row).line, column }),
-    dropBadRows(batch, { byRow }, kept) {
+    dropBadRows(batch, { byRow }, kept = batch) {
       result.rejected.push(...[...byRow.keys()].map((row) => batch.origin(row).line));
       return kept.where((row) => !byRow.has(row));
     },

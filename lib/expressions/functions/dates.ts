@@ -34,7 +34,9 @@ function dateDifference([unitName, ...given]: Arguments, name: string): Term {
   // A literal takes the zone of the other date.
   const dates = unify(
     given.map((date) =>
-      date.literal && given.some(({ literal }) => !literal) ? date : requireType(date, 'date', name),
+      date.literal && given.some(({ literal, column }) => !literal && column.type === 'date')
+        ? date
+        : requireType(date, 'date', name),
     ),
     name,
   );

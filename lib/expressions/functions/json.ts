@@ -5,7 +5,7 @@ import { joinJson, planJsonWriter } from '../../values/line/json-writer';
 import { compactJson } from '../../values/text/json';
 import { jsonAt, jsonText, parseJsonPath } from '../../values/text/json-items';
 import { inTurns } from '../operators';
-import { rowWise } from '../row-wise';
+import { rowWise, withinLimit } from '../row-wise';
 import { bytesPerRow, type Term, textTerm, typed, unpacked } from '../term';
 import { piecesOf } from '../text';
 import { requireConstant, requireType } from '../types';
@@ -47,7 +47,7 @@ function container([opening, closing]: string, values: readonly Term[], keys: re
         const texts = selection.convert((vector, errors) => write(vector, { errors, countWarning() {} }), cells);
         return { label, texts, isString };
       });
-      return joinJson(heap, rows, written, closing as string);
+      return withinLimit(joinJson(heap, rows, written, closing as string), selection);
     },
   };
 }

@@ -33,7 +33,7 @@ function requireGroup(pattern: string, group: number): number {
 /** From SQL's form of a replacement to JavaScript's. */
 function replacementFor(pattern: string, given: Term): string {
   const text = requireConstant(given, 'the replacement of regexp_replace');
-  if (given.literal?.type === 'text' && /\$\d/.test(text)) {
+  if (given.literal?.type === 'text' && /\$\d/.test(text.replace(/\\./gs, ' '))) {
     throw refuse('a capture group is written \\1 here, and $1 would stay as it is; for that text, write \\$1');
   }
   return text.replace(/\\([\d\\$])|\$/g, (_, escaped = '$') => {

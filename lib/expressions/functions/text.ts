@@ -47,10 +47,12 @@ function concatenated(separator: Term, values: readonly Term[]): Term {
       );
     return { column: STRING, evaluate, mayBeEmpty: true, bytes: bytesPerRow(texts, 1, texts.length * mark.length) };
   }
-  return shared(separator, (each) => {
+  const term = shared(separator, (each) => {
     const led = texts.map((value) => columnWise(STRING, [each, value], (pair, selection) => joined(pair, selection)));
     return sliced('middle', concatenated(textTerm(''), led), undefined, calculate('+', lengthOf(each), integerTerm(1)));
   });
+  const [ownBytes, separatorBytes] = [bytesPerRow(texts, 2), bytesPerRow([separator], 2 * texts.length)];
+  return { ...term, bytes: (batch) => ownBytes(batch) + separatorBytes(batch) };
 }
 
 const withoutAccents = (value: string) => value.normalize('NFD').replace(/\p{M}/gu, '').normalize('NFC');
