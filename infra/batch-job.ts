@@ -1,4 +1,4 @@
-import { Annotations, Size } from 'aws-cdk-lib';
+import { Annotations, Size, Token } from 'aws-cdk-lib';
 import type { Alarm, Dashboard, Metric, MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
 import { EventBus, type IRuleTarget, Rule } from 'aws-cdk-lib/aws-events';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
@@ -18,7 +18,7 @@ import { registerJob } from './other-jobs';
 import { grantStorage } from './permissions';
 import type { BatchJobProps } from './props';
 import { Queues } from './queues';
-import { capacityOf, type Settings, settingProblems, withDefaults } from './settings';
+import { capacityOf, memoryForTables, type Settings, settingProblems, withDefaults } from './settings';
 import { schedule, uploadBuckets, uploadRules } from './triggers';
 import { uploadBucketProblems } from './upload-bucket';
 
@@ -73,7 +73,12 @@ export class BatchJob extends Construct {
     const queues = new Queues(this, 'Queues', settings.timeout);
     this.queue = queues.triggers;
     this.deadLetterQueue = queues.deadLetters;
-    const { worker, reaper, shards, stateMachine } = this.createFunctions(job, buckets, queues);
+    const { worker, reaper, shards, stateMachine } = this.createFunctions(
+      job,
+      buckets,
+      queues,
+      this.memoryFor(job, props),
+    );
     [this.worker, this.reaper, this.shards, this.stateMachine] = [worker, reaper, shards, stateMachine];
 
     this.uploadRules = uploadRules(this, job, buckets, queues);
@@ -121,8 +126,19 @@ export class BatchJob extends Construct {
     }
   }
 
-  private createFunctions(job: DeployedJob, buckets: BucketFinder, queues: Queues) {
-    const { settings } = this;
+  /** In MiB. The default grows until tables of the largest size allowed would fit. */
+  private memoryFor({ tableBytes }: DeployedJob, { memorySize }: BatchJobProps): number {
+    const needed = memoryForTables(tableBytes);
+    if (memorySize === undefined) return Math.max(this.settings.memorySize, needed);
+    if (!Token.isUnresolved(memorySize) && memorySize < needed) {
+      const cause = `Tables as large as limits.tableBytes need a memorySize of ${needed}, not ${memorySize}`;
+      Annotations.of(this).addWarningV2('catena:tableMemory', `${cause}; raise the one or lower the other.`);
+    }
+    return memorySize;
+  }
+
+  private createFunctions(job: DeployedJob, buckets: BucketFinder, queues: Queues, memorySize: number) {
+    const settings = { ...this.settings, memorySize };
     const code = jobCode(this, job.packed);
     const bus = settings.eventBus ?? EventBus.fromEventBusName(this, 'Bus', 'default');
     const environment = {

@@ -37,7 +37,7 @@ export interface BatchJobProps {
 
   /**
    * In MiB. Lambda grants CPU in proportion.
-   * @default 768
+   * @default 768, or more if `limits.tableBytes` is raised
    */
   readonly memorySize?: number;
   /**

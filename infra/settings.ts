@@ -6,6 +6,14 @@ import type { BatchJobProps } from './props';
 const DEFAULT_MEMORY_MIB = 768;
 const MAX_TIMEOUT = Duration.minutes(15);
 
+/** What Node, the batches and the steps that hold rows take beside the tables. */
+const MIB_BESIDE_TABLES = 384;
+/** An index leaves the smaller blocks behind as it grows. */
+const TABLE_GROWTH = 1.5;
+
+export const memoryForTables = (tableBytes: number): number =>
+  tableBytes > 0 ? MIB_BESIDE_TABLES + Math.ceil((TABLE_GROWTH * tableBytes) / 2 ** 20) : 0;
+
 export function withDefaults(props: BatchJobProps) {
   return {
     ...props,

@@ -3,10 +3,10 @@ import { expect } from 'vitest';
 import { runJob } from '../support/run-job.js';
 import { runShards } from '../support/run-shards.js';
 
-function essence({ error, rejects, stored, written, rows, inputRows, warnings, columns }, { output }) {
+function essence({ error, rejects, stored, written, rows, inputRows, tableRows, warnings, columns }, { output }) {
   // How far a failed run came depends on where its batches ended.
   if (error) return { error, rejects };
-  const facts = { rejects, rows, inputRows, warnings, columns };
+  const facts = { rejects, rows, inputRows, tableRows, warnings, columns };
   if (output?.compression !== 'gzip')
     return { ...facts, written, parts: stored.map((part) => part.toString('latin1')) };
   return {

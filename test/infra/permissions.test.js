@@ -11,7 +11,7 @@ import { deployLocally } from '../support/local-deployment.js';
 import { startRecordingProxy } from '../support/recording-proxy.js';
 import { startS3 } from '../support/s3.js';
 import { definitionOf, runDefinition } from '../support/state-machine.js';
-import { jobFile, newStack, statementsOf, UPLOAD_JOB } from '../support/synthesis.js';
+import { jobFile, newStack, propertiesOf, statementsOf, UPLOAD_JOB } from '../support/synthesis.js';
 
 let s3;
 beforeAll(async () => {
@@ -175,4 +175,21 @@ test("a job's text never widens its policy, and what lies outside its prefixes i
   expect(may('PutObject', 'other/${aws:userid}/a.csv')).toBe(false);
   expect(may('PutObject', 'in?/a.csv')).toBe(false);
   expect(may('DeleteObject', '_manifests/other-job/run.json')).toBe(false);
+});
+
+test('a job may read its tables, in any bucket, and its functions have the memory for them', () => {
+  const tables = { near: { path: 'reference/*.csv' }, far: { path: 's3://shared/rates.csv' } };
+  const buckets = { bucket: { name: 'data' }, work: { name: 'work' } };
+  const { roles, construct } = synthesise({ tables, limits: { tableBytes: 1 << 30 } }, buckets);
+  for (const statements of roles) {
+    const may = (action, path) => allows(statements, { action: `s3:${action}`, resource: `arn:aws:s3:::${path}` });
+    expect([
+      may('GetObject', 'data/reference/a.csv'),
+      may('GetObjectVersion', 'shared/rates.csv'),
+      may('ListBucket', 'shared'),
+    ]).toEqual([true, true, true]);
+    expect([may('GetObject', 'shared/other.csv'), may('PutObject', 'shared/rates.csv')]).toEqual([false, false]);
+  }
+  expect([construct.worker, construct.shards].map((lambda) => propertiesOf(lambda).MemorySize)).toEqual([1920, 1920]);
+  expect(() => synthesise({ tables: { local: { path: '/rates.csv' } } }, buckets)).toThrow(/tables\.local\.path/);
 });

@@ -140,6 +140,7 @@ triggers: { upload: main, inject: [cols] }`;
     expect(outline(job, { values: { region: 'us' } })).toEqual({
       name: 'orders',
       inputs: [{ name: 'main', path: [`in/us/${VARIES}/*.csv`] }],
+      tables: [],
       output: { path: `out/${VARIES}`, manifests: '_manifests' },
       triggers: { upload: 'main', inject: ['cols'], incremental: false },
     });

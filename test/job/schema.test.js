@@ -33,7 +33,8 @@ describe('a parsed job', () => {
   });
 
   test.each(Object.entries(STEPS))('takes the example of %s, and stays plain JSON', (name, { example }) => {
-    const { job } = load(`steps: ${JSON.stringify([{ label: 'one', [name]: example }])}`);
+    const tables = 'tables: { countries: { path: countries.csv } }';
+    const { job } = load(`${tables}\nsteps: ${JSON.stringify([{ label: 'one', [name]: example }])}`);
     expect(job.steps).toMatchObject([{ name, label: 'one' }]);
     expect(JSON.parse(JSON.stringify(job))).toEqual(job);
   });

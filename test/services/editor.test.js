@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { parse } from 'yaml';
 import { launchChromium, startCommand } from '../editor/browser.js';
 import { catenaIn } from '../support/command.js';
-import { scratch } from '../support/scratch.js';
+import { scratch, writeFiles } from '../support/scratch.js';
 
 const JOB = `# People, for the warehouse
 name: people
@@ -445,4 +445,24 @@ test('an expression is built from its columns and functions, shows its problem, 
   await keys('Control+s');
   const compute = [{ name: 'tag', expression: 'left("Last Name", 4)\n|| age' }];
   await expect.poll(() => parse(onDisk()).steps).toEqual([{ compute }]);
+});
+
+test('a table is added and previewed, and a look-up offers its name and its columns', async () => {
+  const { folder, page, box, click, settled, yaml } = await edit();
+  writeFiles(folder, { 'towns.csv': 'person,town\n01,London\n' });
+  const offered = (name) => box(name).evaluate(({ list }) => [...list.options].map(({ value }) => value));
+  await click('Add a table');
+  await box('path').fill('towns.csv');
+  await page.getByRole('cell', { name: 'London' }).waitFor();
+
+  await click('Add a step', 'lookup');
+  await settled();
+  expect(await offered('table')).toEqual(['table1']);
+  await box('table').fill('table1');
+  await click('Other names in the table');
+  expect(await offered('id in the table')).toEqual(['person', 'town']);
+  await box('id in the table').fill('person');
+  await page.locator('[data-key=fields]').getByRole('button', { name: 'Get fields' }).click();
+  await page.getByRole('row', { name: /Lovelace.*London/ }).waitFor();
+  expect(parse(await yaml()).steps).toEqual([{ lookup: { table: 'table1', by: { id: 'person' }, fields: ['town'] } }]);
 });

@@ -12,7 +12,7 @@ import { type Editing, EditingContext } from './editing';
 import { Outline } from './outline';
 import { PreviewPane } from './preview/preview-pane';
 import { SectionForm } from './section-form';
-import { columnsReaching, isStep, pointAfter, stepNameOf } from './sections';
+import { columnsReaching, isStep, pointAfter, stepNameOf, tablesOf } from './sections';
 import type { Shape } from './shape';
 import { SourcePane } from './source-pane';
 import { StepPicker } from './step-picker';
@@ -91,6 +91,7 @@ export function App({ opened, shape }: { opened: Opened; shape: Shape }) {
     isStale,
     problems: result.problems.map((problem) => ({ ...problem, path: asWritten(root, problem.path) })),
     columns: columnsReaching(root, section, lastPreview),
+    tables: tablesOf(root, lastPreview),
     apply,
     select(next) {
       choose(next);

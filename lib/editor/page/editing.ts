@@ -14,6 +14,8 @@ export interface Editing {
   readonly section: OptionPath;
   /** The columns that reach the section. */
   readonly columns: readonly Column[];
+  /** The columns of each table, by its name. */
+  readonly tables: ReadonlyMap<string, readonly Column[]>;
   /** Applies all the edits in order, or none. Returns whether it did. */
   apply(...edits: Edit[]): boolean;
   /** Applies what a control now holds. See `useTyping`. */

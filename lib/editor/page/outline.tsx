@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { OptionPath } from '../../columns/errors';
 import type { TreeNode } from '../../job/yaml/tree';
 import { move, setValue } from '../yaml/edits';
-import { childOf, isSame, itemsOf, keysOf, nodeAt, textOf } from '../yaml/nodes';
+import { childOf, isSame, isWithin, itemsOf, keysOf, nodeAt, textOf } from '../yaml/nodes';
 import { AddButton } from './controls';
 import { useEditing } from './editing';
 import { unusedName } from './form/binding';
@@ -53,31 +53,36 @@ function Steps({ root, list }: { root?: TreeNode; list: OptionPath }) {
 /** The job in the order that rows flow. */
 export function Outline({ root, addTo }: Props) {
   const { apply, select, section } = useEditing();
-  const inputs = keysOf(childOf(root, 'inputs'));
   const textAt = (...path: string[]) => textOf(nodeAt(root, path));
 
-  function addInput(): void {
-    const path = ['inputs', unusedName('input', inputs)];
+  function add(key: string, stem: string): void {
+    const path = [key, unusedName(stem, keysOf(childOf(root, key)))];
     if (apply(setValue(path, { path: '' }))) select(path);
   }
+
+  const filesUnder = (key: string) =>
+    keysOf(childOf(root, key)).map((name) => (
+      <div key={`${key} ${name}`}>
+        <OutlineItem root={root} at={[key, name]} detail={textAt(key, name, 'path').replace(/.*\//, '')} />
+        <div class="own-steps">
+          <Steps root={root} list={[key, name, 'steps']} />
+          {isWithin(section, [key, name]) && (
+            <AddButton label="Add a step for each file" onClick={() => addTo([key, name, 'steps'])} />
+          )}
+        </div>
+      </div>
+    ));
 
   return (
     <>
       <OutlineItem root={root} at={[]} detail={textAt('name')} />
       <h2>Inputs</h2>
-      {inputs.map((name) => (
-        <div key={name}>
-          <OutlineItem root={root} at={['inputs', name]} detail={textAt('inputs', name, 'path').replace(/.*\//, '')} />
-          <div class="own-steps">
-            <Steps root={root} list={['inputs', name, 'steps']} />
-            {section[1] === name && (
-              <AddButton label="Add a step for each file" onClick={() => addTo(['inputs', name, 'steps'])} />
-            )}
-          </div>
-        </div>
-      ))}
+      {filesUnder('inputs')}
       <OutlineItem root={root} at={['cat']} detail={textAt('cat', 'mode')} />
-      <AddButton label="Add an input" onClick={addInput} />
+      <AddButton label="Add an input" onClick={() => add('inputs', 'input')} />
+      <h2>Tables</h2>
+      {filesUnder('tables')}
+      <AddButton label="Add a table" onClick={() => add('tables', 'table')} />
       <h2>Steps</h2>
       <Steps root={root} list={['steps']} />
       <AddButton label="Add a step" onClick={() => addTo(['steps'])} />

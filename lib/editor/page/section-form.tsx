@@ -6,12 +6,12 @@ import { useEditing } from './editing';
 import { type Binding, bindChild } from './form/binding';
 import { Field } from './form/field';
 import { KeyInput, TextInput } from './form/inputs';
-import { isStep, stepNameOf } from './sections';
+import { isStep, readsFiles, stepNameOf } from './sections';
 import type { Shape } from './shape';
 import { STEP_WIDGETS } from './widgets/index';
 
 /** These have sections of their own, or nothing to choose. */
-const ELSEWHERE = ['inputs', 'cat', 'steps', 'output', 'version', '$schema'];
+const ELSEWHERE = ['inputs', 'tables', 'cat', 'steps', 'output', 'version', '$schema'];
 
 export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) {
   const { section, apply } = useEditing();
@@ -20,7 +20,8 @@ export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) 
   const options = step === undefined ? whole : { ...bindChild(whole, step), keepsEmpty: true };
   const name = step ?? String(section.at(-1) ?? 'job');
   const widgets = STEP_WIDGETS.get(step ?? '')?.options;
-  const isInput = section[0] === 'inputs' && section.length === 2;
+  const isNamed = readsFiles(section) && section.length === 2;
+  const noun = section[0] === 'tables' ? 'table' : 'input';
 
   // Adding a step takes away the button that had the focus.
   const heading = useRef<HTMLHeadingElement>(null);
@@ -32,13 +33,13 @@ export function SectionForm({ root, shape }: { root?: TreeNode; shape: Shape }) 
     <>
       <div class="heading">
         <h2 ref={heading} tabIndex={-1}>
-          {isInput ? 'input' : name}
+          {isNamed ? noun : name}
         </h2>
-        {isInput && <KeyInput binding={whole} />}
+        {isNamed && <KeyInput binding={whole} />}
         {isStep(section) && <TextInput binding={bindChild(whole, 'label')} placeholder="Add a label" />}
         {section.length > 1 && (
           <button type="button" class="quiet" onClick={() => apply(remove(section))}>
-            Remove {isInput ? 'input' : 'step'}
+            Remove {isNamed ? noun : 'step'}
           </button>
         )}
       </div>

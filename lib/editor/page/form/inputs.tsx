@@ -35,15 +35,28 @@ interface TextProps {
   placeholder?: string;
   label?: string;
   namesColumn?: boolean;
+  /** In place of those that the option's name implies. */
+  suggestions?: readonly string[];
 }
 
-export function TextInput({ binding, placeholder, label, namesColumn }: TextProps) {
+function Suggestions({ id, texts }: { id: string; texts: readonly string[] }) {
+  if (texts.length === 0) return null;
+  return (
+    <datalist id={id}>
+      {texts.map((text) => (
+        <option key={text} value={toPictures(escapeParameters(text))} />
+      ))}
+    </datalist>
+  );
+}
+
+export function TextInput({ binding, placeholder, label, namesColumn, suggestions: given }: TextProps) {
   const { type, columns, problems } = useEditing();
   const { path, node, shape, keepsEmpty } = binding;
   const id = useId();
   const separators = keyOf(binding) === 'separator' ? SEPARATORS : [];
   const suggestions =
-    (namesColumn ?? isColumnOption(binding)) ? columns.map(({ name }) => escapeParameters(name)) : separators;
+    given ?? ((namesColumn ?? isColumnOption(binding)) ? columns.map(({ name }) => name) : separators);
 
   const editFor = (text: string): Edit =>
     text === '' && !keepsEmpty && !shape.mayBeEmpty ? unset(binding) : assign(binding, typedValue(binding, text));
@@ -61,13 +74,7 @@ export function TextInput({ binding, placeholder, label, namesColumn }: TextProp
         spellcheck={false}
         onInput={({ currentTarget }) => type(currentTarget, path, fromPictures(currentTarget.value), editFor)}
       />
-      {suggestions.length > 0 && (
-        <datalist id={id}>
-          {suggestions.map((text) => (
-            <option key={text} value={toPictures(text)} />
-          ))}
-        </datalist>
-      )}
+      <Suggestions id={id} texts={suggestions} />
     </>
   );
 }
@@ -122,7 +129,8 @@ export function ScalarInput({ binding }: { binding: Binding }) {
 }
 
 /** The key of a map's entry. It is renamed as it is typed, so that no edit waits for the focus to leave. */
-export function KeyInput({ binding }: { binding: Binding }) {
+export function KeyInput({ binding, suggestions = [] }: Pick<TextProps, 'binding' | 'suggestions'>) {
+  const id = useId();
   const { type } = useEditing();
   const { path, parent } = binding;
   const name = keyOf(binding);
@@ -151,6 +159,7 @@ export function KeyInput({ binding }: { binding: Binding }) {
         class="key"
         aria-label={`Name of ${name}`}
         aria-invalid={problem !== ''}
+        list={suggestions.length > 0 ? id : undefined}
         spellcheck={false}
         value={toPictures(shown)}
         onFocus={() => {
@@ -158,6 +167,7 @@ export function KeyInput({ binding }: { binding: Binding }) {
         }}
         onInput={({ currentTarget }) => rename(currentTarget)}
       />
+      <Suggestions id={id} texts={suggestions} />
       {problem && <span class="problem">is taken</span>}
     </>
   );
