@@ -11,6 +11,8 @@ export const buildHandlers = (options) =>
     packages: 'bundle',
     splitting: true,
     minify: true,
+    // As escapes, the tables of East Asian charsets take twice the room.
+    charset: 'utf8',
     // The SDK's ES modules can be shaken down to the commands in use.
     mainFields: ['module', 'main'],
     // Bundled CommonJS packages require Node's own modules.

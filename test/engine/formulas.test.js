@@ -50,7 +50,7 @@ test.each([
     /"=1" is a formula/,
   ],
   ['as a name', { files: '=a\n1\n' }, /column name "=a" is a formula.*escapeFormulas/],
-  ['after a megabyte of bars', { files: `a\n-${'a|'.repeat(500_000)}!\n` }, /is a formula/],
+  ['after a megabyte of bars', { files: `a,b\n1,-${'a|'.repeat(500_000)}!\n` }, /is a formula/],
 ])('a formula %s fails the run', async (_, testCase, message) => {
   expect((await runJob(testCase)).error).toMatch(message);
 });

@@ -30,6 +30,11 @@ const SUPPRESSIONS = [
       "The state machine reads the work bucket's lists, invokes its function's versions and watches its children.",
   },
   {
+    rule: /^AwsSolutions-IAM5\[Resource::.+:execution:.+:\*\]$/,
+    resource: /\/Worker\/Role\//,
+    reason: 'The worker asks whether an execution of its own state machine has stopped, and each has a new name.',
+  },
+  {
     rule: /^AwsSolutions-IAM5\[Resource::\*\]$/,
     resource: /\/CatenaBucketChecker\/Role\//,
     reason: "Listing the account's buckets cannot be limited to a resource.",
