@@ -23,13 +23,15 @@ const jobFor = (expression, job) => ({
   job,
 });
 
-/** As JSON Lines writes it. */
-const jsonOf = async (expression, job) => (await outputOf(jobFor(expression, job))).slice('{"r":'.length, -2);
-const textOf = async (expression, job) => (await jsonOf(expression, job)).replace(/^"(.*)"$/, '$1');
-
+/** `cases` maps expressions to their results, as JSON Lines writes them but with no quotes around text. */
 const gives = (title, cases, job) =>
-  it.each(Object.entries(cases))(`${title}: %s is %s`, async (expression, result) => {
-    expect(await textOf(expression, job)).toBe(result);
+  it(title, async () => {
+    const compute = Object.keys(cases).map((expression, at) => ({ name: `r${at}`, expression }));
+    const output = { format: 'jsonl', fields: compute.map(({ name }) => name) };
+    const line = await outputOf({ ...jobFor('', job), steps: [{ compute }], output });
+    const [, ...results] = line.slice(0, -2).split(/[{,]"r\d+":/);
+    const found = compute.map(({ expression }, at) => [expression, results[at].replace(/^"(.*)"$/, '$1')]);
+    expect(Object.fromEntries(found)).toEqual(cases);
   });
 
 const refuses = (title, cases, job) =>
@@ -37,10 +39,13 @@ const refuses = (title, cases, job) =>
     expect(await errorOf(jobFor(expression, job))).toMatch(message);
   });
 
-gives('the example', Object.fromEntries([...FUNCTIONS.values()].map(({ example }) => example)));
+gives(
+  'every function gives the result of its example',
+  Object.fromEntries([...FUNCTIONS.values()].map(({ example }) => example)),
+);
 
 describe('syntax', () => {
-  gives('names, case and precedence', {
+  gives('reads names and keywords in any case, with the precedence of SQL', {
     'UPPER(S) || "unit PRICE"': 'AB2.50',
     "'it''s' -- a comment\n || /* another */ '!'": "it's!",
     '1 + 2 * -n % 4': '-1',
@@ -68,7 +73,7 @@ describe('syntax', () => {
 describe('numbers', () => {
   refuses('nothing is guessed', { 's + 1': /"s" is a string.*type/, 's > 5': /"s" is a string.*type/ });
 
-  gives('exact', {
+  gives('are exact, and keep their scale', {
     '"Unit price" + 1.125': '3.625',
     '"Unit price" * 1.10': '2.7500',
     '2 / 3': '0.666666666666666667',
@@ -83,7 +88,7 @@ describe('numbers', () => {
     '9223372036854775808 + 1': '9223372036854775809',
   });
 
-  gives('CAST', {
+  gives('CAST converts with no mask', {
     "TRY_CAST('12.9' AS integer)": 'null',
     "CAST('1.50' AS decimal)": '1.50',
     'CAST(2.5 AS integer)': '2',
@@ -127,7 +132,7 @@ describe('bad rows', () => {
 });
 
 describe('text', () => {
-  gives('nulls and empty text', {
+  gives('is not null when it is empty, until it is stored or converted', {
     's || none': 'null',
     'concat(none, s)': 'Ab',
     "coalesce(none, '') || s": 'Ab',
@@ -155,7 +160,7 @@ describe('text', () => {
     "to_text(berlin + INTERVAL 1 HOUR, 'HH:mm')": '03:30',
   });
 
-  gives('case and patterns', {
+  gives('changes case and matches patterns beyond ASCII', {
     "upper('ß') || lower('ΟΔΟΣ')": 'SSοδος',
     "'ΟΔΟΣΑ' ILIKE 'ΟΔΟΣ%'": 'true',
     "'ΟΔΟΣ' ILIKE '%' || 'Σ'": 'true',
@@ -176,7 +181,7 @@ describe('text', () => {
 });
 
 describe('JSON', () => {
-  gives('bare inside JSON', {
+  gives('is written bare, also inside other JSON', {
     doc: '{"a":1.10}',
     "json_object('d', doc, 'p', \"Unit price\", 't', string_split('a b', ' '))":
       '{"d":{"a":1.10},"p":2.50,"t":["a","b"]}',
@@ -261,7 +266,7 @@ describe('parameters', () => {
   };
 
   gives(
-    'a value',
+    'are values in every position',
     {
       'n-${min} * ${rate}': '5.75',
       '${on} AND n = ${digits}': 'true',
@@ -311,7 +316,7 @@ describe('parameters', () => {
       triggers: { upload: 'main', inject },
     });
 
-    gives('a value', { 'n + ${min}': '12' }, injecting(['min']));
+    gives('may be a value', { 'n + ${min}': '12' }, injecting(['min']));
     refuses('never code', { '${code}': /an upload may set "code"/ }, injecting(['code']));
 
     it('cannot hold a list with an expression in it', async () => {

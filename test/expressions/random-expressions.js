@@ -60,9 +60,9 @@ export const COLUMNS = [
 
 export const quoted = (text) => `'${text.replaceAll("'", "''")}'`;
 
-/** An error where the condition holds. DuckDB's own `error` cannot stand inside TRY. */
+/** An error where the condition holds. DuckDB's own `error` cannot stand inside TRY, nor can a constant that fails. */
 const badIf = (condition, sql) =>
-  `CASE WHEN CAST(CASE WHEN ${condition} THEN 'bad' END AS INT) IS NULL THEN ${sql} END`;
+  `CASE WHEN CAST(CASE WHEN ${condition} THEN 'bad' || line END AS INT) IS NULL THEN ${sql} END`;
 
 /** Where the contract departs from DuckDB, as the SQL that DuckDB needs instead. */
 const DEPARTURES = {
@@ -82,20 +82,22 @@ const DEPARTURES = {
   truncationKeepsTheOffset: (micros) => `$1 - to_microseconds((minute($1) * 60000000 + microsecond($1)) % ${micros})`,
   /** DuckDB may pass over an operand that would fail, once another is null. */
   everyOperandIsEvaluated: (operands, sql) => `CASE WHEN hash(${operands}) IS NOT NULL THEN ${sql} END`,
+  hoursAreElapsed: '(floor(epoch($2) / 3600) - floor(epoch($1) / 3600))::BIGINT',
+  repeatedTimeIsTheLater: (count, move) =>
+    `CASE WHEN ${count} = 0 THEN $1 ELSE ($1::TIMESTAMP ${move})::TIMESTAMPTZ END`,
   datesStayDates: 'last_day($1)::TIMESTAMPTZ',
 };
 // Left to other tests, since DuckDB has nothing like them: exact `/` and each value's own scale (arithmetic.test.js),
 // the upper case of ß, masks and to_ascii (language.test.js).
 
 const each = (words, make) => words.split(' ').map(make);
-const UNITS = 'second minute hour day week month quarter year';
 const PATTERNS = ["'a'", "'^(.)(.*)$'", "'[é😀,]+'", "'(\\d+)|(n)'"];
 
 /** Each is the result's type, the operands' types, the expression, and DuckDB's if it differs. */
 const FORMS = [
   ...each('+ - *', (sign) => ['integer', 'integer integer', `$1 ${sign} $2`]),
   ['integer', 'integer integer', '$1 % $2', DEPARTURES.divisionByZeroIsBad(DEPARTURES.remainderNeverOverflows)],
-  ...each('- abs', (name) => ['integer', 'integer', `${name}($1)`]),
+  ...each('- abs', (name) => ['integer', 'integer', `${name}($1)`, `(${name}($1))::BIGINT`]),
   ['integer', 'integer', 'round($1, -1)', 'round($1::DECIMAL(38,0), -1)::BIGINT'],
   ['integer', 'string', 'length($1)'],
   ['integer', 'string string', 'strpos($1, $2)'],
@@ -107,7 +109,12 @@ const FORMS = [
     DEPARTURES.emptyTextConvertsToNull(cast),
   ]),
   ...each('year month day hour minute second isodow', (name) => ['integer', 'date', `${name}($1)`]),
-  ...each(UNITS, (unit) => ['integer', 'date date', `date_diff('${unit}', $1, $2)`]),
+  ...each('second minute day week month quarter year', (unit) => [
+    'integer',
+    'date date',
+    `date_diff('${unit}', $1, $2)`,
+  ]),
+  ['integer', 'date date', "date_diff('hour', $1, $2)", DEPARTURES.hoursAreElapsed],
 
   ...each('+ - *', (sign) => ['decimal', 'decimal decimal', `$1 ${sign} $2`]),
   ...each('+ *', (sign) => ['decimal', 'decimal integer', `$1 ${sign} $2`]),
@@ -191,8 +198,20 @@ const FORMS = [
     `date_trunc('${unit}', $1)`,
     DEPARTURES.truncationKeepsTheOffset(1e6 * 60 ** at),
   ]),
-  ...each('SECOND MINUTE HOUR DAY WEEK MONTH YEAR', (unit) => ['date', 'date small', `$1 + INTERVAL ($2) ${unit}`]),
-  ...each('HOUR DAY MONTH', (unit) => ['date', 'date', `$1 - INTERVAL 1 ${unit}`]),
+  ...each('SECOND MINUTE HOUR', (unit) => ['date', 'date small', `$1 + INTERVAL ($2) ${unit}`]),
+  ...each('DAY WEEK MONTH YEAR', (unit) => [
+    'date',
+    'date small',
+    `$1 + INTERVAL ($2) ${unit}`,
+    DEPARTURES.repeatedTimeIsTheLater('$2', `+ INTERVAL ($2) ${unit}`),
+  ]),
+  ['date', 'date', '$1 - INTERVAL 1 HOUR'],
+  ...each('DAY MONTH', (unit) => [
+    'date',
+    'date',
+    `$1 - INTERVAL 1 ${unit}`,
+    DEPARTURES.repeatedTimeIsTheLater(1, `- INTERVAL 1 ${unit}`),
+  ]),
   ['date', 'date', 'last_day($1)', DEPARTURES.datesStayDates],
 
   ...each('string integer decimal number boolean date', (type) => [
