@@ -115,12 +115,12 @@ test('a merge, a mapping and a split built by clicking give the rows that the pr
 });
 
 test('a chip and Get fields write a name that looks like a parameter as text', async () => {
-  const { button, click, table, yaml } = await edit(JOB, 'id,${a},${b}\n1,2,3\n');
+  const { button, click, table, yaml } = await edit(JOB, 'age,${a},${b}\n1,2,3\n');
   await click('Add a step', 'selectValues', '${a}');
   expect(await button('${a}').getAttribute('aria-pressed')).toBe('true');
   await button('Get fields').first().click();
   expect(await table()).toEqual([
-    ['${a}', 'id', '${b}'],
+    ['${a}', 'age', '${b}'],
     ['2', '1', '3'],
   ]);
   expect(await yaml()).toContain('$${b}');
