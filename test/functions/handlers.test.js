@@ -180,7 +180,11 @@ test("a tick runs the job with the deployment's parameters and destination, and 
   await job.upload('us/a.csv', CSV);
   await job.deliver({ scheduledTime: '2026-03-09T02:00:00Z' });
 
-  expect(await job.bucket.keys()).toEqual([expect.stringMatching(/^_manifests\/orders\//), 'us/a.csv']);
+  expect(await job.bucket.keys()).toEqual([
+    expect.stringMatching(/^_manifests\/_names\/deployment-/),
+    expect.stringMatching(/^_manifests\/orders\//),
+    'us/a.csv',
+  ]);
   expect(await destination.keys()).toEqual([expect.stringMatching(/^out\/20260308\//)]);
   expect(await job.parts(destination)).toEqual([CSV]);
 });
