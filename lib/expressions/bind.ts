@@ -10,7 +10,7 @@ import { moveDate, OPERATORS } from './operators';
 import { type Call, type Node, nodesOf, parse } from './parse';
 import { columnTerm, type Term } from './term';
 import { ExpressionError, type ExpressionSource, pointingInto } from './tokens';
-import { literalTerm } from './types';
+import { literalTerm, readLiteral } from './types';
 
 /** What the names in an expression mean. */
 export interface Names {
@@ -99,10 +99,26 @@ function bindCall(call: Call, names: Names): Term {
   const [date, interval] = name === '+' && isInterval(left) ? [right, left] : [left, right];
   if ((name === '+' || name === '-') && isInterval(interval)) {
     const amount = bindNode(interval.args[0] as Node, names);
-    return moveDate(bindNode(date, names), amount, interval.word ?? '', name === '+' ? 1 : -1);
+    return withZoneOpen([bindNode(date, names)], ([from]) =>
+      moveDate(from, amount, interval.word ?? '', name === '+' ? 1 : -1),
+    );
   }
-  const args = call.args.map((arg) => bindNode(arg, names)) as readonly Term[] as Arguments;
-  return OPERATORS.get(name)?.(args, call) ?? (FUNCTIONS.get(name) as ScalarFunction).bind(args, name);
+  const operator = OPERATORS.get(name);
+  return withZoneOpen(
+    call.args.map((arg) => bindNode(arg, names)),
+    (args) => operator?.(args, call) ?? (FUNCTIONS.get(name) as ScalarFunction).bind(args, name),
+  );
+}
+
+/** In `day < DATE '2024-03-01' + INTERVAL 1 MONTH`, the literal must still take the zone of `day`. */
+function withZoneOpen(args: readonly Term[], bind: (args: Arguments) => Term): Term {
+  const term = bind(args as Arguments);
+  const isDate = ({ column }: Term) => column.type === 'date';
+  const dates = args.filter(isDate);
+  if (!isDate(term) || dates.length === 0 || !dates.every(({ literal, inZoneOf }) => literal ?? inZoneOf)) return term;
+  const inZoneOf = (column: Column) =>
+    bind(args.map((arg) => (isDate(arg) ? readLiteral(arg, column) : arg)) as readonly Term[] as Arguments);
+  return { ...term, inZoneOf };
 }
 
 /** The names of the columns that an expression refers to. */

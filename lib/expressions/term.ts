@@ -16,6 +16,8 @@ export interface Term {
   readonly constant?: Value | null;
   /** A literal that may be read as the type of what it meets. */
   readonly literal?: Literal;
+  /** Set for a date that is made from literals alone. It makes it again, with those read as values of `column`. */
+  readonly inZoneOf?: (column: Column) => Term;
   readonly isColumn?: boolean;
   /** Its cells may be packed numbers, and not text. */
   readonly packed?: boolean;

@@ -35,10 +35,10 @@ export function literalTerm(literal: Literal): Term {
 }
 
 /** A literal as a value of `column`. Text may have decimals even where that is an integer. */
-function readLiteral(term: Term, column: Column): Term {
+export function readLiteral(term: Term, column: Column): Term {
   const { literal } = term;
   const plain = typed(column.type, column.timeZone);
-  if (!literal) return term;
+  if (!literal) return (column.type === 'date' && term.inZoneOf?.(column)) || term;
   if (literal.type === 'null') return constantTerm(plain, null);
   if (column.type === 'string' || (literal.type === 'date' && column.type !== 'date')) return term;
   if (column.type !== 'integer') return constantTerm(plain, readConstant(literal.text, plain));
@@ -88,7 +88,9 @@ function widened(term: Term, type: ColumnType): Term {
 /** Brings terms to one type, so that they can be compared or be the branches of one choice. */
 export function unify<Terms extends readonly Term[]>(terms: Terms, what: string): { [Key in keyof Terms]: Term } {
   const lead =
-    terms.find(({ literal }) => !literal) ?? terms.find(({ literal }) => literal?.type === 'date') ?? terms[0];
+    terms.find(({ literal, inZoneOf }) => !literal && !inZoneOf) ??
+    terms.find(({ column }) => column.type === 'date') ??
+    terms[0];
   const adapted = terms.map((term) => (lead ? readLiteral(term, lead.column) : term));
   const types = new Set(adapted.map(({ column }) => column.type));
   const [first] = adapted;

@@ -5,7 +5,7 @@ import { DataError, JobError, quote, within } from '../columns/errors';
 import { columnFinder } from '../columns/names';
 import { BadValue, RowErrors } from '../columns/row-errors';
 import type { Vector } from '../columns/vector';
-import { sum } from '../expressions/aggregates/accumulators';
+import { sum } from '../expressions/aggregates/totals';
 import type { Trailer } from '../formats/input-format';
 import { type InputOptions, optionPathOf } from '../job/schema/inputs';
 import { planConversion } from '../values/convert/conversion';

@@ -217,6 +217,9 @@ describe('zones', () => {
   gives('a literal is read in the zone of the date it meets', {
     "berlin = DATE '2024-03-30 02:30:00'": 'true',
     "'2024-03-30T02:30:00' = berlin": 'true',
+    "berlin = DATE '2024-03-29 02:30:00' + INTERVAL 1 DAY": 'true',
+    "date_trunc('month', berlin) = last_day(DATE '2024-02-10') + INTERVAL 1 DAY": 'true',
+    "date_diff('minute', DATE '2024-03-31' - INTERVAL 1 DAY, berlin)": '150',
     "berlin BETWEEN '2024-03-30T02:00:00' AND '2024-03-30T02:45:00'": 'true',
     "berlin IN (DATE '2024-03-30 02:30:00')": 'true',
     "date_diff('minute', DATE '2024-03-30', berlin)": '150',

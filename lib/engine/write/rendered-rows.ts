@@ -3,7 +3,7 @@ import { type Batch, slicesFor } from '../../columns/batch';
 import type { DataError } from '../../columns/errors';
 import { RowErrors } from '../../columns/row-errors';
 import type { Vector } from '../../columns/vector';
-import { sum } from '../../expressions/aggregates/accumulators';
+import { sum } from '../../expressions/aggregates/totals';
 import type { OutputPlan } from '../../plan/output';
 import type { PartTotals } from '../../plan/parts';
 import type { StepContext } from '../../steps/step';

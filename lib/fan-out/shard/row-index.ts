@@ -5,7 +5,7 @@ import { Batch, type RowOrigin } from '../../columns/batch';
 import type { DataError } from '../../columns/errors';
 import { Vector } from '../../columns/vector';
 import type { RowRange } from '../../engine/write/part-cutter';
-import { sum } from '../../expressions/aggregates/accumulators';
+import { sum } from '../../expressions/aggregates/totals';
 import type { ByteRange } from '../../formats/source';
 import type { Heap } from '../../kernels/heap';
 import type { PartTotals } from '../../plan/parts';

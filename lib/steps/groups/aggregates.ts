@@ -7,8 +7,10 @@ import { JobError, planEach, quote } from '../../columns/errors';
 import { columnFinder, type FoundColumn } from '../../columns/names';
 import { RowErrors } from '../../columns/row-errors';
 import { Vector } from '../../columns/vector';
-import { type Accumulator, startAccumulator } from '../../expressions/aggregates/accumulators';
+import type { Accumulator } from '../../expressions/aggregates/accumulator';
+import { startChoices } from '../../expressions/aggregates/choices';
 import type { Accumulate, AccumulatorKind } from '../../expressions/aggregates/functions';
+import { startTotals } from '../../expressions/aggregates/totals';
 import { bindNode, type Names, namesOf } from '../../expressions/bind';
 import { rememberPacked } from '../../expressions/packed-numbers';
 import type { Node } from '../../expressions/parse';
@@ -135,4 +137,6 @@ export function planAggregates(
 }
 
 export const startAccumulators = (heap: Heap, args: readonly Argument[]): Accumulator[] =>
-  args.map(({ kind, type, counts }) => startAccumulator(heap, kind, counts ? 'integer' : type));
+  args.map(({ kind, type, counts }) =>
+    kind === 'sum' ? startTotals(heap, counts ? 'integer' : type) : startChoices(heap, kind, type),
+  );

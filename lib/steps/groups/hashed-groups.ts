@@ -1,5 +1,5 @@
 import type { Batch } from '../../columns/batch';
-import type { Accumulator } from '../../expressions/aggregates/accumulators';
+import type { Accumulator } from '../../expressions/aggregates/accumulator';
 import { KeyIndex, rowRange, rowsByKey } from '../../values/key-index';
 import { RowStore } from '../row-store';
 import type { StepContext } from '../step';

@@ -1,7 +1,7 @@
 import { Batch } from '../../columns/batch';
 import { RowErrors } from '../../columns/row-errors';
 import { Vector } from '../../columns/vector';
-import { type Accumulator, oneGroup } from '../../expressions/aggregates/accumulators';
+import { type Accumulator, oneGroup } from '../../expressions/aggregates/accumulator';
 import type { Address, Heap } from '../../kernels/heap';
 import { type KeyChanges, startsBefore } from '../../values/keys';
 import { spelledCounts } from '../../values/numbers/counts';

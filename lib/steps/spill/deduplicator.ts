@@ -1,6 +1,6 @@
 import type { Batch } from '../../columns/batch';
 import { CELL_BYTES, type RowList, Vector } from '../../columns/vector';
-import { Choices, IF_EQUAL, IF_GREATER, IF_LESS } from '../../expressions/aggregates/accumulators';
+import { Choices, IF_EQUAL, IF_GREATER, IF_LESS } from '../../expressions/aggregates/choices';
 import { FALSE, rowsThatAre, TRUE } from '../../expressions/selection';
 import type { Heap } from '../../kernels/heap';
 import { KeyIndex, ordinals, rowsByKey } from '../../values/key-index';
