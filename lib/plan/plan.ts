@@ -1,11 +1,11 @@
 // A job and its inputs' columns become a plan, which a run, a preview, a check and a shard all work from.
 
-import { type Column, stringColumn } from '../columns/column';
-import { JobError, orJobError, type Problem, within } from '../columns/errors';
+import type { Column } from '../columns/column';
+import { JobError, type Problem, within } from '../columns/errors';
 import type { Warning, Warnings } from '../columns/warnings';
 import { FORMATS } from '../formats/index';
 import type { Inspection } from '../formats/input-format';
-import { type InputOptions, optionPathOf } from '../job/schema/inputs';
+import { optionPathOf } from '../job/schema/inputs';
 import { allSteps, type Job } from '../job/schema/job';
 import { type JobStep, stepOf } from '../job/schema/steps';
 import { tablesJob } from '../job/tables-job';
@@ -13,6 +13,7 @@ import type { Heap } from '../kernels/heap';
 import { needsExchange } from '../steps/distribution';
 import type { TableColumns } from '../steps/table';
 import { Charset, loadCharsets } from '../values/text/charset';
+import { declaredColumns, planStepsWithoutFiles } from './empty-input';
 import { type FileReader, type InputFile, type Inspected, readerOf } from './input-file';
 import { type FilePlan, InputPlanner } from './inputs';
 import { laterProblems } from './later-problems';
@@ -92,7 +93,7 @@ export async function planAsFarAsPossible(
   const outputFor = (reaching: readonly Column[]) => planOutput(format, reaching, job, heap);
   let steps: BoundStep[] | undefined;
   try {
-    steps = bind(columns.length > 0 ? job.steps : []);
+    steps = columns.length > 0 ? bind(job.steps) : planStepsWithoutFiles(scope);
     const reaching = columnsAfter(steps, columns);
     const output = withHint(steps.length > 0 ? undefined : headerHint, () => outputFor(reaching));
     return { tables, files, columns, phases: phasesOf(steps), outputs: [output], problems: [] };
@@ -123,15 +124,6 @@ export async function planTables(
     tables.push({ name, files, isBlank, columns: isBlank ? declaredColumns(input, scope) : columns });
   }
   return tables;
-}
-
-/** The columns that a file with just the input's `fields` would give. None if its steps need others. */
-function declaredColumns({ name, fields, leader }: InputOptions, scope: StepScope): Column[] {
-  const own = fields.filter((field) => !leader?.fields.some(({ name }) => name === field.name));
-  const inspection = { columns: own.map(({ name }) => stringColumn(name)), layout: undefined };
-  const planner = new InputPlanner(scope);
-  const plan = orJobError(() => planner.add({ name, path: name, version: '', bytes: 0 }, inspection));
-  return plan instanceof JobError ? [] : planner.finish();
 }
 
 async function planFiles(scope: StepScope, inspected: InspectedFiles, warnings: Warnings) {

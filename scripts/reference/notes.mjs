@@ -15,10 +15,14 @@ export const NOTES = {
   ],
   groupRows: [
     'It drops every other column; `first(x)` carries one along. With no `by` it writes one row, even for no input. ' +
+      'Where there is no file or no header, that needs the types of the columns it computes with to be declared under `fields`. ' +
       'The [aggregates](../reference/functions.md#aggregates) are listed with the functions.',
   ],
   dedupe: [
     '`orderBy` compares by type, so as a string `9` comes after `10`. Give a number or a date its `type` under `fields`.',
+  ],
+  fillDown: [
+    'It sees only the rows that reach it. If a row that starts a block is filtered or rejected first, the block takes the values of the one before, so put this step ahead of filters and conversions.',
   ],
   unpivot: [
     'Give one of `columns`, `matching` and `allBut`. The types of the columns that become rows must agree, as in [`cat`](cat.md).',

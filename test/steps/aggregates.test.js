@@ -241,6 +241,14 @@ describe('aggregates', () => {
     expect(await empty(['k'])).toBe('k,t0,t1\n');
   });
 
+  it('writes that row for a file with no header too, taking undeclared columns for strings', async () => {
+    const steps = [{ filter: { where: "status = 'paid'" } }, ...totals([], 'count(*)', 'sum(a)', 'count(DISTINCT k)')];
+    const strict = { ...input, unknownColumns: 'fail' };
+    expect(await outputOf({ files: '', input: strict, steps })).toBe('t0,t1,t2\n0,,0\n');
+    expect(await outputOf({ files: { 'in.jsonl': '' }, steps: totals([], 'count(*)') })).toBe('t0\n0\n');
+    expect(await outputOf({ files: '', input, steps: totals(['k'], 'count(*)') })).toBe('');
+  });
+
   it('leaves a bad row out of every aggregate, and rejects a bad group at its first line', async () => {
     const { parts, rejects } = await runJob({
       files: 'k,a,b\nx,6,2\ny,1,1\nx,5,0\ny,-1,1\n',
