@@ -79,7 +79,8 @@ export function bindNode(node: Node, names: Names): Term {
   });
   if (!(term instanceof JobError)) return term;
   const { message, code, column } = term.problems[0] as Problem;
-  throw new ExpressionError(node.at, message, code, column);
+  const mayBeText = node.kind === 'column' && node.isQuoted && code === 'unknown-column';
+  throw new ExpressionError(node.at, mayBeText ? `${message} (text takes single quotes)` : message, code, column);
 }
 
 const isInterval = (node: Node | undefined): node is Call => node?.kind === 'call' && node.name === 'interval';

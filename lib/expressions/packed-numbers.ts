@@ -4,6 +4,8 @@ import { Vector } from '../columns/vector';
 /** The most that a kernel writes for one number. */
 export const NUMBER_BYTES = 48;
 
+const COMMA = 0x2c;
+
 /** A column's numbers are often used several times, in one step or in the next, but are packed just once. */
 const known = new WeakMap<Vector, { readonly numbers: Vector; readonly rewinds: number }>();
 
@@ -29,7 +31,7 @@ export function packed(values: Vector): Vector {
 /** With each number as text. */
 export function spelled(numbers: Vector): Vector {
   const { heap, rows, cells } = numbers;
-  const texts = Vector.allocate(heap, rows);
+  const texts = Vector.allocate(heap, rows, { plainFor: COMMA });
   heap.kernels.setTextEnd(heap.scratch(rows * NUMBER_BYTES));
   heap.kernels.spellNumbers(cells, rows, texts.cells);
   return rememberPacked(texts, numbers);

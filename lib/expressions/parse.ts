@@ -24,7 +24,7 @@ export interface Call {
 
 export type Node =
   | Call
-  | { readonly kind: 'column'; readonly name: string; readonly at: number }
+  | { readonly kind: 'column'; readonly name: string; readonly at: number; readonly isQuoted?: boolean }
   | { readonly kind: 'literal'; readonly literal: Literal; readonly at: number };
 
 export const MAX_EXPRESSION_BYTES = 64 << 10;
@@ -228,7 +228,7 @@ class Parser {
     this.position++;
     if (kind === 'number') return literal(numberLiteral(text, at));
     if (kind === 'text') return literal({ type: filledIn ? 'parameter' : 'text', text });
-    if (kind === 'name') return { kind: 'column', name: text, at };
+    if (kind === 'name') return { kind: 'column', name: text, at, isQuoted: true };
     if (kind === 'parameter') return this.parameter(text, this.source.parameters?.[text], at);
     const following = this.next;
     switch (keyword) {

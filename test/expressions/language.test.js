@@ -55,6 +55,7 @@ describe('syntax', () => {
   });
 
   refuses('an error points into the expression', {
+    'n = "paid"': /text takes single quotes/,
     "'é😀' || nope": /nope.*at character 9: "nope"/,
     'n + uper(s)': /did you mean upper\?.*at character 5/,
     'n +': /expected a value \(at the end\)/,

@@ -2,9 +2,12 @@
 import { cellAt, lengthOf, setCell, setWord, startOf, wordAt } from './cell';
 
 export function totalLength(cells: usize, rows: i32): f64 {
-  let total: u64 = 0;
-  for (let row = 0; row < rows; row++) total += lengthOf(cellAt(cells, row));
-  return <f64>total;
+  let totals = i64x2.splat(0);
+  for (let row = 0; row + 1 < rows; row += 2) {
+    totals = i64x2.add(totals, i64x2.shr_u(i64x2.shl(v128.load(cellAt(cells, row)), 2), 34));
+  }
+  const last = rows % 2 === 1 ? lengthOf(cellAt(cells, rows - 1)) : 0;
+  return <f64>(i64x2.extract_lane(totals, 0) + i64x2.extract_lane(totals, 1) + last);
 }
 
 export function repeatCell(cells: usize, rows: i32, start: usize, length: u32): void {

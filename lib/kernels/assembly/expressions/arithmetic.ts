@@ -7,7 +7,6 @@ import {
   pack,
   powerOfTen,
   productFits,
-  productIsSmall,
   scale,
   scaleOf,
   spell,
@@ -62,7 +61,7 @@ function multiplySmall(left: usize, right: usize, row: i32, rows: i32, out: usiz
     const a = load<u64>(cellAt(left, row));
     const b = load<u64>(cellAt(right, row));
     const decimals = scaleOf(a) + scaleOf(b);
-    if (!(a & b & TAG) || !productIsSmall(unitsOf(a), unitsOf(b)) || decimals > MAX_SCALE) break;
+    if (!(a & b & TAG) || abs(<f64>unitsOf(a) * <f64>unitsOf(b)) >= 1.8e16 || decimals > MAX_SCALE) break;
     store<u64>(cellAt(out, row), wordOf(unitsOf(a) * unitsOf(b), decimals));
   }
   return row;

@@ -1,5 +1,5 @@
 // Comparisons, three-valued logic, and the lists of rows that branches run over.
-import { BARE_JSON, cellAt, lengthOf, setCell, setWord, startOf, wordAt } from '../cell';
+import { BARE_JSON, cellAt, LENGTH_BITS, lengthOf, setCell, startOf, wordAt } from '../cell';
 import { compareCells } from '../compare';
 import { copyCell, EMPTY, isNull, setBoolean, TRUE_LENGTH } from './operand';
 import { canShift, MAX_SCALE, powerOfTen, scale, scaleOf, TAG, units, unitsOf, unpack } from './packed';
@@ -28,12 +28,25 @@ function compareNumbers(left: usize, right: usize): i32 {
 
 /** The common rows, in a loop that calls nothing. Returns the first that is null, or not small. */
 function compareSmall(outcomes: i32, left: usize, right: usize, row: i32, rows: i32, out: usize): i32 {
-  for (; row < rows; row++) {
-    const a = load<u64>(cellAt(left, row));
+  while (row < rows) {
+    let a = load<u64>(cellAt(left, row));
     const b = load<u64>(cellAt(right, row));
-    if (!(a & b & TAG) || max(scaleOf(a), scaleOf(b)) > 7 || (abs(unitsOf(a)) | abs(unitsOf(b))) >> 39) break;
-    const difference = unitsOf(a) * powerOfTen(scaleOf(b)) - unitsOf(b) * powerOfTen(scaleOf(a));
-    setBoolean(cellAt(out, row), ((outcomes >> (<i32>(difference > 0) + <i32>(difference >= 0))) & 1) !== 0);
+    if (!(a & b & TAG) || max(scaleOf(a), scaleOf(b)) > 7 || abs(unitsOf(b)) >> 39) break;
+    const factor = powerOfTen(scaleOf(b));
+    const bound = unitsOf(b) * powerOfTen(scaleOf(a));
+    const head = a >> 56;
+    if (factor > 1 && abs(unitsOf(a)) >> 39) break;
+    // A column of one scale against a constant stays in here.
+    do {
+      const units = unitsOf(a) * factor;
+      setBoolean(cellAt(out, row), ((outcomes >> (<i32>(units > bound) + <i32>(units >= bound))) & 1) !== 0);
+      a = load<u64>(cellAt(left, ++row));
+    } while (
+      row < rows &&
+      a >> 56 === head &&
+      load<u64>(cellAt(right, row)) === b &&
+      (factor === 1 || !(abs(unitsOf(a)) >> 39))
+    );
   }
   return row;
 }
@@ -102,12 +115,26 @@ export function testTruth(cells: usize, rows: i32, wanted: i32, keepsNulls: bool
   }
 }
 
-/** Lists the rows whose truth is among the `wanted` ones, and returns their count. */
+/** For each set of four bits, the positions of those that are set, a byte each. */
+const POSITIONS: usize = memory.data<u32>([
+  0, 0, 1, 0x100, 2, 0x200, 0x201, 0x20100, 3, 0x300, 0x301, 0x30100, 0x302, 0x30200, 0x30201, 0x3020100,
+]);
+
+/** Lists the rows whose truth is among the `wanted` ones, four at a time, and returns their count. */
 export function listTruth(cells: usize, rows: i32, wanted: i32, rowNumbers: usize): i32 {
   let count = 0;
-  for (let row = 0; row < rows; row++) {
-    setWord(rowNumbers, count, row);
-    count += <i32>((inline.always(truthOf(cellAt(cells, row))) & wanted) !== 0);
+  for (let row = 0; row < rows; row += 4) {
+    const low = v128.load(cellAt(cells, row));
+    const high = v128.load(cellAt(cells, row), 16);
+    const lengths = v128.and(i32x4.shuffle(low, high, 1, 3, 5, 7), i32x4.splat(LENGTH_BITS));
+    const empties = i32x4.bitmask(i32x4.eq(i32x4.shuffle(low, high, 0, 2, 4, 6), i32x4.splat(<i32>EMPTY)));
+    const nulls = i32x4.bitmask(i32x4.eq(lengths, i32x4.splat(0))) & ~empties;
+    const trues = i32x4.bitmask(i32x4.eq(lengths, i32x4.splat(TRUE_LENGTH)));
+    const listed = (trues & -(wanted & 1)) | (~(trues | nulls) & -((wanted >> 1) & 1)) | (nulls & -(wanted >> 2));
+    const inRows = listed & ((1 << min(rows - row, 4)) - 1);
+    const positions = i32x4.extend_low_i16x8_u(v128.load8x8_u(POSITIONS + <usize>inRows * 4));
+    v128.store(rowNumbers + <usize>count * 4, i32x4.add(positions, i32x4.splat(row)));
+    count += popcnt(inRows);
   }
   return count;
 }

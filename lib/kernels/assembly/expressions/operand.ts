@@ -13,7 +13,8 @@ export function isNull(cell: usize): bool {
 }
 
 export function setBoolean(cell: usize, value: bool): void {
-  setCell(cell, TRUE_AND_FALSE + TRUE_LENGTH - <u32>value * TRUE_LENGTH, 5 - <u32>value);
+  const isFalse = <u64>!value;
+  store<u64>(cell, <u64>TRUE_AND_FALSE + ((<u64>TRUE_LENGTH) << 32) + isFalse * (((<u64>1) << 32) + TRUE_LENGTH));
 }
 
 export function setText(cell: usize, start: usize, length: u32): void {

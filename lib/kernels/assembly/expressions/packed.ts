@@ -50,11 +50,6 @@ export function scaleOf(word: u64): i32 {
   return <i32>(word >> UNIT_BITS) & MAX_SCALE;
 }
 
-/** Whether the product can be packed. */
-export function productIsSmall(a: i64, b: i64): bool {
-  return clz(abs(a)) + clz(abs(b)) >= 128 - 55;
-}
-
 /** What `unpack` found. */
 export let units: i64 = 0;
 export let scale = 0;
@@ -165,7 +160,7 @@ export function spellNumbers(cells: usize, rows: i32, out: usize): void {
   for (let row = 0; row < rows; row++) {
     const cell = cellAt(cells, row);
     if (!(load<u64>(cell) & TAG)) copyCell(cellAt(out, row), cell);
-    else if (inline.always(unpack(cell, MAX_SCALE))) spellScaled(cellAt(out, row), units, scale);
+    else inline.always(spellScaled(cellAt(out, row), unitsOf(load<u64>(cell)), scaleOf(load<u64>(cell))));
   }
 }
 

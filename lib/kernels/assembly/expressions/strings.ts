@@ -48,8 +48,26 @@ export function searchText(mode: i32, cells: usize, needles: usize, rows: i32, o
   }
 }
 
-function differsFromAbove(cells: usize, row: i32): bool {
-  return row === 0 || load<u64>(cellAt(cells, row)) !== load<u64>(cellAt(cells, row - 1));
+/** The common rows: the same start and count as in `row`, and a slice that ends in 16 bytes of ASCII. Returns the first other. */
+function sliceAscii(
+  cells: usize,
+  starts: usize,
+  counts: usize,
+  from: u32,
+  count: u32,
+  row: i32,
+  rows: i32,
+  out: usize,
+): i32 {
+  const start = load<u64>(cellAt(starts, row));
+  const size = load<u64>(cellAt(counts, row));
+  for (; row < rows && load<u64>(cellAt(starts, row)) === start && load<u64>(cellAt(counts, row)) === size; row++) {
+    const text = startOf(cellAt(cells, row));
+    const to = min(from + count, lengthOf(cellAt(cells, row)));
+    if (to > <u32>ctz(i8x16.bitmask(v128.load(text)) | 0x10000)) break;
+    setText(cellAt(out, row), text + from, to - min(from, to));
+  }
+  return row;
 }
 
 // The modes of `sliceText`. The first is `substr`; the others take only `counts`.
@@ -57,12 +75,16 @@ const LEFT = 1;
 const RIGHT = 2;
 
 export function sliceText(mode: i32, cells: usize, starts: usize, counts: usize, rows: i32, out: usize): void {
-  let count: i64 = 0;
-  let first: i64 = 0;
   for (let row = 0; row < rows; row++) {
-    // These are nearly always constants.
-    if (differsFromAbove(counts, row)) count = smallInteger(cellAt(counts, row));
-    if (differsFromAbove(starts, row)) first = smallInteger(cellAt(starts, row));
+    const count = smallInteger(cellAt(counts, row));
+    const first = mode === LEFT ? 1 : smallInteger(cellAt(starts, row));
+    if (mode !== RIGHT && first > 0 && count >= 0) {
+      const next = sliceAscii(cells, starts, counts, <u32>first - 1, <u32>count, row, rows, out);
+      if (next > row) {
+        row = next - 1;
+        continue;
+      }
+    }
     const text = startOf(cellAt(cells, row));
     const bytes = lengthOf(cellAt(cells, row));
     const size = <i64>inline.always(countCodePoints(text, bytes));
