@@ -9,16 +9,33 @@ const wasmAsBytes = {
     id.endsWith('.wasm') ? `export default Buffer.from('${readFileSync(id, 'base64')}', 'base64');` : undefined,
 };
 
-export default defineConfig({
+export const common = {
   plugins: [wasmAsBytes],
   test: {
-    include: ['test/**/*.test.js'],
     setupFiles: ['test/support/s3-setup.js'],
-    exclude: ['test/services/**'],
     // By default a missing snapshot is written, and its test passes.
     update: 'none',
     maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,
+  },
+};
+
+/** These start no server and mock nothing, so they can share a process, and load the engine once. */
+const IN_MEMORY = ['test/{values,formats,steps,expressions,engine,job}/*.test.js'];
+const MOCKING = ['test/steps/limits.test.js', 'test/values/dates.test.js', 'test/formats/text-fuzz.test.js'];
+
+export default defineConfig({
+  ...common,
+  test: {
+    ...common.test,
+    projects: [
+      { extends: true, test: { name: 'shared', include: IN_MEMORY, exclude: MOCKING, isolate: false } },
+      { extends: true, test: { name: 'mocked', include: MOCKING } },
+      {
+        extends: true,
+        test: { name: 'apart', include: ['test/**/*.test.js'], exclude: ['test/services/**', ...IN_MEMORY] },
+      },
+    ],
   },
 });

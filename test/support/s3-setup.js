@@ -20,4 +20,5 @@ const withoutSqlite = `export const resolve = (specifier, context, next) =>
   specifier === 'node:sqlite'
     ? { url: 'data:text/javascript,export class DatabaseSync {}', shortCircuit: true }
     : next(specifier, context);`;
-register(`data:text/javascript,${encodeURIComponent(withoutSqlite)}`);
+// Files that share a process would each add a hook.
+globalThis.hasSqliteHook ??= register(`data:text/javascript,${encodeURIComponent(withoutSqlite)}`) ?? true;
