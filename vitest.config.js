@@ -21,17 +21,23 @@ export const common = {
   },
 };
 
-/** These start no server and mock nothing, so they can share a process, and load the engine once. */
+/** These start no server, so they can share a process, and load the engine once. */
 const IN_MEMORY = ['test/{values,formats,steps,expressions,engine,job}/*.test.js'];
-const MOCKING = ['test/steps/limits.test.js', 'test/values/dates.test.js', 'test/formats/text-fuzz.test.js'];
+/** But those that mock a module, or close DuckDB when they end, need their own. */
+const ALONE = [
+  'test/steps/{aggregates,limits,lookup}.test.js',
+  'test/values/dates.test.js',
+  'test/formats/{text-fuzz,parquet-*}.test.js',
+  'test/expressions/duckdb.test.js',
+];
 
 export default defineConfig({
   ...common,
   test: {
     ...common.test,
     projects: [
-      { extends: true, test: { name: 'shared', include: IN_MEMORY, exclude: MOCKING, isolate: false } },
-      { extends: true, test: { name: 'mocked', include: MOCKING } },
+      { extends: true, test: { name: 'shared', include: IN_MEMORY, exclude: ALONE, isolate: false } },
+      { extends: true, test: { name: 'alone', include: ALONE } },
       {
         extends: true,
         test: { name: 'apart', include: ['test/**/*.test.js'], exclude: ['test/services/**', ...IN_MEMORY] },
